@@ -1,0 +1,1 @@
+"""Builders of the cases that several tests share."""

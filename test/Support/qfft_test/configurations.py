@@ -1,0 +1,39 @@
+"""The ways to compile a module."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Configuration:
+    name: str
+    flags: tuple = ()
+    # The CPU that the kernels are shaped for, while they use only the host's instructions.
+    emulate: str | None = None
+    # Runs under QEMU.
+    is_aarch64: bool = False
+    # An earlier configuration whose results must be repeated bit for bit.
+    same_bits_as: str | None = None
+
+    def module(self, functions):
+        target = f'attributes {{qfft.target = #qfft.target<emulate = "{self.emulate}">}} '
+        return f"module {target if self.emulate else ''}{{\n{''.join(functions)}}}\n"
+
+
+TUNED = Configuration("tuned")
+PORTABLE = Configuration("portable", ("--portable",))
+THREADS = Configuration("threads", ("--threads", "2"), same_bits_as=TUNED.name)
+BASELINE_X86 = Configuration("x86-64", ("--cpu", "x86-64"))
+
+BOTH_PATHS = (TUNED, PORTABLE)
+THREADED = (TUNED, THREADS)
+X86_TARGETS = (
+    Configuration("znver4", emulate="znver4"),
+    Configuration("haswell", emulate="haswell"),
+    BASELINE_X86,
+)
+AARCH64_TARGETS = tuple(
+    Configuration(
+        f"aarch64-{cpu}", ("--triple", "aarch64-linux-gnu", "--cpu", cpu), is_aarch64=True
+    )
+    for cpu in ("generic", "neoverse-n1", "neoverse-v2")
+)
