@@ -1,0 +1,1 @@
+"""What every suite shares: settings, installation, timing and reports."""

@@ -1,0 +1,72 @@
+"""What a race measured."""
+
+import statistics
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Entry:
+    """One contestant's outcome. A `mark` says why it is not scored."""
+
+    name: str
+    seconds: float | None = None
+    error: float | None = None
+    detail: str = ""
+    mark: str = ""
+
+    @property
+    def score(self) -> float | None:
+        return None if self.mark else self.seconds
+
+
+@dataclass
+class RowResult:
+    suite: str
+    name: str
+    qfft: Entry = field(default_factory=lambda: Entry("qfft"))
+    qfft_one_thread: Entry | None = None
+    rivals: list[Entry] = field(default_factory=list)
+    copy_seconds: float | None = None
+    peak_seconds: float | None = None
+    """The time that the row's multiply-adds take at the measured peak."""
+    compile_seconds: float | None = None
+    workspace_bytes: int | None = None
+    table_bytes: int | None = None
+
+    @property
+    def fastest_rival(self) -> Entry | None:
+        scored = [rival for rival in self.rivals if rival.score]
+        return min(scored, key=lambda rival: rival.score or 0, default=None)
+
+    @property
+    def speedup(self) -> float | None:
+        return self._gain_over(self.fastest_rival)
+
+    @property
+    def thread_gain(self) -> float | None:
+        return self._gain_over(self.qfft_one_thread)
+
+    def peak_share(self, entry: Entry | None) -> float | None:
+        seconds = entry.score if entry else None
+        return self.peak_seconds / seconds if self.peak_seconds and seconds else None
+
+    def _gain_over(self, other: Entry | None) -> float | None:
+        return other.score / self.qfft.score if other and other.score and self.qfft.score else None
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: int
+    scored_rows: int
+    geometric_mean: float | None
+    worst_row: str | None
+    worst_speedup: float | None
+
+
+def summarize(rows: list[RowResult]) -> Summary:
+    speedups = [(row.speedup, row.name) for row in rows if row.speedup]
+    if not speedups:
+        return Summary(len(rows), 0, None, None, None)
+    worst_speedup, worst_row = min(speedups)
+    mean = statistics.geometric_mean(speedup for speedup, _ in speedups)
+    return Summary(len(rows), len(speedups), mean, worst_row, worst_speedup)

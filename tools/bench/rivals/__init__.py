@@ -1,0 +1,1 @@
+"""One module for each library that qfft races against."""

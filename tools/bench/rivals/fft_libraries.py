@@ -1,0 +1,21 @@
+"""The field of FFT rivals."""
+
+from functools import cache
+
+from harness import machine
+from harness.settings import Settings
+from rivals.ducc import Ducc
+from rivals.fft_library import FftLibrary
+from rivals.fftw import Fftw
+from rivals.mkl import Mkl
+
+
+@cache
+def load(settings: Settings) -> list[FftLibrary]:
+    # FFTW's AVX-512 build is not always its faster one, so both race.
+    avx512 = [Fftw(settings, avx512=True)] if machine.uses_avx512(settings) else []
+    return [Fftw(settings, avx512=False), *avx512, Mkl(), Ducc(settings)]
+
+
+def describe(settings: Settings) -> dict[str, str]:
+    return {library.name: library.description for library in load(settings)}

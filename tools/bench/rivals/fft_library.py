@@ -1,0 +1,52 @@
+"""What the FFT libraries have in common."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from harness.buffers import Array
+
+Kind = Literal["c2c", "r2c", "c2r"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An unnormalized transform over `axes`, out of place: forward, except for c2r.
+
+    The arrays give the shapes and strides. A plan also runs on other arrays that are like them.
+    """
+
+    kind: Kind
+    axes: tuple[int, ...]
+    source: Array
+    target: Array
+    threads: int = 1
+    may_destroy_source: bool = False
+
+    @property
+    def signal(self) -> Array:
+        """The side that has the transform's full lengths."""
+        return self.target if self.kind == "c2r" else self.source
+
+    @property
+    def batch_axes(self) -> list[int]:
+        return [axis for axis in range(self.source.ndim) if axis not in self.axes]
+
+    @property
+    def is_double(self) -> bool:
+        return self.source.real.itemsize == 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`execute(handle, source, target)` is a C call that runs the transform."""
+
+    execute: Any
+    handle: Any
+    detail: str = ""
+
+
+class FftLibrary(Protocol):
+    name: str
+    description: str
+
+    def plan(self, problem: Problem) -> Plan: ...

@@ -1,0 +1,1 @@
+"""The rows of each suite: their programs, data and reference results."""

@@ -1,0 +1,29 @@
+"""What the pipeline rows share."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from harness.contest import Contestant, Variants
+from harness.settings import Settings
+from rivals import fft_libraries, pytorch
+from rivals.fft_library import FftLibrary
+
+_EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
+
+I16_SCALE = 2.0**-15
+TOLERANCE = 2e-6
+
+
+def read(name: str) -> str:
+    return (_EXAMPLES / f"{name}.mlir").read_text()
+
+
+def rivals(
+    settings: Settings,
+    joined: Callable[[FftLibrary], Iterable[Contestant]],
+    in_pytorch: Callable[[], object],
+) -> dict[str, Variants]:
+    """Each FFT library with the C++ glue, and PyTorch beside them."""
+    libraries = {library.name: partial(joined, library) for library in fft_libraries.load(settings)}
+    return {**libraries, pytorch.NAME: lambda: [pytorch.allocating(in_pytorch)]}
