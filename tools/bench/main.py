@@ -7,14 +7,15 @@ from pathlib import Path
 
 # Rows run in forked processes, which is safe only while this one has a single thread.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from harness import chart, machine, native, referee, report
-from harness.contest import Row
-from harness.install import InstallError
-from harness.results import Entry, RowResult
-from harness.settings import Settings
-from rivals import ducc
-from suites import catalogue
+from bench.harness import chart, machine, native, referee, report
+from bench.harness.contest import Row
+from bench.harness.install import InstallError
+from bench.harness.results import Entry, RowResult
+from bench.harness.settings import Settings
+from bench.rivals import ducc
+from bench.suites import catalogue
 
 
 def _make_parser() -> argparse.ArgumentParser:

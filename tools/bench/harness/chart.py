@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from harness.results import RowResult, summarize
+from bench.harness.results import RowResult, summarize
 
 _WIN, _LOSS, _MUTED = "#2a6fb0", "#c8553d", "#666666"
 
@@ -46,6 +46,8 @@ def draw(path: Path, rows: list[RowResult], subtitle: str) -> None:
 
     mean = summarize(rows).geometric_mean
     title = rows[0].suite + (f": geometric mean {mean:.2f}x" if mean else "")
-    figure.suptitle(title, fontweight="bold")
-    axes.set_title(subtitle, fontsize=9, color=_MUTED)
+    axes.set_title(title, loc="left", fontweight="bold", pad=22)
+    axes.annotate(
+        subtitle, (0, 1), (0, 7), "axes fraction", "offset points", fontsize=9, color=_MUTED
+    )
     figure.savefig(path)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import buffers, isolation
-from harness.contest import Task, Unsupported
-from harness.native import Call
-from harness.settings import Settings
+from bench.harness import buffers, isolation
+from bench.harness.contest import Task, Unsupported
+from bench.harness.native import Call
+from bench.harness.settings import Settings
 
 _TIME_LIMIT_SECONDS = 600
 

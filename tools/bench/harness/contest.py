@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.buffers import Array
-from harness.settings import Settings
+from bench.harness.buffers import Array
+from bench.harness.settings import Settings
 
 
 class Unsupported(Exception):

@@ -8,7 +8,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from harness.settings import Settings
+from bench.harness.settings import Settings
 
 
 @cache

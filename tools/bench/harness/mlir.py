@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import numpy.typing as npt
 
-from harness.buffers import Array, Shape, aligned
+from bench.harness.buffers import Array, Shape, aligned
 
 _ELEMENT_TYPES = {
     "int8": "i8",

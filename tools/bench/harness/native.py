@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from harness import install, machine
-from harness.settings import Settings
+from bench.harness import install, machine
+from bench.harness.settings import Settings
 
 SOURCES = Path(__file__).resolve().parent.parent / "native"
 

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from harness import buffers, compiler, isolation, timing
-from harness.contest import Contestant, Row, Unsupported, Variants
-from harness.native import Call
-from harness.results import Entry, RowResult
-from harness.settings import Settings
+from bench.harness import buffers, compiler, isolation, timing
+from bench.harness.contest import Contestant, Row, Unsupported, Variants
+from bench.harness.native import Call
+from bench.harness.results import Entry, RowResult
+from bench.harness.settings import Settings
 
 _ONE_THREAD = "qfft on one thread"
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from harness.results import Entry, RowResult, summarize
+from bench.harness.results import Entry, RowResult, summarize
 
 _NOTHING = "-"
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from harness import isolation, native
-from harness.settings import Settings
+from bench.harness import isolation, native
+from bench.harness.settings import Settings
 
 _SAMPLE_SECONDS = 100e-6  # Long enough to hide the clock's cost.
 _TURN_SECONDS = 3e-3

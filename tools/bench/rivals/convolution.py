@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from harness.buffers import Array, Shape
+from bench.harness.buffers import Array, Shape
 
 Pair = tuple[int, int]
 """Along the height, and along the width."""

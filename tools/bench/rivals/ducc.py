@@ -3,9 +3,9 @@
 import ctypes
 from pathlib import Path
 
-from harness import buffers, install, native
-from harness.settings import Settings
-from rivals.fft_library import Plan, Problem
+from bench.harness import buffers, install, native
+from bench.harness.settings import Settings
+from bench.rivals.fft_library import Plan, Problem
 
 _VERSION = "0.42.0"
 

@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from harness import machine
-from harness.settings import Settings
-from rivals.ducc import Ducc
-from rivals.fft_library import FftLibrary
-from rivals.fftw import Fftw
-from rivals.mkl import Mkl
+from bench.harness import machine
+from bench.harness.settings import Settings
+from bench.rivals.ducc import Ducc
+from bench.rivals.fft_library import FftLibrary
+from bench.rivals.fftw import Fftw
+from bench.rivals.mkl import Mkl
 
 
 @cache

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from harness.buffers import Array
+from bench.harness.buffers import Array
 
 Kind = Literal["c2c", "r2c", "c2r"]
 

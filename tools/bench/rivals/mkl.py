@@ -3,9 +3,9 @@
 import ctypes
 from typing import Any
 
-from harness import buffers, install, native
-from harness.contest import Unsupported
-from rivals.fft_library import Plan, Problem
+from bench.harness import buffers, install, native
+from bench.harness.contest import Unsupported
+from bench.rivals.fft_library import Plan, Problem
 
 _VERSION = "2026.2.2"
 

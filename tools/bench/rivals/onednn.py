@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from harness import buffers, install, machine, native
-from harness.buffers import Array
-from harness.contest import Contestant, Unsupported, any_of
-from harness.settings import Settings
-from rivals.convolution import Convolution
+from bench.harness import buffers, install, machine, native
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant, Unsupported, any_of
+from bench.harness.settings import Settings
+from bench.rivals.convolution import Convolution
 
 NAME = "oneDNN"
 FLOAT_NAME = "oneDNN (float)"

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from harness import install, machine
-from harness.buffers import Array
-from harness.contest import Contestant
-from harness.settings import Settings
-from rivals.convolution import Convolution
+from bench.harness import install, machine
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant
+from bench.harness.settings import Settings
+from bench.rivals.convolution import Convolution
 
 NAME = "ORT"
 FLOAT_NAME = "ORT (float)"

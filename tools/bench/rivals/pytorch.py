@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from harness import install
-from harness.buffers import Array
-from harness.contest import Contestant
+from bench.harness import install
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant
 
 NAME = "PyTorch"
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from harness import install, machine
-from harness.buffers import Array, Shape
-from harness.contest import Contestant, Unsupported
-from harness.settings import Settings
-from rivals.convolution import Convolution, Layer
+from bench.harness import install, machine
+from bench.harness.buffers import Array, Shape
+from bench.harness.contest import Contestant, Unsupported
+from bench.harness.settings import Settings
+from bench.rivals.convolution import Convolution, Layer
 
 NAME = "XNNPACK"
 

@@ -2,8 +2,8 @@
 
 import re
 
-from harness.contest import Row
-from suites import conv, elementwise, fft, pipeline
+from bench.harness.contest import Row
+from bench.suites import conv, elementwise, fft, pipeline
 
 _EXTRA = "extra"
 

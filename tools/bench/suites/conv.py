@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from harness import buffers, mlir, native
-from harness.buffers import Array
-from harness.contest import Contestant, Reference, Row, Task, any_of
-from harness.settings import Settings
-from rivals import onednn, onnx_runtime, xnnpack
-from rivals.convolution import Convolution, Layer, Pair, Quantization
+from bench.harness import buffers, mlir, native
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant, Reference, Row, Task, any_of
+from bench.harness.settings import Settings
+from bench.rivals import onednn, onnx_runtime, xnnpack
+from bench.rivals.convolution import Convolution, Layer, Pair, Quantization
 
 # The input in NHWC, then output channels, kernel, strides, padding, output padding, dilation and
 # groups. One number stands for both axes, or for the width alone when the height is 1.

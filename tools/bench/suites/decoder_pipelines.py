@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from harness import buffers, mlir, native
-from harness.buffers import Array
-from harness.contest import Contestant, Reference, Task, Unsupported
-from harness.settings import Settings
-from rivals import pytorch
-from rivals.convolution import Convolution, Quantization
-from rivals.fft_library import FftLibrary, Problem
-from suites import conv, example
-from suites.example import I16_SCALE, TOLERANCE
-from suites.glue import Tiling
+from bench.harness import buffers, mlir, native
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant, Reference, Task, Unsupported
+from bench.harness.settings import Settings
+from bench.rivals import pytorch
+from bench.rivals.convolution import Convolution, Quantization
+from bench.rivals.fft_library import FftLibrary, Problem
+from bench.suites import conv, example
+from bench.suites.example import I16_SCALE, TOLERANCE
+from bench.suites.glue import Tiling
 
 # The scalar constants of the two examples.
 _INPUT_ZERO_POINT, _OUTPUT_SCALE, _OUTPUT_ZERO_POINT = -7, np.float32(2**-5), 5

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from harness import buffers, mlir
-from harness.buffers import Array
-from harness.contest import Contestant, Reference, Row, Task, Variants
-from harness.settings import Settings
-from rivals import onnx_runtime, pytorch
-from rivals.onnx_runtime import Chain
+from bench.harness import buffers, mlir
+from bench.harness.buffers import Array
+from bench.harness.contest import Contestant, Reference, Row, Task, Variants
+from bench.harness.settings import Settings
+from bench.rivals import onnx_runtime, pytorch
+from bench.rivals.onnx_runtime import Chain
 
 _CHANNELS = 64
 _SIDES = {"64Ki": 32, "16Mi": 512}

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from harness.contest import Contestant, Variants
-from harness.settings import Settings
-from rivals import fft_libraries, pytorch
-from rivals.fft_library import FftLibrary
+from bench.harness.contest import Contestant, Variants
+from bench.harness.settings import Settings
+from bench.rivals import fft_libraries, pytorch
+from bench.rivals.fft_library import FftLibrary
 
 _EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
 

@@ -9,13 +9,13 @@ from typing import cast
 
 import numpy as np
 
-from harness import buffers, mlir, native
-from harness.buffers import Array, Shape
-from harness.contest import Contestant, Reference, Row, Task, Unsupported
-from harness.settings import Settings
-from rivals import fft_libraries
-from rivals.fft_library import FftLibrary, Kind, Problem
-from suites import glue
+from bench.harness import buffers, mlir, native
+from bench.harness.buffers import Array, Shape
+from bench.harness.contest import Contestant, Reference, Row, Task, Unsupported
+from bench.harness.settings import Settings
+from bench.rivals import fft_libraries
+from bench.rivals.fft_library import FftLibrary, Kind, Problem
+from bench.suites import glue
 
 # Brackets hold the transformed axes; without them it is the last one.
 ROWS = [

@@ -2,8 +2,8 @@
 
 import ctypes
 
-from harness.native import address
-from rivals.fft_library import Plan
+from bench.harness.native import address
+from bench.rivals.fft_library import Plan
 
 SCRATCH_BYTES = 256 << 10
 """The most that one tile may hold."""

@@ -1,9 +1,9 @@
 """The programs of docs/examples, against libraries joined by C++."""
 
-from harness.contest import Row
-from harness.settings import Settings
-from rivals import fft_libraries, pytorch
-from suites import conv, decoder_pipelines, spectral_pipelines
+from bench.harness.contest import Row
+from bench.harness.settings import Settings
+from bench.rivals import fft_libraries, pytorch
+from bench.suites import conv, decoder_pipelines, spectral_pipelines
 
 
 def _install(settings: Settings) -> dict[str, str]:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from harness import buffers, mlir, native
-from harness.contest import Contestant, Reference, Task
-from harness.settings import Settings
-from rivals import pytorch
-from rivals.fft_library import FftLibrary, Problem
-from suites import example
-from suites.example import I16_SCALE, TOLERANCE
-from suites.glue import Tiling
+from bench.harness import buffers, mlir, native
+from bench.harness.contest import Contestant, Reference, Task
+from bench.harness.settings import Settings
+from bench.rivals import pytorch
+from bench.rivals.fft_library import FftLibrary, Problem
+from bench.suites import example
+from bench.suites.example import I16_SCALE, TOLERANCE
+from bench.suites.glue import Tiling
 
 
 def whisper(settings: Settings) -> Task:

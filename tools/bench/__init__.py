@@ -1,0 +1,1 @@
+"""The benchmark: qfft against other libraries."""
