@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bench.harness import install, machine
+from bench.harness.buffers import Array
 from bench.harness.settings import Settings
 
 SOURCES = Path(__file__).resolve().parent.parent / "native"
@@ -83,6 +84,10 @@ def support(settings: Settings) -> ctypes.CDLL:
     library.timeCall.restype = ctypes.c_double
     library.int8PeakInstructions.restype = ctypes.c_char_p
     return library
+
+
+def memcpy(target: Array, source: Array) -> Call:
+    return Call(ctypes.CDLL(None).memcpy, target, source, source.nbytes)
 
 
 def sequence(settings: Settings, *calls: Call) -> Call:

@@ -1,15 +1,13 @@
 """Holds one row's contest: prepares the contestants, checks their outputs and races them."""
 
-import ctypes
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
-from bench.harness import buffers, compiler, isolation, timing
+from bench.harness import buffers, compiler, isolation, native, timing
 from bench.harness.contest import Contestant, Row, Unsupported, Variants
-from bench.harness.native import Call
 from bench.harness.results import Entry, RowResult
 from bench.harness.settings import Settings
 
@@ -60,11 +58,11 @@ class _Contest:
             result.table_bytes = kernel.table_bytes
         yield Contestant(kernel.call)
 
-    def _copy(self) -> Call:
+    def _copy(self) -> native.Call:
         """Moves as many bytes as the row reads and writes."""
         size = sum(array.nbytes for array in [*self.task.inputs, self.task.output]) // 2
         target, source = (buffers.zeros((size,), np.uint8) for _ in range(2))
-        return Call(ctypes.CDLL(None).memcpy, target, source, size)
+        return native.memcpy(target, source)
 
     def _time_only(self, name: str, run: Callable[[], object]) -> Entry:
         entry = Entry(name)

@@ -29,7 +29,7 @@ class Problem:
 
     @property
     def batch_axes(self) -> list[int]:
-        return [axis for axis in range(self.source.ndim) if axis not in self.axes]
+        return [a for a, size in enumerate(self.source.shape) if a not in self.axes and size > 1]
 
     @property
     def is_double(self) -> bool:

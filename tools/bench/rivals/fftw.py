@@ -60,7 +60,7 @@ class Fftw:
         handle, detail = self._plan_with_wisdom(problem)
         problem.source[...] = contents
         if not handle:
-            raise Unsupported("has no plan")  # Such as for an N-D c2r that must keep its input.
+            raise Unsupported("has no plan")
         return Plan(self._function(problem, "execute_dft{}"), handle, detail)
 
     def _function(self, problem: Problem, name: str) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.harness import buffers, mlir, native
 from bench.harness.buffers import Array, Shape
-from bench.harness.contest import Contestant, Reference, Row, Task, Unsupported
+from bench.harness.contest import Contestant, Reference, Row, Task, Unsupported, any_of
 from bench.harness.settings import Settings
 from bench.rivals import fft_libraries
 from bench.rivals.fft_library import FftLibrary, Kind, Problem
@@ -159,15 +159,26 @@ def _whole(settings: Settings, library: FftLibrary, problem: Problem) -> Iterato
         yield Contestant(call, plan.detail)
 
 
-def _item_by_item(settings: Settings, library: FftLibrary, problem: Problem) -> Contestant:
-    """A loop over the first axis, which can keep the passes of an N-D transform in the cache."""
+def _on_a_copy(settings: Settings, library: FftLibrary, problem: Problem) -> Iterator[Contestant]:
+    """FFTW's N-D c2r cannot keep its input."""
+    copy = buffers.aligned(problem.source)
+    refresh = native.memcpy(copy, problem.source)
+    for whole in _whole(settings, library, replace(problem, source=copy, may_destroy_source=True)):
+        run = native.followed_by(settings, refresh, cast(native.Call, whole.run))
+        yield Contestant(run, f"on a copy {whole.detail}".strip())
+
+
+def _tiled(settings: Settings, library: FftLibrary, problem: Problem) -> Iterator[Contestant]:
+    """A loop over the batch. It keeps N-D passes in the cache, and small plans are timed better."""
     source, target = problem.source, problem.target
-    axes = tuple(axis - 1 for axis in problem.axes)
-    plan = library.plan(Problem(problem.kind, axes, source[0], target[0]))
-    tiling = glue.Tiling([plan], len(source), 1, settings.threads)
-    loop = native.support(settings).transformTiles
-    call = native.Call(loop, tiling, source, target, source.strides[0], target.strides[0])
-    return Contestant(call, f"item by item {plan.detail}".strip())
+    strides = (source.strides[0], target.strides[0])
+    tile = 16 // math.gcd(16, *strides)  # FFTW's plans hold only for arrays that are aligned alike.
+    if 0 in problem.axes or len(source) <= tile or len(source) % tile:
+        raise Unsupported("the batch does not split into tiles")
+    plan = library.plan(replace(problem, source=source[:tile], target=target[:tile]))
+    tiling = glue.Tiling([plan], len(source), tile, settings.threads)
+    call = native.Call(native.support(settings).transformTiles, tiling, source, target, *strides)
+    yield Contestant(call, f"tiles of {tile} {plan.detail}".strip())
 
 
 def _converting(
@@ -197,13 +208,11 @@ def _variants(
     settings: Settings, library: FftLibrary, source: Array, problem: Problem
 ) -> Iterator[Contestant]:
     if source is not problem.source:
-        yield from _converting(settings, library, source, problem)
-        return
-    # FFTW's plans hold only for arrays that are aligned alike.
-    stays_aligned = source.strides[0] % 16 == problem.target.strides[0] % 16 == 0
-    if source.ndim > 2 and 0 not in problem.axes and len(source) > 1 and stays_aligned:
-        yield _item_by_item(settings, library, problem)
-    yield from _whole(settings, library, problem)
+        return _converting(settings, library, source, problem)
+    ways = [_whole, _tiled]
+    if problem.kind == "c2r" and len(problem.axes) > 1:
+        ways.append(_on_a_copy)
+    return any_of(*(partial(way, settings, library, problem) for way in ways))
 
 
 def _prepare(transform: Transform, settings: Settings) -> Task:
