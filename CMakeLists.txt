@@ -1,0 +1,76 @@
+cmake_minimum_required(VERSION 3.20)
+project(qfft VERSION 0.1.0 LANGUAGES C CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" QFFT_IS_TOP_LEVEL)
+option(QFFT_BUILD_TESTS "Add the check-qfft target" ${QFFT_IS_TOP_LEVEL})
+option(QFFT_PRECOMPILE_HEADERS "Parse MLIR's headers once" OFF)
+
+if(QFFT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+if(NOT TARGET MLIRIR)
+  find_package(MLIR REQUIRED CONFIG)
+endif()
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "qfft needs MLIR 22, but found ${LLVM_PACKAGE_VERSION}")
+endif()
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# A process must hold one copy of MLIR: the shared library if there is one, and
+# otherwise all of the static ones.
+add_library(QFFTUpstream INTERFACE)
+target_include_directories(QFFTUpstream SYSTEM INTERFACE
+  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+if(TARGET MLIR)
+  target_link_libraries(QFFTUpstream INTERFACE MLIR LLVM)
+else()
+  get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
+  llvm_map_components_to_libnames(llvm_libraries
+    OrcJIT Passes ${LLVM_TARGETS_TO_BUILD})
+  target_link_libraries(QFFTUpstream INTERFACE ${mlir_libraries} ${llvm_libraries})
+endif()
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(QFFTUpstream INTERFACE -fno-rtti)
+endif()
+
+# Folded constants must round as the generated code does, so nothing contracts.
+add_compile_options(-Wall -Wno-deprecated-declarations -fno-exceptions -ffp-contract=off)
+
+# Gives a target the project's headers and its dependencies.
+function(qfft_configure_target name)
+  target_link_libraries(${name} PUBLIC QFFTUpstream ${ARGN})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/include)
+  add_dependencies(${name} QFFTGeneratedHeaders)
+  if(QFFT_PRECOMPILE_HEADERS)
+    target_precompile_headers(${name} REUSE_FROM QFFTPrecompiled)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${name} PRIVATE -fPIC)
+  endif()
+endfunction()
+
+function(qfft_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  add_library(QFFT${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  add_library(QFFT::${name} ALIAS QFFT${name})
+  qfft_configure_target(QFFT${name} ${arg_LINK})
+endfunction()
+
+add_subdirectory(include/qfft)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(QFFT_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

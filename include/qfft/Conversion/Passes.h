@@ -1,0 +1,22 @@
+//===- Passes.h - Passes into and out of the qfft dialect -----------------===//
+
+#ifndef QFFT_CONVERSION_PASSES_H
+#define QFFT_CONVERSION_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::qfft {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "qfft/Conversion/Passes.h.inc"
+
+/// Lowers every qfft op to upstream ops on tensors.
+void populateQFFTToLinalgPatterns(RewritePatternSet &patterns);
+/// The same, but leaves the FFT primitives, the convolutions and the two views.
+void populateElementwiseToLinalgPatterns(RewritePatternSet &patterns);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_CONVERSION_PASSES_H

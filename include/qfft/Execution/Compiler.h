@@ -1,0 +1,75 @@
+//===- Compiler.h - From a module to machine code -------------------------===//
+
+#ifndef QFFT_EXECUTION_COMPILER_H
+#define QFFT_EXECUTION_COMPILER_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "qfft/Pipelines/Passes.h"
+#include "qfft/Support/Target.h"
+
+namespace mlir::qfft {
+
+/// A public function, as the program declares it.
+struct Signature {
+  /// The name in the IR.
+  std::string name;
+  /// The name in the machine code.
+  std::string symbol;
+  FunctionType type;
+
+  /// How many `?` the argument types have.
+  int64_t countDynamicSizes() const;
+};
+
+/// Adds all that `Program::compile` needs of a context.
+void registerCompilerDialects(DialectRegistry &registry);
+
+/// The optimized LLVM IR of a module. Failures are reported as diagnostics.
+class Program {
+public:
+  /// Leaves `module` as it is. Each public function's symbol starts with
+  /// `symbolPrefix`.
+  static FailureOr<Program> compile(ModuleOp module,
+                                    const CompileOptions &options,
+                                    StringRef symbolPrefix = "");
+  Program(Program &&) noexcept;
+  Program &operator=(Program &&) noexcept;
+  ~Program();
+
+  ArrayRef<Signature> getSignatures() const { return signatures; }
+  const Target &getTarget() const { return target; }
+  Location getLoc() const { return loc; }
+  bool usesOpenMP() const;
+
+  enum class Format : uint8_t {
+    LLVMIR,
+    Assembly,
+    Object,
+    SharedLibrary,
+    /// An object with the further entry points that `Jit` calls.
+    PackedObject,
+  };
+  /// The contents of a file in `format`.
+  FailureOr<std::string> emit(Format format) const;
+
+private:
+  explicit Program(Location loc);
+
+  Location loc;
+  Target target;
+  std::vector<Signature> signatures;
+  /// Held by one pointer, so that they are always destroyed in order.
+  struct LLVMState;
+  std::unique_ptr<LLVMState> llvmState;
+};
+
+/// Reports each public function whose symbol is no C identifier, or is taken by
+/// the C library.
+LogicalResult checkSymbolsForC(ModuleOp module, StringRef symbolPrefix);
+
+/// A header, valid as C and as C++, that declares the entry points of `program`.
+std::string emitHeader(const Program &program, StringRef fileName);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_EXECUTION_COMPILER_H

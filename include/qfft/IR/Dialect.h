@@ -1,0 +1,35 @@
+//===- Dialect.h - The qfft dialect and its attributes --------------------===//
+
+#ifndef QFFT_IR_DIALECT_H
+#define QFFT_IR_DIALECT_H
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/Operation.h"
+#include "qfft/Support/Layout.h"
+
+#include "qfft/IR/OpsDialect.h.inc"
+#include "qfft/IR/OpsEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "qfft/IR/OpsAttributes.h.inc"
+
+namespace mlir::qfft {
+
+/// On a module: the `TargetAttr` to compile for.
+inline constexpr StringLiteral kTargetAttr = "qfft.target";
+/// On a transform or a convolution: a string that says how to compute it.
+inline constexpr StringLiteral kPlanAttr = "qfft.plan";
+/// On any op: its result is not stored, but computed in its user's kernel.
+inline constexpr StringLiteral kFusedAttr = "qfft.fused";
+
+inline bool isQFFTOp(Operation *op) {
+  return isa_and_nonnull<QFFTDialect>(op->getDialect());
+}
+
+/// The version that bytecode is written with, and the newest that is read.
+inline constexpr uint64_t kBytecodeVersion = 1;
+
+} // namespace mlir::qfft
+
+#endif // QFFT_IR_DIALECT_H

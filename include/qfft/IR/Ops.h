@@ -1,0 +1,79 @@
+//===- Ops.h - The ops of the qfft dialect --------------------------------===//
+
+#ifndef QFFT_IR_OPS_H
+#define QFFT_IR_OPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "qfft/IR/Dialect.h"
+#include "qfft/IR/Rules.h"
+#include "qfft/Support/ConvolutionGeometry.h"
+
+namespace mlir::qfft {
+
+/// The attributes of a valid convolution op, or of its adaptor.
+template <typename OpTy>
+ConvolutionGeometry getConvolutionGeometry(OpTy op) {
+  ConvolutionGeometry geometry;
+  for (auto [i, axis] : llvm::enumerate(geometry.axes)) {
+    if (auto strides = op.getStrides())
+      axis.stride = (*strides)[i];
+    if (auto dilation = op.getDilation())
+      axis.dilation = (*dilation)[i];
+    if (auto outputPadding = op.getOutputPadding())
+      axis.outputPadding = (*outputPadding)[i];
+    if (auto padding = op.getPadding()) {
+      axis.padBegin = (*padding)[i % padding->size()];
+      axis.padEnd = (*padding)[(i + 2) % padding->size()];
+    }
+  }
+  geometry.groups = op.getGroups();
+  if (LayoutAttr layout = op.getDataLayoutAttr())
+    geometry.data = geometry.out = layout.getLayout();
+  if (LayoutAttr layout = op.getKernelLayoutAttr())
+    geometry.kernel = layout.getLayout();
+  if (LayoutAttr layout = op.getOutLayoutAttr())
+    geometry.out = layout.getLayout();
+  return geometry;
+}
+
+/// The sizes of `axes`, such as "NHWC", in a tensor of `shape` and `layout`.
+Shape getLogicalShape(const Layout &layout, ArrayRef<Index> shape,
+                      StringRef axes);
+/// The inverse of `getLogicalShape`.
+Shape getPhysicalShape(const Layout &layout, ArrayRef<Index> sizes,
+                       StringRef axes);
+/// Where the element at `position` on `axes` lies in a tensor of `layout`.
+Shape getPhysicalPosition(const Layout &layout, ArrayRef<Index> position,
+                          StringRef axes);
+/// The inverse of `getPhysicalPosition`.
+Shape getLogicalPosition(const Layout &layout, ArrayRef<Index> position,
+                         StringRef axes);
+
+/// The shape that `op` computes for a result. It may be less static than the
+/// result's type.
+template <typename OpTy>
+Shape getResultShape(ImplicitLocOpBuilder &b, OpTy op, unsigned position = 0) {
+  Rules rules({}, op->getResultTypes(), &b);
+  return OpTy::applyRules(rules, op)[position];
+}
+
+inline int64_t wrapAxis(int64_t axis, int64_t rank) {
+  return axis < 0 ? axis + rank : axis;
+}
+
+} // namespace mlir::qfft
+
+#define GET_OP_CLASSES
+#include "qfft/IR/Ops.h.inc"
+
+namespace mlir::qfft {
+
+/// The length of each of `op.getAxes()` in the signal's domain, for a primitive
+/// or one of the six families.
+Shape getTransformLengths(ImplicitLocOpBuilder &b, Operation *op);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_IR_OPS_H

@@ -1,0 +1,81 @@
+//===- FftPlan.h - How one axis of an FFT is computed ---------------------===//
+
+#ifndef QFFT_SUPPORT_FFTPLAN_H
+#define QFFT_SUPPORT_FFTPLAN_H
+
+#include "qfft/Support/Butterfly.h"
+#include "qfft/Support/Target.h"
+
+namespace mlir::qfft {
+
+/// A tree of algorithms. The text form is in docs/plans.md.
+struct FftPlan {
+  enum class Node : uint8_t {
+    /// `16`: straight-line code.
+    Butterfly,
+    /// `a*b`: Cooley-Tukey, the transforms of `a` first.
+    Split,
+    /// `grid8(a, b)`: the same, with the lanes first over the transforms of
+    /// `a` and then, after a transpose, over those of `b`.
+    Grid,
+    /// `half(a)`: a real transform through a complex one of half the length.
+    Half,
+    /// `rader(a)`: a prime length through a convolution that is one shorter.
+    Rader,
+    /// `bluestein(n, a)`: any length through a longer convolution.
+    Bluestein,
+    /// `rows8(a)`: a transform in each lane, transposed on the way in and out.
+    Rows,
+    /// `columns8(a)`: a transform in each lane, the lanes along the last axis.
+    Columns,
+  };
+
+  static FftPlan butterfly(int64_t n) { return {Node::Butterfly, n, 1, {}}; }
+  /// A split if `lanes` is 0, and otherwise a grid.
+  static FftPlan split(FftPlan first, FftPlan second, int64_t lanes = 0);
+  static FftPlan wrap(Node node, int64_t n, FftPlan inner, int64_t lanes = 1);
+
+  /// Parses one plan for each axis, with semicolons between them.
+  static llvm::Expected<std::vector<FftPlan>> parse(llvm::StringRef text);
+  static std::string print(llvm::ArrayRef<FftPlan> plans);
+  std::string str() const;
+
+  /// Checks that this is a whole plan for a transform of `length` and `kind`.
+  llvm::Error verify(int64_t length, TransformKind kind) const;
+
+  Node node;
+  int64_t n;
+  int64_t lanes;
+  std::vector<FftPlan> children;
+};
+
+inline constexpr int64_t kLargestButterfly = 64;
+
+/// The least length of the convolution in Bluestein's algorithm.
+inline int64_t getLeastBluesteinLength(int64_t n, TransformKind kind) {
+  return kind == TransformKind::Complex ? 2 * n - 1 : n + n / 2;
+}
+
+/// The transforms along one axis of a tensor.
+struct FftProblem {
+  int64_t n;
+  TransformKind kind;
+  /// The size of a float: 4 or 8.
+  int64_t floatBytes;
+  /// How many transforms are done together, or 0 if that is dynamic.
+  int64_t batch;
+  /// How many of them lie side by side in memory: 1 on the last axis, and 0 if
+  /// that is dynamic.
+  int64_t inner;
+};
+
+/// Up to `count` plans, the one with the least estimated time first.
+std::vector<FftPlan> planFft(const FftProblem &problem, const Target &target,
+                             size_t count = 1);
+
+/// Whether a grid multiplies two small tables to get each twiddle.
+bool hasFactoredTwiddles(int64_t n, int64_t floatBytes, const Target &target);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_SUPPORT_FFTPLAN_H

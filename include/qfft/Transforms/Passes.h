@@ -1,0 +1,28 @@
+//===- Passes.h - Passes from qfft to qfft --------------------------------===//
+
+#ifndef QFFT_TRANSFORMS_PASSES_H
+#define QFFT_TRANSFORMS_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "qfft/IR/Ops.h"
+#include "qfft/Transforms/Expr.h"
+
+namespace mlir::qfft {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "qfft/Transforms/Passes.h.inc"
+
+/// Rewrites composite ops as primitives and upstream ops.
+void populateDecomposePatterns(RewritePatternSet &patterns);
+
+/// A parameter that holds a function of `input_scale / output_scale`: `fold` if
+/// the scales are constant, and otherwise what `emit` computes.
+Value mapScaleRatio(ImplicitLocOpBuilder &b, RequantizeOp op, Type element,
+                    function_ref<double(double)> fold,
+                    function_ref<Expr(Expr)> emit);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_TRANSFORMS_PASSES_H

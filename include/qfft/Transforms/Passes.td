@@ -1,0 +1,82 @@
+// Passes from qfft to qfft.
+
+#ifndef QFFT_TRANSFORMS_PASSES_TD
+#define QFFT_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+defvar tensorDialects = [
+  "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+  "math::MathDialect", "tensor::TensorDialect"];
+
+def SetTargetPass : Pass<"qfft-set-target", "ModuleOp"> {
+  let summary = "Record the machine to compile for";
+  let description = [{
+    Writes the options that are given into the module's `qfft.target`, and
+    checks the names in it.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", "", "An LLVM CPU name, or `host`">,
+    Option<"triple", "triple", "std::string", "", "An LLVM target triple">,
+    Option<"threads", "threads", "unsigned", "0", "The number of threads">];
+  let dependentDialects = ["qfft::QFFTDialect"];
+}
+
+def InferShapesPass : Pass<"qfft-infer-shapes", "ModuleOp"> {
+  let summary = "Refine the `?` sizes of results";
+  let description = [{
+    Gives each qfft op the most static type that its operands allow, and carries
+    it through casts and elementwise `linalg` ops. The results of a function
+    that nothing in the module calls are refined too.
+  }];
+  let dependentDialects = ["tensor::TensorDialect"];
+}
+
+def ValidatePass : Pass<"qfft-validate", "ModuleOp"> {
+  let summary = "Check limits and the values of constant operands";
+  let description = [{
+    Refuses tensors beyond the limits on rank, size and element count; a constant
+    quantization scale that is zero, negative or not finite; crossed bounds or
+    ranges; and a zero point or bound outside its storage type.
+  }];
+}
+
+def CheckSizesPass : Pass<"qfft-check-sizes", "ModuleOp"> {
+  let summary = "Assert the constraints that depend on dynamic sizes";
+  let description = [{
+    Puts a `cf.assert` before each qfft, `linalg` or `tensor` op whose sizes the
+    verifier cannot check. `--qfft-make-entry-points` later moves them to the
+    start of the call.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "cf::ControlFlowDialect", "tensor::TensorDialect"];
+}
+
+def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
+  let summary = "Rewrite composite ops as primitives";
+  let description = [{
+    The six transform families, `stft` and `istft` become `fft_c2c`, a one-sided
+    `fft_r2c` of floats, `fft_c2r`, `frame`, `scale`, `overlap_add` and upstream
+    ops. `requantize` with an integer rounding becomes `requantize_fixed`.
+  }];
+  let dependentDialects = tensorDialects;
+}
+
+def FusePass : Pass<"qfft-fuse", "ModuleOp"> {
+  let summary = "Decide which tensors are never stored";
+  let description = [{
+    Marks an op `qfft.fused` if its one user can compute it in passing.
+    Elementwise ops, views, padding, framing, shifts and layout transforms then
+    run in the first loads or the last stores of a transform or a convolution.
+  }];
+}
+
+def PlanPass : Pass<"qfft-plan", "ModuleOp"> {
+  let summary = "Choose the algorithm of each transform and convolution";
+  let description = [{
+    Writes the cost model's choice into `qfft.plan`. A plan that is already there
+    is checked and kept.
+  }];
+}
+
+#endif // QFFT_TRANSFORMS_PASSES_TD

@@ -1,0 +1,20 @@
+qfft_add_library(Conversion
+  ToLinalg/Convolution.cpp
+  ToLinalg/Fourier.cpp
+  ToLinalg/Movement.cpp
+  ToLinalg/Pass.cpp
+  ToLinalg/Quantization.cpp
+  ToLinalg/Range.cpp
+  ToLinalg/Scale.cpp
+  ToVector/CooleyTukey.cpp
+  ToVector/Elementwise.cpp
+  ToVector/Fft.cpp
+  ToVector/Generic.cpp
+  ToVector/Kernel.cpp
+  ToVector/Memory.cpp
+  ToVector/Pass.cpp
+  ToVector/Reader.cpp
+  ToVector/Sequence.cpp
+  ToVector/Transform.cpp
+  ToVector/Vectors.cpp
+  LINK QFFT::Transforms)

@@ -1,0 +1,20 @@
+//===- Emitters.h - The tuned kernels -------------------------------------===//
+
+#ifndef QFFT_CONVERSION_TOVECTOR_EMITTERS_H
+#define QFFT_CONVERSION_TOVECTOR_EMITTERS_H
+
+#include "Reader.h"
+#include "qfft/Transforms/Planning.h"
+
+namespace mlir::qfft {
+
+/// Computes `tensor` into `out`.
+void emitElementwise(Reader &reader, Value tensor, Port &out);
+
+/// Transforms the tensor of `shape` in `in`.
+void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
+             const Shape &shape, Port &in, Port &out);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_CONVERSION_TOVECTOR_EMITTERS_H

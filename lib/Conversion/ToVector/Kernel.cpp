@@ -1,0 +1,305 @@
+//===- Kernel.cpp - Loops, scratch and tables of a tuned kernel -----------===//
+
+#include "Kernel.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+/// Work below this takes less time than waking another thread may.
+static constexpr int64_t kLeastSharedCycles = 100000;
+
+Type Buffer::getScalarType() const { return elementType(memref); }
+
+Expr Buffer::load(const Index &position, int64_t width) const {
+  ImplicitLocOpBuilder &b = *builder;
+  return {b, vector::LoadOp::create(b, VectorType::get(width, getScalarType()),
+                                    memref, (offset + position).materialize(b))};
+}
+
+Expr Buffer::loadScalar(const Index &position) const {
+  ImplicitLocOpBuilder &b = *builder;
+  return {b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))};
+}
+
+void Buffer::store(const Index &position, const Expr &vector) const {
+  vector::StoreOp::create(*builder, vector, memref,
+                          (offset + position).materialize(*builder));
+}
+
+void Buffer::prefetch(const Index &position, bool isWrite, int locality) const {
+  memref::PrefetchOp::create(*builder, memref,
+                             (offset + position).materialize(*builder), isWrite,
+                             locality, /*isDataCache=*/true);
+}
+
+/// Pointers have no type in LLVM, so this cast cancels once both sides are
+/// descriptors. `vector.load` takes neither complex nor unsigned elements.
+static Value retype(ImplicitLocOpBuilder &b, Value memref, Type scalar) {
+  auto type = cast<MemRefType>(memref.getType());
+  if (type.getElementType() == scalar)
+    return memref;
+  return UnrealizedConversionCastOp::create(b, Type(type.clone(scalar)), memref)
+      .getResult(0);
+}
+
+static Value viewFlat(ImplicitLocOpBuilder &b, Value memref, Type scalar,
+                      const Index &count) {
+  memref = retype(b, memref, scalar);
+  auto type = MemRefType::get(count.getStaticSize(), scalar);
+  return memref::ReinterpretCastOp::create(
+      b, type, memref, b.getIndexAttr(0), ArrayRef{count.fold(b)},
+      ArrayRef<OpFoldResult>{b.getIndexAttr(1)});
+}
+
+Buffer Buffer::as(Type scalar) const {
+  ImplicitLocOpBuilder &b = *builder;
+  Index count(b, memref::getMixedSize(b, b.getLoc(), memref, 0));
+  return {builder,
+          viewFlat(b, memref, scalar,
+                   count * byteSize(getScalarType()) / byteSize(scalar)),
+          0};
+}
+
+Kernel::Kernel(Operation *op, const Target &target)
+    : b(op->getLoc(), op), target(target),
+      start(arith::ConstantIndexOp::create(b, 0)) {}
+
+OpBuilder::InsertionGuard Kernel::moveToStart() {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(start);
+  return guard;
+}
+
+void Kernel::loop(const Index &begin, const Index &end, Body body) {
+  if (std::optional<int64_t> trips = (end - begin).getConstant(); trips && *trips <= 1) {
+    if (*trips == 1)
+      body(begin);
+    return;
+  }
+  SmallVector<Value> bounds = materializeAll(b, {begin, end, 1});
+  auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2]);
+  auto first = getRange(begin), last = getRange(end - 1);
+  if (first && last)
+    ranges[loop.getInductionVar()] = {first->first, last->second};
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  body(Index(b, loop.getInductionVar()));
+}
+
+void Kernel::unroll(int64_t count, Body body) {
+  for (int64_t i : llvm::seq(count))
+    body(i);
+}
+
+void Kernel::share(const Index &count, const Index &cycles,
+                   function_ref<void(const Index &, const Index &)> body) {
+  int64_t threads =
+      std::min(target.threads, count.getConstant().value_or(target.threads));
+  if (isShared || threads <= 1)
+    return body(0, count);
+  Condition isWorthIt = count * cycles >= kLeastSharedCycles;
+  if (isWorthIt.isFalse())
+    return body(0, count);
+
+  auto emitShared = [&] {
+    auto loop = scf::ForallOp::create(b, ArrayRef<OpFoldResult>{b.getIndexAttr(threads)},
+                                      ValueRange(), std::nullopt);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(loop.getBody());
+    Index thread(b, loop.getInductionVar(0));
+    std::array<Index, 2> bounds = {count * thread / threads,
+                                   count * (thread + 1) / threads};
+    for (const Index &bound : bounds)
+      if (std::optional<int64_t> most = count.getConstant())
+        assumeRange(bound, 0, *most);
+    body(bounds[0], bounds[1]);
+  };
+  isShared = true;
+  branch(isWorthIt, emitShared, [&] { body(0, count); });
+  isShared = false;
+}
+
+void Kernel::parallelLoop(const Index &count, const Index &cycles, Body body) {
+  share(count, cycles,
+        [&](const Index &begin, const Index &end) { loop(begin, end, body); });
+}
+
+Shape qfft::delinearize(const Index &flat, ArrayRef<Index> shape) {
+  Shape position(shape.size());
+  Index rest = flat;
+  for (size_t dim = shape.size(); dim-- > 0;) {
+    if (llvm::all_of(shape.take_front(dim), [](auto &size) { return size.is(1); })) {
+      position[dim] = rest;
+      break;
+    }
+    position[dim] = rest % shape[dim];
+    rest = rest / shape[dim];
+  }
+  return position;
+}
+
+void Kernel::parallelLoops(ArrayRef<Index> shape, const Index &cycles,
+                           function_ref<void(Shape)> body) {
+  parallelLoop(product(shape), cycles,
+               [&](const Index &flat) { body(delinearize(flat, shape)); });
+}
+
+static SmallVector<Value> toValues(ArrayRef<Expr> values) {
+  return {values.begin(), values.end()};
+}
+
+static Kernel::Values toExprs(ImplicitLocOpBuilder &b, ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) { return Expr(b, value); });
+}
+
+Kernel::Values Kernel::reduce(const Index &count, const Values &initial,
+                              function_ref<Values(const Index &, Values)> body) {
+  if (count.is(0) || count.is(1))
+    return count.is(0) ? initial : body(0, initial);
+  SmallVector<Value> bounds = materializeAll(b, {0, count, 1});
+  auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2],
+                                 toValues(initial));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  scf::YieldOp::create(b, toValues(body(Index(b, loop.getInductionVar()),
+                                        toExprs(b, loop.getRegionIterArgs()))));
+  return toExprs(b, loop.getResults());
+}
+
+Kernel::Values Kernel::choose(const Condition &condition,
+                              function_ref<Values()> ifTrue,
+                              function_ref<Values()> ifFalse) {
+  if (condition.isTrue() || condition.isFalse())
+    return condition.isTrue() ? ifTrue() : ifFalse();
+  // The result types are known only once a branch is built.
+  auto draft = scf::IfOp::create(b, TypeRange(), condition.materialize(b),
+                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  for (auto [block, body] : {std::pair(draft.thenBlock(), ifTrue),
+                             std::pair(draft.elseBlock(), ifFalse)}) {
+    b.setInsertionPointToStart(block);
+    scf::YieldOp::create(b, toValues(body()));
+  }
+  b.setInsertionPoint(draft);
+  auto op = scf::IfOp::create(b, draft.thenYield().getOperandTypes(),
+                              draft.getCondition(), false, false);
+  op.getThenRegion().takeBody(draft.getThenRegion());
+  op.getElseRegion().takeBody(draft.getElseRegion());
+  draft.erase();
+  return toExprs(b, op.getResults());
+}
+
+ComplexExpr Kernel::chooseParts(const Condition &condition,
+                                function_ref<ComplexExpr()> ifTrue,
+                                function_ref<ComplexExpr()> ifFalse) {
+  Values parts = choose(
+      condition, [&] { return ifTrue().getParts(); },
+      [&] { return ifFalse().getParts(); });
+  return ComplexExpr::fromParts(parts);
+}
+
+void Kernel::branch(const Condition &condition, function_ref<void()> ifTrue,
+                    function_ref<void()> ifFalse) {
+  auto run = [](function_ref<void()> body) {
+    if (body)
+      body();
+    return Values();
+  };
+  choose(condition, [&] { return run(ifTrue); }, [&] { return run(ifFalse); });
+}
+
+void Kernel::assumeRange(const Index &index, int64_t least, int64_t most) {
+  if (index.getTerms().size() == 1 && index.getOffset() == 0 &&
+      index.getTerms().front().second == 1)
+    ranges[index.getTerms().front().first] = {least, most};
+}
+
+Index Kernel::getRunStart(const Index &run, int64_t width, const Index &extent) {
+  if (extent.isKnownMultipleOf(width))
+    return run * width;
+  Index begin = min(run * width, extent - width);
+  if (std::optional<int64_t> size = extent.getConstant())
+    assumeRange(begin, 0, *size - width);
+  return begin;
+}
+
+std::optional<std::pair<int64_t, int64_t>>
+Kernel::getRange(const Index &index) const {
+  std::pair<int64_t, int64_t> range(index.getOffset(), index.getOffset());
+  for (auto [value, factor] : index.getTerms()) {
+    auto known = ranges.find(value);
+    if (known == ranges.end())
+      return std::nullopt;
+    auto [low, high] = known->second;
+    range.first += factor * (factor > 0 ? low : high);
+    range.second += factor * (factor > 0 ? high : low);
+  }
+  return range;
+}
+
+static Value allocate(ImplicitLocOpBuilder &b, Type element,
+                      ArrayRef<int64_t> written, ArrayRef<Index> shape) {
+  constexpr int64_t kCacheLine = 64;
+  SmallVector<Value> dynamic;
+  for (auto [size, value] : llvm::zip_equal(written, shape))
+    if (ShapedType::isDynamic(size))
+      dynamic.push_back(value.materialize(b));
+  return memref::AllocOp::create(b, MemRefType::get(written, element), dynamic,
+                                 b.getI64IntegerAttr(kCacheLine));
+}
+
+Buffer Kernel::scratch(Type scalar, const Index &count) {
+  return {&b, allocate(b, scalar, count.getStaticSize(), count), 0};
+}
+
+Buffer Kernel::flatten(Value memref, const Index &elements) {
+  Type element = elementType(memref);
+  Type scalar = element.isInteger(1) ? b.getI8Type() : signless(partType(element));
+  return {&b, viewFlat(b, memref, scalar, elements * (isComplex(element) ? 2 : 1)), 0};
+}
+
+Buffer Kernel::table(DenseElementsAttr values) {
+  if (!tables.contains(values)) {
+    OpBuilder::InsertionGuard guard = moveToStart();
+    tables[values] = read(arith::ConstantOp::create(b, values));
+  }
+  return tables[values];
+}
+
+Buffer Kernel::read(Value tensor) {
+  if (!buffers.contains(tensor)) {
+    OpBuilder::InsertionGuard guard = moveToStart();
+    auto type = MemRefType::get(tensorType(tensor).getShape(), elementType(tensor));
+    Value memref = bufferization::ToBufferOp::create(b, type, tensor,
+                                                     /*read_only=*/true);
+    buffers[tensor] = flatten(memref, product(shapeOf(tensor)));
+  }
+  return buffers[tensor];
+}
+
+Shape Kernel::shapeOf(Value tensor) {
+  if (!shapes.contains(tensor)) {
+    OpBuilder::InsertionGuard guard = moveToStart();
+    shapes[tensor] = getShape(b, tensor);
+  }
+  return shapes[tensor];
+}
+
+Buffer Kernel::allocateResult(RankedTensorType type, ArrayRef<Index> shape) {
+  result = allocate(b, type.getElementType(), type.getShape(), shape);
+  return flatten(result, product(shape));
+}
+
+Value Kernel::finish() {
+  auto type = cast<MemRefType>(result.getType());
+  return bufferization::ToTensorOp::create(
+      b, RankedTensorType::get(type.getShape(), type.getElementType()), result,
+      /*restrict=*/true, /*writable=*/true);
+}

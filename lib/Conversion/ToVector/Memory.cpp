@@ -1,0 +1,158 @@
+//===- Memory.cpp - Where kernels get and put their elements --------------===//
+
+#include "Memory.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+Run Run::along(Shape first, int64_t axis, Lanes lanes) {
+  Shape step(first.size());
+  if (!step.empty())
+    step[axis] = 1;
+  return {std::move(first), std::move(step), std::move(lanes)};
+}
+
+Run Run::at(const Index &i) const {
+  Run single{first, Shape(first.size()), 1};
+  for (auto [position, distance] : llvm::zip_equal(single.first, step))
+    position = position + distance * i;
+  return single;
+}
+
+void Port::write(const Run &, const ComplexExpr &) {
+  llvm_unreachable("this port only reads");
+}
+
+Shape qfft::getDenseStrides(ArrayRef<Index> shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t dim = shape.size(); dim-- > 1;)
+    strides[dim - 1] = strides[dim] * shape[dim];
+  return strides;
+}
+
+Memory::Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape,
+               Shape strides)
+    : kernel(&kernel), buffer(std::move(buffer)), element(element),
+      parts(isComplex(element) ? 2 : 1), shape(std::move(shape)),
+      strides(std::move(strides)) {}
+
+Memory::Memory(Kernel &kernel, Buffer buffer, Type element, const Shape &shape)
+    : Memory(kernel, std::move(buffer), element, shape, getDenseStrides(shape)) {}
+
+Index Memory::getOffset(ArrayRef<Index> position) const {
+  Index offset;
+  for (auto [along, stride] : llvm::zip_equal(position, strides))
+    offset = offset + along * stride;
+  return offset;
+}
+
+Buffer Memory::at(ArrayRef<Index> position) const {
+  return buffer.from(getOffset(position) * parts);
+}
+
+Memory Memory::viewAsReal() const {
+  Memory view(*kernel, buffer, partType(element), shape, strides);
+  for (Index &stride : view.strides)
+    stride = stride * 2;
+  view.shape.push_back(2);
+  view.strides.push_back(1);
+  return view;
+}
+
+Memory Memory::viewAsComplex() const {
+  return {*kernel, buffer, ComplexType::get(element),
+          Shape(ArrayRef(shape).drop_back())};
+}
+
+bool Memory::isFlat(int64_t count) {
+  // Only padding makes a stride differ, and then it is static.
+  for (size_t dim = shape.size() - count; dim + 1 < shape.size(); ++dim) {
+    std::optional<int64_t> size = shape[dim + 1].getConstant();
+    std::optional<int64_t> stride = strides[dim].getConstant();
+    if (size && stride && !(strides[dim + 1] * *size).is(*stride))
+      return false;
+  }
+  return true;
+}
+
+void Memory::prefetch(ArrayRef<Index> position, bool isWrite) {
+  at(position).prefetch(0, isWrite, getenv("LOC") ? atoi(getenv("LOC")) : 3);
+}
+
+ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
+  ComplexExpr values = parts == 2 ? deinterleave(scalars) : ComplexExpr{scalars, {}};
+  return values.map([&](Expr part) {
+    return lanes.arrange(element.isInteger(1) ? part.to(element) : part);
+  });
+}
+
+ComplexExpr Memory::readWithStep(const Index &offset, const Index &step,
+                                 const Lanes &lanes) {
+  int64_t width = lanes.size();
+  if (width == 1 || step.is(1))
+    return toElements(buffer.load(offset * parts, width * parts), lanes);
+  if (step.is(-1))
+    return readWithStep(offset - (width - 1), 1, lanes.reversed());
+  if (step.is(0))
+    return readWithStep(offset, 1, 1).map(
+        [&](const Expr &part) { return widen(part, width); });
+  // One part of pairs: load them whole, as the other part will.
+  int64_t part = offset.getOffset() & 1;
+  if (step.is(2) && parts == 1 && shape.back().is(2) &&
+      (offset - part).isKnownMultipleOf(2))
+    return toElements(pick(buffer.load(offset - part, 2 * width), part, width, 2), lanes);
+  SmallVector<Value> scalars;
+  for (int64_t i : llvm::seq(width * parts))
+    scalars.push_back(
+        buffer.loadScalar((offset + step * (i / parts)) * parts + i % parts));
+  ImplicitLocOpBuilder &b = kernel->b;
+  auto type = VectorType::get(width * parts, buffer.getScalarType());
+  return toElements({b, vector::FromElementsOp::create(b, type, scalars)}, lanes);
+}
+
+ComplexExpr Memory::read(const Run &run) {
+  Index offset = getOffset(run.first), step = getOffset(run.step);
+  if (step.getConstant() || run.lanes.size() == 1)
+    return readWithStep(offset, step, run.lanes);
+  std::function<ComplexExpr(int64_t)> tryFrom = [&](int64_t guess) {
+    if (guess < -1)
+      return readWithStep(offset, step, run.lanes);
+    return kernel->chooseParts(
+        step == guess, [&] { return readWithStep(offset, guess, run.lanes); },
+        [&] { return tryFrom(guess - 1); });
+  };
+  return tryFrom(1);
+}
+
+void Memory::write(const Run &run, const ComplexExpr &values) {
+  ComplexExpr natural = values.map([&](const Expr &part) {
+    return run.lanes.restore(part.to(buffer.getScalarType()));
+  });
+  Expr scalars = parts == 2 ? interleave(natural) : natural.re;
+  Index offset = getOffset(run.first), step = getOffset(run.step);
+  if (run.lanes.size() == 1 || step.is(1))
+    return buffer.store(offset * parts, scalars);
+  for (int64_t i : llvm::seq(run.lanes.size()))
+    buffer.store((offset + step * i) * parts, pick(scalars, i * parts, parts));
+}
+
+ComplexExpr qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
+                                 function_ref<ComplexExpr(const Index &)> element) {
+  ImplicitLocOpBuilder &b = kernel.b;
+  Expr zero(b, VectorType::get(lanes.size(), signless(partType(type))), 0);
+  Expr offsets = lanes.getOffsets(b, b.getI32Type());
+  // A blend is quicker than an insertion at a variable lane.
+  return ComplexExpr::fromParts(kernel.reduce(
+      lanes.size(), Kernel::Values(isComplex(type) ? 2 : 1, zero),
+      [&](const Index &i, const Kernel::Values &parts) {
+        ComplexExpr next = element(i).map(
+            [&](const Expr &part) { return widen(part, lanes.size()); });
+        Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
+        return select(offsets == broadcast(lane, lanes.size()), next,
+                      ComplexExpr::fromParts(parts))
+            .getParts();
+      }));
+}

@@ -1,0 +1,151 @@
+//===- Sequence.cpp - The samples or bins of a transform ------------------===//
+
+#include "Sequence.h"
+
+#include "qfft/IR/Constant.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
+  auto at = [origin = std::move(origin), axis](const Index &i) {
+    Shape position = origin;
+    position[axis] = position[axis] + i;
+    return position;
+  };
+  return {[=, &port](const Index &i, const Lanes &lanes) {
+            return port.read(Run::along(at(i), axis, lanes));
+          },
+          [=, &port](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+            port.write(Run::along(at(i), axis, lanes), x);
+          },
+          false,
+          [=, &port](const Index &i, bool isWrite) { port.prefetch(at(i), isWrite); }};
+}
+
+/// A line in memory of its own.
+static Sequence ownLine(Kernel &kernel, const Buffer &buffer, Type element,
+                        int64_t count) {
+  auto memory = std::make_shared<Memory>(kernel, buffer, element, Shape{count});
+  Sequence line = Sequence::along(*memory, {0}, 0);
+  line.read = [memory, read = line.read](const Index &i, const Lanes &lanes) {
+    return read(i, lanes);
+  };
+  line.write = [memory, write = line.write](const Index &i, const Lanes &lanes,
+                                            const ComplexExpr &x) { write(i, lanes, x); };
+  return line;
+}
+
+Sequence Sequence::scratch(Kernel &kernel, const Style &style, int64_t count,
+                           bool isComplex) {
+  int64_t width = style.transforms, size = isComplex ? 2 * width : width;
+  Buffer buffer = kernel.scratch(style.real, count * size);
+  if (width == 1)
+    return ownLine(kernel, buffer,
+                   isComplex ? ComplexType::get(style.real) : style.real, count);
+  return {[=](const Index &i, const Lanes &) {
+            return ComplexExpr{buffer.load(i * size, width),
+                               isComplex ? buffer.load(i * size + width, width) : Expr()};
+          },
+          [=](const Index &i, const Lanes &, const ComplexExpr &x) {
+            buffer.store(i * size, x.re);
+            if (isComplex)
+              buffer.store(i * size + width, x.im);
+          },
+          false, {}};
+}
+
+Sequence Sequence::registers(int64_t count) {
+  auto values = std::make_shared<std::vector<ComplexExpr>>(count);
+  return {[=](const Index &i, const Lanes &) { return (*values)[*i.getConstant()]; },
+          [=](const Index &i, const Lanes &, const ComplexExpr &x) {
+            (*values)[*i.getConstant()] = x;
+          },
+          false, {}};
+}
+
+static Buffer makeTable(Kernel &kernel, Type real, int64_t rows, int64_t width,
+                        function_ref<Wide(int64_t, int64_t)> valueAt) {
+  SmallVector<Wide> row(width);
+  auto type = RankedTensorType::get(2 * rows * width, real);
+  // `makeFloats` asks in order.
+  return kernel.table(makeFloats(type, [&](int64_t i) -> double {
+    int64_t within = i % (2 * width);
+    if (within >= width)
+      return row[within - width].imag();
+    row[within] = valueAt(i / (2 * width), within);
+    return row[within].real();
+  }));
+}
+
+Sequence Sequence::table(Kernel &kernel, const Style &style, int64_t count,
+                         function_ref<Wide(int64_t)> valueAt) {
+  auto entry = [&](int64_t i, int64_t) { return valueAt(i); };
+  if (style.transforms == 1)
+    return ownLine(kernel, makeTable(kernel, style.real, count, 1, entry),
+                   ComplexType::get(style.real), count);
+  Twiddles values(kernel, style.real, count, 1, style.transforms, entry);
+  return {[=](const Index &i, const Lanes &) { return values.read(i); }, {}, false, {}};
+}
+
+Sequence Sequence::every(const Index &begin, int64_t step, const Lanes &lanes) const {
+  return {[=, read = read](const Index &i, const Lanes &) {
+            return read(begin + i * step, lanes);
+          },
+          [=, write = write](const Index &i, const Lanes &, const ComplexExpr &x) {
+            write(begin + i * step, lanes, x);
+          },
+          false, {}};
+}
+
+Sequence Sequence::map(
+    std::function<ComplexExpr(const Index &, const Lanes &, const ComplexExpr &)>
+        function) const {
+  return {[function, read = read](const Index &i, const Lanes &lanes) {
+            return function(i, lanes, read(i, lanes));
+          },
+          [function, write = write](const Index &i, const Lanes &lanes,
+                                    const ComplexExpr &x) {
+            write(i, lanes, function(i, lanes, x));
+          },
+          false, prefetch};
+}
+
+Sequence Sequence::swapped() const {
+  Sequence result = map([](const Index &, const Lanes &, const ComplexExpr &x) {
+    return ComplexExpr{x.im, x.re};
+  });
+  result.isDisposable = isDisposable;
+  return result;
+}
+
+Twiddles::Twiddles(Kernel &kernel, Type real, int64_t rows, int64_t width,
+                   int64_t spread, function_ref<Wide(int64_t, int64_t)> valueAt)
+    : buffer(makeTable(kernel, real, rows, width, valueAt)), width(width),
+      spread(spread) {}
+
+ComplexExpr Twiddles::read(const Index &row) const {
+  auto part = [&](const Index &i) {
+    return width == 1 ? broadcast(buffer.loadScalar(i), spread)
+                      : buffer.load(i * width, width);
+  };
+  return {part(2 * row), part(2 * row + 1)};
+}
+
+Sequence qfft::withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n) {
+  return bins.map([&kernel, n](const Index &i, const Lanes &lanes, ComplexExpr x) {
+    ImplicitLocOpBuilder &b = kernel.b;
+    auto [low, high] = kernel.getRange(i).value_or(std::pair(0, n));
+    for (int64_t end : {int64_t{0}, n % 2 == 0 ? n / 2 : -1}) {
+      if (end < low || end >= high + lanes.size())
+        continue;
+      Type word = b.getIntegerType(x.im.getElementType().getIntOrFloatBitWidth());
+      Expr distance = Expr::fromIndex(b, end - i).to(word);
+      Expr isEnd = lanes.size() == 1
+                       ? distance == 0
+                       : broadcast(distance, lanes.size()) == lanes.getOffsets(b, word);
+      x.im = select(isEnd, x.im.like(0), x.im);
+    }
+    return x;
+  });
+}

@@ -1,0 +1,369 @@
+//===- Transform.cpp - The algorithms that an FFT plan names --------------===//
+//
+// Each is written once, for both uses of the lanes that `Style` describes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Sequence.h"
+#include "qfft/IR/Constant.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+using Kind = TransformKind;
+
+namespace {
+
+/// The elements `[begin, begin + count)`, in the widest runs that fit.
+struct Sweep {
+  Sweep(const Style &style, int64_t begin, int64_t count)
+      : begin(begin), count(count),
+        lanes(Lanes::paired(
+            llvm::bit_floor<uint64_t>(std::clamp<int64_t>(count, 1, style.width)),
+            style.real)),
+        runs(llvm::divideCeil(count, lanes.size())) {}
+
+  /// The last two runs may overlap, so `body` must not work in place.
+  void emit(Kernel &kernel,
+            function_ref<void(const Index &run, const Index &i)> body) const {
+    constexpr int64_t kCyclesPerRun = 8;
+    kernel.parallelLoop(runs, kCyclesPerRun, [&](const Index &run) {
+      body(run, begin + kernel.getRunStart(run, lanes.size(), count));
+    });
+  }
+
+  int64_t getElement(int64_t run, int64_t lane) const {
+    return begin + std::min(run * lanes.size(), count - lanes.size()) + lanes[lane];
+  }
+
+  int64_t begin, count;
+  Lanes lanes;
+  int64_t runs;
+};
+
+/// A permutation that the generated code looks up.
+class Lookup {
+public:
+  Lookup(Kernel &kernel, std::vector<int64_t> values)
+      : kernel(kernel), values(std::move(values)) {}
+
+  Index operator()(const Index &i) {
+    if (std::optional<int64_t> known = i.getConstant())
+      return values[*known];
+    ImplicitLocOpBuilder &b = kernel.b;
+    if (!buffer)
+      buffer = kernel.table(
+          makeIntegers(RankedTensorType::get(values.size(), b.getI32Type()),
+                       [&](int64_t position) { return values[position]; }));
+    Index found(b, arith::IndexCastUIOp::create(b, b.getIndexType(),
+                                                buffer->loadScalar(i)).getResult());
+    return found;
+  }
+
+private:
+  Kernel &kernel;
+  std::vector<int64_t> values;
+  std::optional<Buffer> buffer;
+};
+
+struct Emitter {
+  Kernel &kernel;
+  const FftPlan &plan;
+  Kind kind;
+  const Style &style;
+  const Sequence &in, &out;
+
+  void emitButterfly() const;
+  void emitHalf() const;
+  void emitRader() const;
+  void emitRealRader() const;
+  void emitBluestein() const;
+
+  void emitInner(Kind innerKind, const Sequence &from, const Sequence &to) const {
+    emitTransform(kernel, plan.children[0], innerKind, style, from, to);
+  }
+  /// Multiplies what is read from `spectrum` by the transform of `filter`.
+  Sequence filtered(const Sequence &spectrum, const std::vector<Wide> &bins,
+                    int64_t count) const {
+    Sequence factors = Sequence::table(kernel, style, count,
+                                       [&](int64_t k) { return bins[k]; });
+    return spectrum.map([=](const Index &k, const Lanes &lanes, const ComplexExpr &x) {
+      return multiply(x, factors.read(k, lanes));
+    });
+  }
+  ComplexExpr convolveByRader(Kind innerKind, std::vector<Wide> filter,
+                              const ComplexExpr &x0, const Sequence &from,
+                              const Sequence &to) const;
+};
+
+} // namespace
+
+void Emitter::emitButterfly() const {
+  using Op = Butterfly::Step::Op;
+  const Butterfly &butterfly = Butterfly::get(plan.n, kind);
+  std::multimap<int, int64_t> ready;
+  for (auto [k, output] : llvm::enumerate(butterfly.outputs))
+    ready.emplace(std::max(output.re, output.im), k);
+
+  DenseMap<int, ComplexExpr> inputs;
+  std::vector<Expr> values;
+  for (const Butterfly::Step &step : butterfly.steps) {
+    if (step.op == Op::Input) {
+      if (!inputs.contains(step.a))
+        inputs[step.a] = in.read(step.a, 1);
+      values.push_back(step.b ? inputs[step.a].im : inputs[step.a].re);
+    } else {
+      Expr a = values[step.a];
+      values.push_back(step.op == Op::Add   ? a + values[step.b]
+                       : step.op == Op::Sub ? a - values[step.b]
+                       : step.op == Op::Mul ? a * step.factor
+                                            : fma(a, a.like(step.factor), values[step.b]));
+    }
+    for (auto [last, k] : llvm::make_range(ready.equal_range(values.size() - 1))) {
+      auto [re, im] = butterfly.outputs[k];
+      ComplexExpr result{values[re], im < 0 ? Expr() : values[im]};
+      out.write(k, 1, kind == Kind::HalfToReal ? result : result.toComplex());
+    }
+  }
+}
+
+/// Pairs of neighbouring samples as complex numbers.
+static Sequence asPairs(const Sequence &samples, const Style &style) {
+  if (style.transforms > 1)
+    return {[=](const Index &i, const Lanes &) {
+              return ComplexExpr{samples.read(2 * i, 1).re, samples.read(2 * i + 1, 1).re};
+            },
+            [=](const Index &i, const Lanes &, const ComplexExpr &z) {
+              samples.write(2 * i, 1, {z.re, {}});
+              samples.write(2 * i + 1, 1, {z.im, {}});
+            },
+            false, {}};
+  return {[=](const Index &i, const Lanes &lanes) {
+            return deinterleave(samples.read(2 * i, 2 * lanes.size()).re)
+                .map([&](const Expr &part) { return lanes.arrange(part); });
+          },
+          [=](const Index &i, const Lanes &lanes, const ComplexExpr &z) {
+            Expr both = interleave(z.map([&](const Expr &part) { return lanes.restore(part); }));
+            samples.write(2 * i, 2 * lanes.size(), {both, {}});
+          },
+          false, {}};
+}
+
+/// The even and odd samples are the parts of one complex signal, whose bins `k`
+/// and `n/2 - k` together give the same two bins of the real one.
+void Emitter::emitHalf() const {
+  int64_t half = plan.n / 2;
+  bool isForward = kind == Kind::RealToHalf;
+  Sequence packed = Sequence::scratch(kernel, style, half);
+  if (isForward) {
+    emitInner(Kind::Complex, asPairs(in, style), packed);
+    ComplexExpr z = packed.read(0, 1);
+    out.write(0, 1, ComplexExpr{z.re + z.im, {}}.toComplex());
+    out.write(half, 1, ComplexExpr{z.re - z.im, {}}.toComplex());
+  } else {
+    Expr low = in.read(0, 1).re, high = in.read(half, 1).re;
+    packed.write(0, 1, {low + high, low - high});
+  }
+
+  const Sequence &from = isForward ? packed : in, &to = isForward ? out : packed;
+  Sweep sweep(style, 1, half / 2);
+  RootTable roots(plan.n);
+  Twiddles twiddles(kernel, style.real, sweep.runs, sweep.lanes.size(),
+                    style.transforms, [&](int64_t run, int64_t lane) {
+                      Wide turned = roots(sweep.getElement(run, lane)) * Wide(0, -1);
+                      return isForward ? turned / 2.0L : std::conj(turned);
+                    });
+  sweep.emit(kernel, [&](const Index &run, const Index &k) {
+    Index mirror = half - k - (sweep.lanes.size() - 1);
+    ComplexExpr x = from.read(k, sweep.lanes);
+    ComplexExpr y = from.read(mirror, sweep.lanes.reversed());
+    ComplexExpr even{x.re + y.re, x.im - y.im};
+    ComplexExpr odd{x.re - y.re, x.im + y.im};
+    odd = multiply(odd, twiddles.read(run));
+    Expr weight = x.re.like(isForward ? 0.5 : 1);
+    to.write(k, sweep.lanes, {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
+    to.write(mirror, sweep.lanes.reversed(),
+             {fma(even.re, weight, -odd.re), fma(-even.im, weight, odd.im)});
+  });
+  if (!isForward) {
+    packed.isDisposable = true;
+    emitInner(Kind::Complex, packed.swapped(), asPairs(out, style).swapped());
+  }
+}
+
+/// The powers of a generator modulo the prime `n`, or of its inverse.
+static std::vector<int64_t> getPowers(int64_t n, bool inverse) {
+  int64_t root = primitiveRoot(n);
+  if (inverse)
+    root = modularInverse(root, n);
+  std::vector<int64_t> powers = {1};
+  while (static_cast<int64_t>(powers.size()) < n - 1)
+    powers.push_back(powers.back() * root % n);
+  return powers;
+}
+
+/// Where each number from 1 on stands in `powers`.
+static std::vector<int64_t> getLogarithms(ArrayRef<int64_t> powers) {
+  std::vector<int64_t> logarithms(powers.size() + 1);
+  for (auto [exponent, power] : llvm::enumerate(powers))
+    logarithms[power] = exponent;
+  return logarithms;
+}
+
+/// The bins of `filter`, scaled for an unscaled inverse.
+static std::vector<Wide> getFilterBins(const std::vector<Wide> &filter) {
+  std::vector<Wide> bins = referenceTransform(filter);
+  for (Wide &bin : bins)
+    bin /= static_cast<long double>(bins.size());
+  return bins;
+}
+
+/// Writes `x0` plus the cyclic convolution of `from` and `filter` to `to`, and
+/// returns `x0` plus the sum of `from`.
+ComplexExpr Emitter::convolveByRader(Kind innerKind, std::vector<Wide> filter,
+                                     const ComplexExpr &x0, const Sequence &from,
+                                     const Sequence &to) const {
+  int64_t length = plan.n - 1;
+  bool isComplex = innerKind == Kind::Complex;
+  int64_t count = isComplex ? length : length / 2 + 1;
+  Sequence spectrum = Sequence::scratch(kernel, style, count);
+  emitInner(innerKind, from, spectrum);
+
+  // A constant added to every result is that constant in bin 0.
+  std::vector<Wide> bins = getFilterBins(filter);
+  ComplexExpr sum = spectrum.read(0, 1);
+  Expr factor = sum.re.like(std::exchange(bins[0], 1).real());
+  spectrum.write(0, 1, sum * ComplexExpr{factor, {}} + x0);
+  Sequence product = filtered(spectrum, bins, count);
+  if (isComplex)
+    emitInner(Kind::Complex, product.swapped(), to.swapped());
+  else
+    emitInner(Kind::HalfToReal, product, to);
+  return sum + x0;
+}
+
+/// In the order of a generator's powers, the transform of the samples other
+/// than the first is a cyclic convolution.
+void Emitter::emitRader() const {
+  int64_t n = plan.n;
+  std::vector<int64_t> inversePowers = getPowers(n, /*inverse=*/true);
+  RootTable roots(n);
+  std::vector<Wide> filter;
+  for (int64_t power : inversePowers)
+    filter.push_back(roots(power));
+  Lookup source(kernel, getPowers(n, /*inverse=*/false));
+  ComplexExpr x0 = in.read(0, 1);
+
+  if (style.width == 1) {
+    Lookup target(kernel, inversePowers);
+    Sequence permuted{
+        [&](const Index &j, const Lanes &) { return in.read(source(j), 1); },
+        [&](const Index &k, const Lanes &, const ComplexExpr &x) { out.write(target(k), 1, x); },
+        false, {}};
+    return out.write(0, 1, convolveByRader(Kind::Complex, filter, x0, permuted, permuted));
+  }
+  // On a line, the elements move one by one, in passes of their own.
+  Sequence work = Sequence::scratch(kernel, style, n - 1);
+  kernel.loop(0, n - 1, [&](const Index &j) { work.write(j, 1, in.read(source(j), 1)); });
+  out.write(0, 1, convolveByRader(Kind::Complex, filter, x0, work, work));
+  Lookup exponent(kernel, getLogarithms(inversePowers));
+  kernel.loop(1, n, [&](const Index &k) { out.write(k, 1, work.read(exponent(k), 1)); });
+}
+
+/// The sums `re + im` of a real signal's bins are its Hartley transform, which
+/// is real, is its own inverse, and has the same structure.
+void Emitter::emitRealRader() const {
+  int64_t n = plan.n;
+  bool isForward = kind == Kind::RealToHalf;
+  std::vector<int64_t> inversePowers = getPowers(n, /*inverse=*/true);
+  RootTable roots(n);
+  std::vector<Wide> filter;
+  for (int64_t power : inversePowers)
+    filter.emplace_back(roots(power).real() + roots(power).imag());
+  Lookup source(kernel, getLogarithms(getPowers(n, /*inverse=*/false)));
+  Lookup target(kernel, getLogarithms(inversePowers));
+
+  Sequence work = Sequence::scratch(kernel, style, n - 1, /*isComplex=*/false);
+  ComplexExpr x0{in.read(0, 1).re, {}};
+  kernel.loop(1, isForward ? n : n / 2 + 1, [&](const Index &j) {
+    ComplexExpr x = in.read(j, 1);
+    work.write(source(j), 1, {isForward ? x.re : x.re + x.im, {}});
+    if (!isForward)
+      work.write(source(n - j), 1, {x.re - x.im, {}});
+  });
+  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work, work).re, {}};
+  out.write(0, 1, isForward ? sum.toComplex() : sum);
+  kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {
+    ComplexExpr x = work.read(target(k), 1);
+    if (isForward) {
+      Expr mirror = work.read(target(n - k), 1).re;
+      x = {(x.re + mirror) * 0.5, (x.re - mirror) * 0.5};
+    }
+    out.write(k, 1, x);
+  });
+}
+
+/// `j*k = (j^2 + k^2 - (k-j)^2) / 2` turns the transform into a convolution
+/// with a chirp. A real side needs only half of the bins.
+void Emitter::emitBluestein() const {
+  int64_t n = plan.n, length = plan.children[0].n;
+  bool fromHalf = kind == Kind::HalfToReal, toHalf = kind == Kind::RealToHalf;
+  int64_t inCount = fromHalf ? n / 2 + 1 : n, outCount = toHalf ? n / 2 + 1 : n;
+  RootTable roots(2 * n);
+  auto chirpAt = [&](int64_t j) { return roots(j * j % (2 * n)); };
+  std::vector<Wide> filter(length);
+  for (int64_t distance = 1 - inCount; distance < outCount; ++distance)
+    filter[(distance + length) % length] = std::conj(chirpAt(distance));
+  Sequence chirp = Sequence::table(kernel, style, n, chirpAt);
+  // A bin stands for its mirror image too.
+  Sequence inChirp = !fromHalf ? chirp
+                               : Sequence::table(kernel, style, inCount, [&](int64_t j) {
+                                   return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
+                                 });
+
+  Sequence work = Sequence::scratch(kernel, style, length);
+  Sequence source = fromHalf ? withRealEnds(kernel, in, n) : in;
+  Sweep head(style, 0, inCount), tail(style, inCount, length - inCount);
+  head.emit(kernel, [&](const Index &, const Index &j) {
+    ComplexExpr x = source.read(j, head.lanes);
+    work.write(j, head.lanes,
+               multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
+  });
+  tail.emit(kernel, [&](const Index &, const Index &j) {
+    Expr zero(kernel.b, VectorType::get(style.transforms * tail.lanes.size(), style.real), 0);
+    work.write(j, tail.lanes, {zero, zero});
+  });
+  emitInner(Kind::Complex, work, work);
+  emitInner(Kind::Complex, filtered(work, getFilterBins(filter), length).swapped(),
+            work.swapped());
+  Sequence target = toHalf ? withRealEnds(kernel, out, n) : out;
+  Sweep result(style, 0, outCount);
+  result.emit(kernel, [&](const Index &, const Index &k) {
+    ComplexExpr x = work.read(k, result.lanes);
+    x = multiply(x, chirp.read(k, result.lanes));
+    target.write(k, result.lanes, {x.re, fromHalf ? Expr() : x.im});
+  });
+}
+
+void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
+                         const Style &style, const Sequence &in,
+                         const Sequence &out) {
+  Emitter emitter{kernel, plan, kind, style, in, out};
+  switch (plan.node) {
+  case FftPlan::Node::Butterfly:
+    return emitter.emitButterfly();
+  case FftPlan::Node::Split:
+  case FftPlan::Node::Grid:
+    return emitCooleyTukey(kernel, plan, kind, style, in, out);
+  case FftPlan::Node::Half:
+    return emitter.emitHalf();
+  case FftPlan::Node::Rader:
+    return kind == Kind::Complex ? emitter.emitRader() : emitter.emitRealRader();
+  case FftPlan::Node::Bluestein:
+    return emitter.emitBluestein();
+  case FftPlan::Node::Rows:
+  case FftPlan::Node::Columns:
+    llvm_unreachable("the plan was verified");
+  }
+}

@@ -1,0 +1,10 @@
+qfft_add_library(Execution
+  Compiler.cpp
+  Header.cpp
+  Jit.cpp
+  Link.cpp
+  Wrappers.cpp
+  LINK QFFT::Pipelines)
+
+set(QFFT_OPENMP_DIR ${LLVM_LIBRARY_DIR} CACHE PATH "The folder of libomp.so")
+target_compile_definitions(QFFTExecution PRIVATE QFFT_OPENMP_DIR="${QFFT_OPENMP_DIR}")

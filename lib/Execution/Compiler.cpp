@@ -1,0 +1,178 @@
+//===- Compiler.cpp - From a module to machine code -----------------------===//
+
+#include "qfft/Execution/Compiler.h"
+
+#include "Link.h"
+#include "Wrappers.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/Passes.h"
+#include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Passes.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+struct Program::LLVMState {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> module;
+};
+
+Program::Program(Location loc)
+    : loc(loc), llvmState(std::make_unique<LLVMState>()) {}
+Program::Program(Program &&) noexcept = default;
+Program &Program::operator=(Program &&) noexcept = default;
+Program::~Program() = default;
+
+int64_t Signature::countDynamicSizes() const {
+  int64_t count = 0;
+  for (Type argument : type.getInputs())
+    if (auto shaped = dyn_cast<ShapedType>(argument))
+      count += shaped.getNumDynamicDims();
+  return count;
+}
+
+void qfft::registerCompilerDialects(DialectRegistry &registry) {
+  registerDialects(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerOpenMPDialectTranslation(registry);
+}
+
+/// Gives each public function its symbol.
+static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
+                                                         StringRef prefix) {
+  std::vector<Signature> signatures;
+  SmallVector<func::FuncOp> functions = llvm::filter_to_vector(
+      module.getOps<func::FuncOp>(), [](auto f) { return f.isPublic(); });
+  if (functions.empty())
+    return emitError(module.getLoc(), "the module has no public function");
+  for (func::FuncOp function : functions)
+    signatures.push_back({function.getName().str(),
+                          (prefix + function.getName()).str(),
+                          function.getFunctionType()});
+  if (prefix.empty())
+    return signatures;
+  // The longest first, so that no new name meets an old one.
+  llvm::stable_sort(functions, [](func::FuncOp a, func::FuncOp b) {
+    return a.getName().size() > b.getName().size();
+  });
+  SymbolTable table(module);
+  for (func::FuncOp function : functions) {
+    std::string symbol = (prefix + function.getName()).str();
+    if (table.lookup(symbol) || failed(table.rename(function, symbol)))
+      return function.emitError("the symbol '") << symbol << "' is taken";
+  }
+  return signatures;
+}
+
+static std::unique_ptr<llvm::TargetMachine> makeMachine(const Target &target) {
+  llvm::Triple triple(target.triple);
+  std::string unused;
+  llvm::TargetOptions options;
+  // Only what asks for an FMA gets one, so results match across CPUs.
+  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  return std::unique_ptr<llvm::TargetMachine>(
+      llvm::TargetRegistry::lookupTarget(triple, unused)
+          ->createTargetMachine(triple, target.cpu, target.features, options,
+                                llvm::Reloc::PIC_, std::nullopt,
+                                llvm::CodeGenOptLevel::Aggressive));
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::PipelineTuningOptions tuning;
+  // The kernels are unrolled and vectorized as far as pays.
+  tuning.LoopUnrolling = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+FailureOr<Program> Program::compile(ModuleOp source,
+                                    const CompileOptions &options,
+                                    StringRef symbolPrefix) {
+  OwningOpRef<ModuleOp> module = source.clone();
+  Program program(source.getLoc());
+  auto signatures = nameEntryPoints(*module, symbolPrefix);
+  PassManager targeting(source.getContext());
+  targeting.addPass(
+      createSetTargetPass({options.cpu, options.triple, options.threads}));
+  if (failed(signatures) || failed(targeting.run(*module)))
+    return failure();
+  program.signatures = std::move(*signatures);
+  program.target = *qfft::getTarget(*module);
+
+  PassManager pm(source.getContext());
+  buildToLLVMPipeline(pm, options);
+  pm.addPass(createStripDebugInfoPass());
+  if (failed(pm.run(*module)))
+    return failure();
+
+  LLVMState &state = *program.llvmState;
+  state.context.setDiscardValueNames(true);
+  state.machine = makeMachine(program.target);
+  (*module)->setAttr(
+      "llvm.data_layout",
+      StringAttr::get(source.getContext(),
+                      state.machine->createDataLayout().getStringRepresentation()));
+  state.module = translateModuleToLLVMIR(*module, state.context, "qfft");
+  if (!state.module)
+    return failure();
+  guardEntryPoints(*state.module, program.signatures, program.target);
+  optimize(*state.module, *state.machine);
+  return program;
+}
+
+bool Program::usesOpenMP() const {
+  return llvmState->module->getFunction("__kmpc_fork_call") != nullptr;
+}
+
+FailureOr<std::string> Program::emit(Format format) const {
+  if (format == Format::LLVMIR) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *llvmState->module;
+    return text;
+  }
+  // Code generation changes the IR.
+  std::unique_ptr<llvm::Module> module = llvm::CloneModule(*llvmState->module);
+  if (format == Format::PackedObject)
+    addPackedEntryPoints(*module, signatures);
+  SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  if (llvmState->machine->addPassesToEmitFile(
+          passes, stream, nullptr,
+          format == Format::Assembly ? llvm::CodeGenFileType::AssemblyFile
+                                     : llvm::CodeGenFileType::ObjectFile))
+    return emitError(loc, "LLVM cannot emit code for ") << target.triple;
+  passes.run(*module);
+  if (format != Format::SharedLibrary)
+    return std::string(code);
+  llvm::Expected<std::string> library =
+      linkSharedLibrary(code, target, usesOpenMP());
+  if (!library)
+    return emitError(loc, toString(library.takeError()));
+  return *library;
+}

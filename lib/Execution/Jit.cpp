@@ -1,0 +1,203 @@
+//===- Jit.cpp - Compiled code in this process ----------------------------===//
+
+#include "qfft/Execution/Jit.h"
+
+#include "Wrappers.h"
+#include "qfft/IR/ElementTypes.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <chrono>
+
+using namespace mlir;
+using namespace mlir::qfft;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+using llvm::formatv;
+
+Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
+  Array array;
+  array.element = element;
+  array.shape.assign(shape.begin(), shape.end());
+  array.byteCount = byteSize(element);
+  for (int64_t size : shape)
+    array.byteCount = llvm::SaturatingMultiply<size_t>(array.byteCount, size);
+  size_t padded = llvm::SaturatingAdd<size_t>(array.byteCount, kWorkspaceAlignment);
+  array.memory.reset(std::calloc(padded, 1), std::free);
+  void *start = array.memory.get();
+  if (!start)
+    return createStringError(
+        formatv("cannot allocate {0} bytes", array.byteCount));
+  array.start = static_cast<char *>(
+      std::align(kWorkspaceAlignment, array.byteCount, start, padded));
+  return array;
+}
+
+Error Call::run() const {
+  if (function(addresses.data()) == static_cast<int64_t>(Status::Ok))
+    return Error::success();
+  // `prepare` has ruled out the other errors.
+  return createStringError("this CPU lacks instructions that the code needs");
+}
+
+double Call::measure(double budget) const {
+  using Clock = std::chrono::steady_clock;
+  auto since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  // Rounds must be long beside the clock's resolution.
+  constexpr double kLeastRound = 2e-4;
+  constexpr int kLeastRounds = 3;
+  double best = HUGE_VAL;
+  int64_t repeats = 1;
+  Clock::time_point start = Clock::now();
+  for (int rounds = 0; rounds < kLeastRounds || since(start) < budget;) {
+    Clock::time_point roundStart = Clock::now();
+    for (int64_t i = 0; i < repeats; ++i)
+      function(addresses.data());
+    double elapsed = since(roundStart);
+    if (elapsed < kLeastRound) {
+      repeats *= 2;
+      continue;
+    }
+    best = std::min(best, elapsed / repeats);
+    ++rounds;
+  }
+  return best;
+}
+
+Jit::Jit() = default;
+Jit::Jit(Jit &&) noexcept = default;
+Jit &Jit::operator=(Jit &&) noexcept = default;
+Jit::~Jit() = default;
+
+static Expected<std::unique_ptr<llvm::orc::LLJIT>> load(const Program &program,
+                                                        StringRef object) {
+  auto engine = llvm::orc::LLJITBuilder().create();
+  if (!engine)
+    return engine.takeError();
+  if (llvm::Triple(program.getTarget().triple).getArch() !=
+      (*engine)->getTargetTriple().getArch())
+    return createStringError("this machine cannot run code for " +
+                             program.getTarget().triple);
+  std::string problem;
+  if (program.usesOpenMP() && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
+                                  QFFT_OPENMP_DIR "/libomp.so", &problem))
+    return createStringError("threads need libomp: " + problem);
+  // A host, such as Python, may have loaded libm privately or not at all.
+  llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
+  if (Error error =
+          (*engine)->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  // The first look-up links the object.
+  if (auto linked = (*engine)->lookup(program.getSignatures().front().symbol);
+      !linked)
+    return linked.takeError();
+  return engine;
+}
+
+FailureOr<Jit> Jit::compile(ModuleOp module, const CompileOptions &options) {
+  // With a prefix, a function may be named after one of the C library.
+  FailureOr<Program> program = Program::compile(module, options, "qfft.jit.");
+  if (failed(program))
+    return failure();
+  FailureOr<std::string> object = program->emit(Program::Format::PackedObject);
+  if (failed(object))
+    return failure();
+  auto engine = load(*program, *object);
+  if (!engine)
+    return emitError(module.getLoc(), toString(engine.takeError()));
+  Jit jit;
+  jit.signatures = program->getSignatures();
+  jit.engine = std::move(*engine);
+  return jit;
+}
+
+static ArrayRef<int64_t> getSizes(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.getShape() : ArrayRef<int64_t>();
+}
+
+/// An `index` is an `i64` in memory.
+static Type getStoredElement(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  return element.isIndex() ? IntegerType::get(type.getContext(), 64) : element;
+}
+
+static Type describe(const Array &array) {
+  return RankedTensorType::get(array.getShape(), array.getElementType());
+}
+
+Error qfft::checkArgument(Type type, const Array &array) {
+  if (array.getElementType() == getStoredElement(type) &&
+      succeeded(verifyCompatibleShape(getSizes(type), array.getShape())))
+    return Error::success();
+  return createStringError(
+      formatv("expected {0}, but found {1}", type, describe(array)));
+}
+
+Expected<Call> Jit::prepare(const Signature &signature,
+                            std::vector<Array> arguments) const {
+  auto lookUp = [&](StringRef suffix) {
+    return cantFail(engine->lookup((signature.symbol + suffix + kPackedSuffix).str()))
+        .toPtr<int64_t(void *const *)>();
+  };
+  if (arguments.size() != signature.type.getNumInputs())
+    return createStringError(formatv("@{0} takes {1} inputs, but got {2}",
+                                     signature.name, signature.type.getNumInputs(),
+                                     arguments.size()));
+  Call call;
+  call.function = lookUp("");
+  call.arguments = std::move(arguments);
+  std::vector<void *> integers;
+  for (auto [i, type, array] :
+       llvm::enumerate(signature.type.getInputs(), call.arguments)) {
+    if (Error error = checkArgument(type, array))
+      return createStringError(formatv("input {0} of @{1}: {2}", i, signature.name,
+                                       toString(std::move(error))));
+    for (auto [written, size] : llvm::zip(getSizes(type), array.getShape()))
+      if (ShapedType::isDynamic(written))
+        call.dynamicSizes.push_back(size);
+    call.addresses.push_back(array.getBytes().data());
+    if (type.isIntOrIndex())
+      integers.push_back(array.getBytes().data());
+  }
+
+  std::vector<void *> query;
+  llvm::append_range(query, llvm::make_pointer_range(call.dynamicSizes));
+  llvm::append_range(query, integers);
+  int64_t workspaceBytes = lookUp(kWorkspaceSizeSuffix)(query.data());
+  if (workspaceBytes < 0) {
+    SmallVector<Type> types = llvm::map_to_vector(call.arguments, describe);
+    return createStringError(
+        formatv("inputs of ({0:$[, ]}) break a size constraint of @{1}",
+                llvm::iterator_range(types), signature.name));
+  }
+  size_t sizeCount = 0;
+  for (Type type : signature.type.getResults())
+    sizeCount += getSizes(type).size();
+  std::vector<int64_t> sizes(sizeCount);
+  query.push_back(sizes.data());
+  lookUp(kResultShapesSuffix)(query.data());
+
+  ArrayRef<int64_t> remaining = sizes;
+  for (Type type : signature.type.getResults()) {
+    size_t rank = getSizes(type).size();
+    if (Error error =
+            Array::create(getStoredElement(type), remaining.take_front(rank))
+                .moveInto(call.results.emplace_back()))
+      return error;
+    remaining = remaining.drop_front(rank);
+    call.addresses.push_back(call.results.back().getBytes().data());
+  }
+  if (Error error =
+          Array::create(IntegerType::get(signature.type.getContext(), 8),
+                        workspaceBytes)
+              .moveInto(call.workspace))
+    return error;
+  llvm::append_range(call.addresses, llvm::make_pointer_range(call.dynamicSizes));
+  call.addresses.push_back(call.workspace.getBytes().data());
+  return call;
+}

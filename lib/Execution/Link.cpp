@@ -1,0 +1,66 @@
+//===- Link.cpp - Shared libraries from objects ---------------------------===//
+
+#include "Link.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+namespace qfft = mlir::qfft;
+
+static Expected<std::string> findLinker(const qfft::Target &target) {
+  Triple triple(target.triple);
+  SmallVector<std::string> names = {
+      (triple.getArchName() + "-linux-gnu-gcc").str()};
+  if (triple.getArch() == Triple(sys::getProcessTriple()).getArch())
+    names.insert(names.begin(), {"cc", "clang", "clang-22"});
+  for (const std::string &name : names)
+    if (ErrorOr<std::string> path = sys::findProgramByName(name))
+      return *path;
+  return createStringError("a shared library needs a C compiler to link it, "
+                           "but PATH has none of " +
+                           join(names, ", "));
+}
+
+static Expected<std::string> readFile(const Twine &path) {
+  auto buffer = MemoryBuffer::getFile(path);
+  if (!buffer)
+    return createFileError(path, buffer.getError());
+  return (*buffer)->getBuffer().str();
+}
+
+Expected<std::string> qfft::linkSharedLibrary(StringRef object,
+                                              const Target &target,
+                                              bool withOpenMP) {
+  Expected<std::string> linker = findLinker(target);
+  if (!linker)
+    return linker.takeError();
+  SmallString<128> folder;
+  if (std::error_code error = sys::fs::createUniqueDirectory("qfft", folder))
+    return createStringError("cannot make a temporary folder: " + error.message());
+  scope_exit cleanUp([&] { std::ignore = sys::fs::remove_directories(folder); });
+  std::string input = (folder + "/code.o").str();
+  std::string output = (folder + "/code.so").str();
+  std::string log = (folder + "/log").str();
+  if (Error error = writeToOutput(input, [&](raw_ostream &stream) {
+        stream << object;
+        return Error::success();
+      }))
+    return error;
+
+  SmallVector<StringRef> command = {*linker, "-shared", "-o", output, input,
+                                    "-Wl,--no-undefined,--as-needed", "-lm"};
+  if (withOpenMP)
+    command.append({"-L" QFFT_OPENMP_DIR, "-Wl,-rpath," QFFT_OPENMP_DIR, "-lomp"});
+  if (sys::ExecuteAndWait(*linker, command, std::nullopt,
+                          {StringRef(), log, log}) == 0)
+    return readFile(output);
+  return createStringError("linking failed:\n" +
+                           expectedToOptional(readFile(log)).value_or(""));
+}

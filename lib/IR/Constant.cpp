@@ -1,0 +1,123 @@
+//===- Constant.cpp - The numbers in a constant tensor --------------------===//
+
+#include "qfft/IR/Constant.h"
+
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Matchers.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+template <typename T>
+static T read(const char *bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof(T));
+  return value;
+}
+
+Constant::Constant(ShapedType type, ArrayRef<char> data)
+    : type(type), data(data), width(byteSize(type.getElementType())),
+      splat(static_cast<int64_t>(data.size()) == width && size() > 0) {}
+
+std::optional<Constant> Constant::get(Attribute attribute) {
+  auto elements = dyn_cast_or_null<ElementsAttr>(attribute);
+  if (!elements)
+    return std::nullopt;
+  ShapedType type = elements.getShapedType();
+  Type element = type.getElementType();
+  // Booleans are packed into bits.
+  if (!isNumber(element) || element.isInteger(1))
+    return std::nullopt;
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute))
+    return Constant(type, dense.getRawData());
+  auto resource = dyn_cast<DenseResourceElementsAttr>(attribute);
+  if (!resource || static_cast<int64_t>(resource.getData().size()) !=
+                       type.getNumElements() * byteSize(element))
+    return std::nullopt;
+  return Constant(type, resource.getData());
+}
+
+std::optional<Constant> Constant::get(Value value) {
+  Attribute attribute;
+  if (!matchPattern(value, m_Constant(&attribute)))
+    return std::nullopt;
+  return get(attribute);
+}
+
+std::vector<char> Constant::expand() const {
+  if (!splat)
+    return data.take_front(size() * width).vec();
+  std::vector<char> all(size() * width);
+  for (int64_t position = 0; position < size(); ++position)
+    llvm::copy(data, &all[position * width]);
+  return all;
+}
+
+int64_t Constant::integer(int64_t position) const {
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes(position).data(), width);
+  return type.getElementType().isUnsignedInteger()
+             ? static_cast<int64_t>(bits)
+             : llvm::SignExtend64(bits, 8 * width);
+}
+
+double Constant::real(int64_t position, int part) const {
+  auto element = cast<FloatType>(partType(type.getElementType()));
+  const char *start = bytes(position).data() + part * width / 2;
+  if (element.isF64())
+    return read<double>(start);
+  if (element.isF32())
+    return read<float>(start);
+  return APFloat(element.getFloatSemantics(), APInt(16, read<uint16_t>(start)))
+      .convertToDouble();
+}
+
+DenseElementsAttr
+Constant::gather(ShapedType resultType,
+                 function_ref<int64_t(int64_t)> source) const {
+  int64_t count = resultType.getNumElements();
+  if (splat && count > 0)
+    return DenseElementsAttr::getFromRawBuffer(resultType, data);
+  std::vector<char> result(count * width);
+  for (int64_t position = 0; position < count; ++position)
+    llvm::copy(bytes(source(position)), &result[position * width]);
+  return DenseElementsAttr::getFromRawBuffer(resultType, result);
+}
+
+std::optional<int64_t> qfft::getSplatInteger(Value tensor) {
+  std::optional<Constant> constant = Constant::get(tensor);
+  if (!constant || !constant->isSplat())
+    return std::nullopt;
+  return constant->integer();
+}
+
+DenseElementsAttr qfft::makeIntegers(ShapedType type,
+                                     function_ref<int64_t(int64_t)> valueAt) {
+  int64_t width = byteSize(type.getElementType());
+  std::vector<char> data(type.getNumElements() * width);
+  for (int64_t position = 0, end = type.getNumElements(); position < end;
+       ++position) {
+    int64_t value = valueAt(position);
+    std::memcpy(&data[position * width], &value, width);
+  }
+  return DenseElementsAttr::getFromRawBuffer(type, data);
+}
+
+DenseElementsAttr qfft::makeFloats(ShapedType type,
+                                   function_ref<double(int64_t)> valueAt) {
+  auto element = cast<FloatType>(type.getElementType());
+  auto bitsAt = [&](int64_t position) -> int64_t {
+    double value = valueAt(position);
+    if (element.isF64())
+      return llvm::bit_cast<int64_t>(value);
+    if (element.isF32())
+      return llvm::bit_cast<int32_t>(static_cast<float>(value));
+    APFloat narrow(value);
+    bool inexact = false;
+    narrow.convert(element.getFloatSemantics(), APFloat::rmNearestTiesToEven,
+                   &inexact);
+    return narrow.bitcastToAPInt().getSExtValue();
+  };
+  return makeIntegers(type, bitsAt);
+}

@@ -1,0 +1,59 @@
+//===- Bufferize.cpp - Turn tensors into buffers --------------------------===//
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "qfft/Pipelines/Passes.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#include "qfft/Pipelines/Passes.h.inc"
+} // namespace mlir::qfft
+
+using namespace mlir;
+using namespace mlir::bufferization;
+
+/// The workspace has one place for each allocation, so a buffer from one turn
+/// of a loop cannot live on into the next.
+static void yieldInPlace(scf::ForOp loop) {
+  Operation *yield = loop.getBody()->getTerminator();
+  OpBuilder b(yield);
+  for (auto [yielded, carried] :
+       llvm::zip_equal(yield->getOpOperands(), loop.getRegionIterArgs()))
+    if (isa<TensorType>(carried.getType()))
+      yielded.set(MaterializeInDestinationOp::create(b, yield->getLoc(),
+                                                     yielded.get(), carried)
+                      .getResult());
+}
+
+namespace {
+
+struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
+  void runOnOperation() override {
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
+        if (isa<TensorType>(type))
+          function.setArgAttr(i, BufferizationDialect::kWritableAttrName,
+                              BoolAttr::get(&getContext(), false));
+    getOperation().walk(yieldInPlace);
+
+    OneShotBufferizationOptions options;
+    options.bufferizeFunctionBoundaries = true;
+    options.setFunctionBoundaryTypeConversion(LayoutMapOption::IdentityLayoutMap);
+    options.memCpyFn = [](OpBuilder &b, Location loc, Value from, Value to) {
+      if (from != to)
+        linalg::makeMemRefCopyOp(b, loc, from, to);
+      return success();
+    };
+    BufferizationState state;
+    if (failed(runOneShotModuleBufferize(getOperation(), options, state)))
+      signalPassFailure();
+  }
+};
+
+} // namespace

@@ -1,0 +1,44 @@
+//===- EntrySizes.h - Sizes recomputed at the start of a call -------------===//
+
+#ifndef QFFT_PIPELINES_ENTRYSIZES_H
+#define QFFT_PIPELINES_ENTRYSIZES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "qfft/IR/Index.h"
+
+namespace mlir::qfft {
+
+/// Copies the arithmetic behind a function's sizes to another place, where it
+/// depends only on the sizes of the arguments and on integer arguments.
+class EntrySizes {
+public:
+  /// `dynamicSizes` has an `i64` for each `?` in the argument types of
+  /// `function`, and `integers` stands for its integer arguments. A failed
+  /// check branches to `invalid`.
+  EntrySizes(ImplicitLocOpBuilder &b, func::FuncOp function,
+             ValueRange dynamicSizes, ValueRange integers, Block *invalid);
+
+  /// Null if `value` depends on anything else.
+  Value recompute(Value value);
+  std::optional<Shape> getShape(Value buffer);
+  /// Whether `op` runs, as far as the `scf.if` around it can be decided here.
+  Condition isReached(Operation *op);
+
+  void require(const Condition &condition);
+  /// The bytes of a buffer, which must be within the limits.
+  Index requireBytes(ArrayRef<Index> shape, Type element);
+
+private:
+  std::optional<Shape> recomputeAll(ArrayRef<OpFoldResult> sizes);
+
+  ImplicitLocOpBuilder &b;
+  Block *invalid;
+  IRMapping values;
+  DenseMap<Value, Shape> argumentShapes;
+  DenseSet<Value> unavailable;
+};
+
+} // namespace mlir::qfft
+
+#endif // QFFT_PIPELINES_ENTRYSIZES_H

@@ -1,0 +1,119 @@
+//===- Pipelines.cpp - The stages down to the LLVM dialect ----------------===//
+
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "qfft/Conversion/Passes.h"
+#include "qfft/Pipelines/Passes.h"
+#include "qfft/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+static void addCleanUp(OpPassManager &pm) {
+  pm.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+void qfft::buildPreparePipeline(OpPassManager &pm,
+                                const CompileOptions &options) {
+  pm.addPass(
+      createSetTargetPass({options.cpu, options.triple, options.threads}));
+  // Folding would hide a bad constant, and dropping an op its constraints.
+  pm.addPass(createValidatePass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createCheckSizesPass());
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createValidatePass());
+  pm.addPass(createInferShapesPass());
+  addCleanUp(pm);
+  pm.addPass(createDecomposePass());
+  pm.addPass(createLinalgGeneralizeNamedOpsPass());
+  pm.addPass(createConvertComplexToStandardPass());
+  addCleanUp(pm);
+  if (!options.portable)
+    pm.addPass(createFusePass());
+}
+
+void qfft::buildKernelPipeline(OpPassManager &pm,
+                               const CompileOptions &options) {
+  if (options.portable)
+    return pm.addPass(createConvertQFFTToLinalgPass({/*keepTarget=*/true}));
+  pm.addPass(createPlanPass());
+  pm.addPass(createConvertQFFTToVectorPass());
+}
+
+void qfft::buildBackendPipeline(OpPassManager &pm) {
+  addCleanUp(pm);
+  pm.addPass(createBufferizePass());
+  addCleanUp(pm);
+  pm.addPass(createMakeEntryPointsPass());
+  pm.addPass(createPackConstantsPass());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(createLegalizeFloatsPass());
+  pm.addPass(createConvertVectorToSCFPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createForallToParallelLoopPass());
+  pm.addPass(createConvertSCFToOpenMPPass());
+  pm.addPass(createConvertVectorToLLVMPass());
+  // Loops inside the OpenMP regions must outlive the scopes around them.
+  pm.addPass(createFinalizeMemRefToLLVMConversionPass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createFinishLLVMPass());
+}
+
+void qfft::buildToLLVMPipeline(OpPassManager &pm,
+                               const CompileOptions &options) {
+  buildPreparePipeline(pm, options);
+  buildKernelPipeline(pm, options);
+  buildBackendPipeline(pm);
+}
+
+namespace {
+
+struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("An LLVM CPU name, or host")};
+  Option<std::string> triple{*this, "triple",
+                             llvm::cl::desc("An LLVM target triple")};
+  Option<unsigned> threads{*this, "threads",
+                           llvm::cl::desc("The number of threads")};
+  Option<bool> portable{*this, "portable",
+                        llvm::cl::desc("Lower through linalg alone")};
+};
+
+} // namespace
+
+void qfft::registerPassesAndPipelines() {
+  registerQFFTTransformsPasses();
+  registerQFFTConversionPasses();
+  registerQFFTPipelinesPasses();
+  PassPipelineRegistration<ToLLVMOptions>(
+      "qfft-to-llvm", "Compile to the LLVM dialect, with the C ABI",
+      [](OpPassManager &pm, const ToLLVMOptions &options) {
+        buildToLLVMPipeline(pm, {options.cpu, options.triple, options.threads,
+                                 options.portable});
+      });
+  PassPipelineRegistration<>(
+      "qfft-backend", "The stages of qfft-to-llvm after the last qfft op",
+      buildBackendPipeline);
+}
+
+void qfft::registerDialects(DialectRegistry &registry) {
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registry.insert<QFFTDialect>();
+}

@@ -1,0 +1,125 @@
+//===- Target.cpp - What a CPU offers -------------------------------------===//
+
+#include "qfft/Support/Target.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+namespace qfft = mlir::qfft;
+
+void qfft::initializeBackends() {
+  [[maybe_unused]] static const bool once = [] {
+    InitializeAllTargetInfos();
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
+    return true;
+  }();
+}
+
+bool qfft::Target::has(StringRef feature) const {
+  return is_contained(split(features, ','), ("+" + feature).str());
+}
+
+/// A virtual machine may hide features that its CPU's name implies.
+static std::string getFeaturesMissingFromHost() {
+  SmallVector<std::string> missing;
+  for (const auto &feature : sys::getHostCPUFeatures())
+    if (!feature.second)
+      missing.push_back(("-" + feature.first()).str());
+  llvm::sort(missing);
+  return join(missing, ",");
+}
+
+static std::string getFeaturesOfHost() {
+  SmallVector<std::string> present;
+  for (const auto &feature : sys::getHostCPUFeatures())
+    if (feature.second)
+      present.push_back(("+" + feature.first()).str());
+  llvm::sort(present);
+  return join(present, ",") + "," + getFeaturesMissingFromHost();
+}
+
+static void describeX86(qfft::Target &target) {
+  using Dot = qfft::Target::Dot;
+  bool hasAvx512 = target.has("avx512bw") && target.has("avx512vl");
+  target.vectorBytes = hasAvx512 ? 64 : target.has("avx2") ? 32 : 16;
+  target.registers = hasAvx512 ? 32 : 16;
+  target.hasFma = target.has("fma");
+  target.dot = target.has(hasAvx512 ? "avx512vnni" : "avxvnni") ? Dot::Vnni
+                                                                : Dot::Pairs;
+  // LLVM's features do not give the caches, but they do give the generation.
+  bool isZen = target.has("clzero");
+  target.hasSeparateAdders = isZen;
+  bool hasLargeL1 = target.has(isZen ? "avx512vp2intersect" : "gfni");
+  target.l1Bytes = (hasLargeL1 ? 48 : 32) << 10;
+  target.l2Bytes = (hasAvx512 || hasLargeL1 ? 1024 : isZen ? 512 : 256) << 10;
+}
+
+static void describeAArch64(qfft::Target &target) {
+  using Dot = qfft::Target::Dot;
+  target.registers = 32;
+  target.hasFma = true;
+  target.dot = target.has("i8mm")      ? Dot::Smmla
+               : target.has("dotprod") ? Dot::Sdot
+                                       : Dot::Plain;
+  target.l1Bytes = 64 << 10;
+}
+
+Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
+                                         StringRef emulate) {
+  initializeBackends();
+  Triple host(sys::getProcessTriple());
+  Triple triple = tripleName.empty() ? host : Triple(Triple::normalize(tripleName));
+  std::string unused;
+  const llvm::Target *backend = TargetRegistry::lookupTarget(triple, unused);
+  if (!backend || !triple.isOSBinFormatELF() || triple.isX32() ||
+      !is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch()))
+    return createStringError("unsupported triple '" + triple.str() +
+                             "': qfft compiles for x86_64 and aarch64 Linux");
+
+  bool isNative = triple.getArch() == host.getArch();
+  if (cpu == "host" && !isNative)
+    return createStringError("the host's CPU cannot run " + triple.str());
+  bool isHost = isNative && (cpu.empty() || cpu == "host");
+  if (isHost)
+    cpu = sys::getHostCPUName();
+  if (cpu.empty() || (cpu == "generic" && triple.isX86()))
+    cpu = triple.isX86() ? "x86-64" : "generic";
+
+  std::unique_ptr<MCSubtargetInfo> info(
+      backend->createMCSubtargetInfo(triple, "", ""));
+  if (!info->isCPUStringValid(cpu))
+    return createStringError("unknown CPU '" + cpu + "' for " + triple.str());
+  info.reset(backend->createMCSubtargetInfo(triple, cpu,
+                                            isHost ? getFeaturesOfHost() : ""));
+
+  Target target;
+  target.triple = triple.str();
+  target.cpu = cpu.str();
+  SmallVector<std::string> features;
+  for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
+    features.push_back(std::string("+") + feature.Key);
+  if (isHost)
+    features.push_back(getFeaturesMissingFromHost());
+  target.features = join(features, ",");
+  if (triple.isX86() && !target.has("64bit"))
+    return createStringError("the CPU '" + cpu + "' has no 64-bit mode");
+  if (emulate.empty()) {
+    triple.isX86() ? describeX86(target) : describeAArch64(target);
+    return target;
+  }
+
+  Expected<Target> emulated = get(emulate, target.triple);
+  if (emulated) {
+    emulated->cpu = target.cpu;
+    emulated->features = target.features;
+    emulated->isEmulated = true;
+  }
+  return emulated;
+}

@@ -1,0 +1,11 @@
+qfft_add_library(Transforms
+  CheckSizes.cpp
+  Decompose.cpp
+  Expr.cpp
+  Fuse.cpp
+  InferShapes.cpp
+  ModuleTarget.cpp
+  Planning.cpp
+  Tensors.cpp
+  Validate.cpp
+  LINK QFFT::IR)

@@ -1,0 +1,131 @@
+//===- Fuse.cpp - Decide which tensors are never stored -------------------===//
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Passes.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_FUSEPASS
+#include "qfft/Transforms/Passes.h.inc"
+} // namespace mlir::qfft
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+/// A kernel emits its fused ops at each of its loads and stores. This many of
+/// them keep the code small.
+static constexpr int64_t kMostFusedOps = 24;
+
+static bool isKernel(Operation *op) {
+  return isa<FftC2COp, FftR2COp, FftC2ROp, Conv2DTransposeOp,
+             QnnConv2DTransposeOp>(op);
+}
+
+static bool isView(Operation *op) {
+  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+             tensor::ExtractSliceOp, ViewAsComplexOp, ViewAsRealOp>(op);
+}
+
+/// Whether each element of the result is computed on its own.
+static bool isPointwise(Operation *op) {
+  if (auto generic = dyn_cast<linalg::GenericOp>(op))
+    return generic.hasPureTensorSemantics() && generic.getNumReductionLoops() == 0;
+  return isa<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
+             DequantizeRangeOp, ScaleOp, ScaleBiasOp, LayoutTransformOp,
+             FftShiftOp, IfftShiftOp, FrameOp, OverlapAddOp, tensor::PadOp>(op);
+}
+
+/// Whether computing the result twice beats storing it.
+static bool isCheap(Operation *op) {
+  return !isa<OverlapAddOp, QuantizeOp, RequantizeFixedOp>(op) &&
+         !op->walk([](Operation *inner) {
+              bool isSlow = isa<arith::DivFOp>(inner) ||
+                            isa_and_nonnull<math::MathDialect>(inner->getDialect());
+              return isSlow ? WalkResult::interrupt() : WalkResult::advance();
+            }).wasInterrupted();
+}
+
+namespace {
+
+/// The one op that reads a tensor, and how.
+struct Consumer {
+  Operation *op = nullptr;
+  /// At how many places its code reads the tensor.
+  int64_t reads = 0;
+  /// Whether it reads many elements more than once.
+  bool repeats = false;
+};
+
+} // namespace
+
+static std::optional<Consumer> findConsumer(Value tensor) {
+  Consumer consumer;
+  for (OpOperand &use : tensor.getUses()) {
+    Operation *user = use.getOwner();
+    if (isa<tensor::DimOp>(user))
+      continue;
+    bool repeats = false;
+    if (isa<tensor::ExtractOp>(user)) {
+      user = user->getParentOp();
+      repeats = !isa<linalg::GenericOp>(user) || !isPointwise(user) ||
+                rankOf(user->getResult(0)) > rankOf(tensor);
+    } else if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
+      repeats = !isPointwise(user) ||
+                !generic.getMatchingIndexingMap(&use).isPermutation();
+    } else if (auto frame = dyn_cast<FrameOp>(user)) {
+      repeats = frame.getHop() < frame.getFrameLength();
+    } else if (!isPointwise(user) && !isKernel(user) && !isView(user)) {
+      return std::nullopt;
+    } else if (use.getOperandNumber() != 0 &&
+               (isKernel(user) ||
+                tensorType(tensor).getShape() !=
+                    tensorType(user->getOperand(0)).getShape())) {
+      return std::nullopt;
+    }
+    if ((consumer.op && consumer.op != user) ||
+        user->getBlock() != tensor.getParentBlock() ||
+        (repeats && !isa<FrameOp>(user)))
+      return std::nullopt;
+    consumer = {user, consumer.reads + 1, repeats};
+  }
+  if (!consumer.op)
+    return std::nullopt;
+  if (isView(consumer.op))
+    return findConsumer(consumer.op->getResult(0)).value_or(consumer);
+  if (auto overlap = dyn_cast<OverlapAddOp>(consumer.op)) {
+    int64_t length = tensorType(tensor).getShape().back();
+    consumer.reads = llvm::divideCeil(std::max<int64_t>(length, 1), overlap.getHop());
+  }
+  return consumer;
+}
+
+namespace {
+
+struct Fuse final : qfft::impl::FusePassBase<Fuse> {
+  void runOnOperation() override {
+    // How many ops are emitted wherever each op is.
+    DenseMap<Operation *, int64_t> sizes;
+    DenseSet<Operation *> costly;
+    getOperation().walk([&](Operation *op) {
+      if (op->getNumResults() != 1 || !(isPointwise(op) || isKernel(op)))
+        return;
+      std::optional<Consumer> consumer = findConsumer(op->getResult(0));
+      if (!consumer)
+        return;
+      bool isCostly = costly.contains(op) || isKernel(op) || !isCheap(op);
+      int64_t size = isKernel(op) ? 0 : consumer->reads * (sizes[op] + 1);
+      if ((consumer->repeats && isCostly) ||
+          sizes[consumer->op] + size > kMostFusedOps)
+        return;
+      sizes[consumer->op] += size;
+      if (isCostly)
+        costly.insert(consumer->op);
+      op->setAttr(kFusedAttr, UnitAttr::get(&getContext()));
+    });
+  }
+};
+
+} // namespace

@@ -1,0 +1,146 @@
+//===- Planning.cpp - The plans of ops ------------------------------------===//
+
+#include "qfft/Transforms/Planning.h"
+
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Passes.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_PLANPASS
+#include "qfft/Transforms/Passes.h.inc"
+} // namespace mlir::qfft
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+/// 0 if any is dynamic.
+static int64_t multiplySizes(ArrayRef<int64_t> sizes) {
+  int64_t product = 1;
+  for (int64_t size : sizes)
+    product *= ShapedType::isDynamic(size) ? 0 : size;
+  return product;
+}
+
+/// The kernel finishes one slice of the outer axes before it starts the next,
+/// so only the axes from here on offer transforms to do together.
+static int64_t findFirstBatchAxis(ArrayRef<int64_t> axes, int64_t axis) {
+  if (axes.size() == 1)
+    return 0;
+  SmallVector<int64_t> sorted(axes);
+  llvm::sort(sorted);
+  return std::min(axis, sorted.end()[-2]);
+}
+
+std::optional<FftDescription> FftDescription::get(Operation *op) {
+  FftDescription fft;
+  std::optional<int64_t> realLength;
+  auto describe = [&](auto typed, TransformKind kind, bool isForward) {
+    fft = {typed.getInput(),         kind, isForward,
+           typed.getNormalization(), typed.getAxes(), {}};
+  };
+  if (auto c2c = dyn_cast<FftC2COp>(op))
+    describe(c2c, TransformKind::Complex, c2c.getForward());
+  else if (auto r2c = dyn_cast<FftR2COp>(op);
+           r2c && r2c.getOnesided() && isF32OrF64(elementType(r2c.getInput())))
+    describe(r2c, TransformKind::RealToHalf, true);
+  else if (auto c2r = dyn_cast<FftC2ROp>(op)) {
+    describe(c2r, TransformKind::HalfToReal, false);
+    realLength = c2r.getLastDimSize();
+  }
+  if (fft.axes.empty())
+    return std::nullopt;
+
+  SmallVector<int64_t> shape(tensorType(fft.input).getShape());
+  int64_t &halved = shape[fft.axes.back()];
+  int64_t last = halved;
+  if (fft.kind == TransformKind::HalfToReal)
+    last = realLength.value_or(ShapedType::isDynamic(halved) ? halved
+                                                             : 2 * (halved - 1));
+  if (ShapedType::isDynamic(last))
+    return std::nullopt;
+  if (fft.kind != TransformKind::Complex)
+    halved = last / 2 + 1;
+  for (int64_t axis : fft.axes) {
+    if (ShapedType::isDynamic(shape[axis]))
+      return std::nullopt;
+    bool isLast = axis == fft.axes.back();
+    SmallVector<int64_t> others = shape;
+    others[axis] = 1;
+    fft.problems.push_back(
+        {isLast ? last : shape[axis], isLast ? fft.kind : TransformKind::Complex,
+         byteSize(partType(elementType(fft.input))),
+         multiplySizes(ArrayRef(others).drop_front(findFirstBatchAxis(fft.axes, axis))),
+         multiplySizes(ArrayRef(others).drop_front(axis))});
+  }
+  return fft;
+}
+
+FailureOr<std::vector<FftPlan>> qfft::getFftPlans(Operation *op,
+                                                  const FftDescription &fft,
+                                                  const Target &target) {
+  auto attr = op->getAttrOfType<StringAttr>(kPlanAttr);
+  std::string text = attr ? attr.str() : proposePlans(op, target, 1).front();
+  auto refuse = [&](const Twine &reason) {
+    return op->emitOpError("has an invalid qfft.plan: ") << reason;
+  };
+  llvm::Expected<std::vector<FftPlan>> plans = FftPlan::parse(text);
+  if (!plans)
+    return refuse(toString(plans.takeError()));
+  if (plans->size() != fft.axes.size())
+    return refuse("it has " + Twine(plans->size()) + " parts, for " +
+                  Twine(fft.axes.size()) + " dims");
+  for (auto [plan, problem, axis] : llvm::zip(*plans, fft.problems, fft.axes)) {
+    if (llvm::Error error = plan.verify(problem.n, problem.kind))
+      return refuse(toString(std::move(error)));
+    if (plan.node == FftPlan::Node::Columns && axis == rankOf(fft.input) - 1)
+      return refuse("the last axis has no columns");
+  }
+  return std::move(*plans);
+}
+
+std::vector<std::string> qfft::proposePlans(Operation *op, const Target &target,
+                                            size_t count) {
+  std::optional<FftDescription> fft = FftDescription::get(op);
+  if (!fft)
+    return {};
+  std::vector<std::vector<FftPlan>> rankings;
+  std::vector<FftPlan> best;
+  for (const FftProblem &problem : fft->problems) {
+    rankings.push_back(planFft(problem, target, count));
+    best.push_back(rankings.back().front());
+  }
+  // The alternatives change one axis at a time.
+  std::vector<std::string> texts = {FftPlan::print(best)};
+  for (size_t rank = 1; rank < count; ++rank)
+    for (auto [axis, ranking] : llvm::enumerate(rankings))
+      if (rank < ranking.size() && texts.size() < count) {
+        std::vector<FftPlan> plans = best;
+        plans[axis] = ranking[rank];
+        texts.push_back(FftPlan::print(plans));
+      }
+  return texts;
+}
+
+namespace {
+
+struct Plan final : qfft::impl::PlanPassBase<Plan> {
+  void runOnOperation() override {
+    FailureOr<Target> target = getTarget(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    getOperation().walk([&](Operation *op) {
+      std::optional<FftDescription> fft = FftDescription::get(op);
+      if (!fft)
+        return;
+      auto plans = getFftPlans(op, *fft, *target);
+      if (failed(plans))
+        return signalPassFailure();
+      std::string text = FftPlan::print(*plans);
+      op->setAttr(kPlanAttr, StringAttr::get(&getContext(), text));
+      remarkDone(op, "plan", text);
+    });
+  }
+};
+
+} // namespace

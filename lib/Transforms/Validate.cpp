@@ -1,0 +1,163 @@
+//===- Validate.cpp - Check limits and constant operands ------------------===//
+
+#include "mlir/IR/Matchers.h"
+#include "qfft/IR/Constant.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_VALIDATEPASS
+#include "qfft/Transforms/Passes.h.inc"
+} // namespace mlir::qfft
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+namespace {
+
+/// Reports the first fault of one op.
+class Checker {
+public:
+  explicit Checker(Operation *op) : op(op) {}
+
+  bool run() {
+    for (Type type : op->getResultTypes())
+      limits(type, op->hasTrait<OpTrait::ConstantLike>() ? kMaxConstantElements
+                                                         : kMaxElements);
+    for (Region &region : op->getRegions())
+      for (Type type : region.getArgumentTypes())
+        limits(type, kMaxElements);
+    TypeSwitch<Operation *>(op)
+        .Case<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
+              QuantizeRangeOp, QnnConv2DTransposeOp>(
+            [&](auto typed) { operands(typed); });
+    return isValid;
+  }
+
+private:
+  template <typename... Args>
+  void require(bool holds, const Args &...message) {
+    if (!holds && std::exchange(isValid, false))
+      (op->emitOpError() << ... << message);
+  }
+
+  void limits(Type type, int64_t mostElements) {
+    require(!isa<UnrankedTensorType>(type), "has the unranked type ", type);
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!tensor)
+      return;
+    require(!tensor.getEncoding(), "has a tensor with an encoding: ", type);
+    require(tensor.getRank() <= kMaxRank, "has a tensor of rank ",
+            tensor.getRank(), ", above the limit of ", kMaxRank);
+    Index elements = 1;
+    for (int64_t size : tensor.getShape()) {
+      require(size <= kMaxSize, "has a size above the limit of ", kMaxSize,
+              " in ", type);
+      elements = elements * std::max<int64_t>(size, 1);
+    }
+    require(elements.getConstant() <= mostElements,
+            "has more elements than the limit of ", mostElements, " in ", type);
+  }
+
+  static void forEach(Value tensor,
+                      function_ref<void(const Constant &, int64_t)> check) {
+    if (std::optional<Constant> constant = Constant::get(tensor))
+      for (int64_t i : llvm::seq(constant->storedSize()))
+        check(*constant, i);
+  }
+
+  void scale(Value tensor, StringRef name) {
+    forEach(tensor, [&](const Constant &constant, int64_t i) {
+      double value = constant.real(i);
+      require(value > 0 && std::isfinite(value), name,
+              " must be positive and finite, but holds ", value);
+    });
+  }
+
+  /// Requires `tensor` to fit the element type of `quantized`.
+  void fits(Value tensor, StringRef name, Value quantized) {
+    Type storage = elementType(quantized);
+    if (!isStorage(storage))
+      return;
+    std::pair<int64_t, int64_t> range = storageLimits(storage);
+    forEach(tensor, [&](const Constant &constant, int64_t i) {
+      int64_t value = constant.integer(i);
+      require(value >= range.first && value <= range.second, name,
+              " must be in [", range.first, ", ", range.second, "] for ",
+              storage, ", but holds ", value);
+    });
+  }
+
+  void bounds(ValueRange bounds, Value quantized) {
+    if (bounds.empty())
+      return;
+    fits(bounds[0], "quant_min", quantized);
+    fits(bounds[1], "quant_max", quantized);
+    std::optional<int64_t> low = getSplatInteger(bounds[0]);
+    std::optional<int64_t> high = getSplatInteger(bounds[1]);
+    if (low && high)
+      require(*low <= *high, "quant_min must not exceed quant_max, but they are ",
+              *low, " and ", *high);
+  }
+
+  void operands(QuantizeOp quantize) {
+    scale(quantize.getScale(), "scale");
+    fits(quantize.getZeroPoint(), "zero_point", quantize);
+    bounds(quantize.getBounds(), quantize);
+  }
+
+  void operands(DequantizeOp dequantize) {
+    scale(dequantize.getScale(), "scale");
+    fits(dequantize.getZeroPoint(), "zero_point", dequantize.getInput());
+  }
+
+  template <typename OpTy>
+  void requantizeOperands(OpTy requantize) {
+    fits(requantize.getInputZeroPoint(), "input_zero_point",
+         requantize.getInput());
+    fits(requantize.getOutputZeroPoint(), "output_zero_point", requantize);
+    bounds(requantize.getBounds(), requantize);
+  }
+
+  void operands(RequantizeOp requantize) {
+    scale(requantize.getInputScale(), "input_scale");
+    scale(requantize.getOutputScale(), "output_scale");
+    requantizeOperands(requantize);
+  }
+
+  void operands(RequantizeFixedOp requantize) { requantizeOperands(requantize); }
+
+  void operands(QuantizeRangeOp quantize) {
+    std::optional<Constant> low = Constant::get(quantize.getMinRange());
+    std::optional<Constant> high = Constant::get(quantize.getMaxRange());
+    if (!low || !high || low->size() == 0 || high->size() == 0)
+      return;
+    for (int64_t i : llvm::seq(std::max(low->storedSize(), high->storedSize())))
+      require(low->real(i) <= high->real(i),
+              "min_range must not exceed max_range, but they are ", low->real(i),
+              " and ", high->real(i));
+  }
+
+  void operands(QnnConv2DTransposeOp conv) {
+    scale(conv.getInputScale(), "input_scale");
+    scale(conv.getKernelScale(), "kernel_scale");
+    fits(conv.getInputZeroPoint(), "input_zero_point", conv.getData());
+    fits(conv.getKernelZeroPoint(), "kernel_zero_point", conv.getWeight());
+  }
+
+  Operation *op;
+  bool isValid = true;
+};
+
+struct Validate final : qfft::impl::ValidatePassBase<Validate> {
+  void runOnOperation() override {
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (!Checker(op).run())
+        signalPassFailure();
+    });
+    markAllAnalysesPreserved();
+  }
+};
+
+} // namespace

@@ -1,0 +1,21 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(GTest REQUIRED)
+
+add_executable(qfft-unit-tests
+  Unit/ButterflyTest.cpp
+  Unit/FftPlanTest.cpp
+  Unit/NumbersTest.cpp
+  Unit/TargetTest.cpp)
+qfft_configure_target(qfft-unit-tests QFFT::Support GTest::gtest_main)
+set_target_properties(qfft-unit-tests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Unit)
+
+find_program(QFFT_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+set(QFFT_TEST_DATA "" CACHE PATH "A folder that holds cmsis-nn/*.json")
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(Unit/lit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
+
+add_custom_target(check-qfft
+  COMMAND ${QFFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS qfft-compile qfft-opt qfft-run qfft-unit-tests
+  USES_TERMINAL)

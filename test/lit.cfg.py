@@ -1,0 +1,49 @@
+import os
+import platform
+import shlex
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.qfft_source_dir)
+binary = Path(config.qfft_binary_dir)
+
+config.name = "qfft"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["Inputs", "Support", "lit.cfg.py"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(binary / "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [str(binary / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.environment["PYTHONPATH"] = str(source / "test" / "Support")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["FILECHECK_OPTS"] = "--enable-var-scope"
+
+speech = Path(
+    "/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
+)
+for name, value in {
+    "%python": config.python,
+    "%cxx": config.cxx_compiler,
+    "%cc": config.c_compiler,
+    "%root": source,
+    "%examples": source / "docs" / "examples",
+    "%mlir_include": config.mlir_include_dir,
+    "%recording": speech,
+}.items():
+    config.substitutions.append((name, shlex.quote(str(value))))
+
+config.available_features.add(platform.machine())
+if speech.exists():
+    config.available_features.add("recording")
+if config.test_data and Path(config.test_data, "cmsis-nn").is_dir():
+    config.available_features.add("test-data")
+    config.environment["QFFT_TEST_DATA"] = config.test_data
+if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
+    config.available_features.add("aarch64-runner")
+if shutil.which("qemu-x86_64"):
+    config.available_features.add("x86-emulator")

@@ -1,0 +1,49 @@
+//===- Driver.h - What the command-line tools share -----------------------===//
+
+#ifndef QFFT_TOOLS_DRIVER_H
+#define QFFT_TOOLS_DRIVER_H
+
+#include "qfft/Execution/Compiler.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::qfft {
+
+/// Prints `error` under the tool's name.
+LogicalResult report(llvm::Error error);
+LogicalResult report(const Twine &message);
+
+/// Reads IR, or standard input for "-", less any byte-order mark.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path);
+
+struct OutputFile {
+  std::string path;
+  std::string contents;
+};
+/// Replaces the files only once all of them are written in full.
+llvm::Error writeFiles(ArrayRef<OutputFile> files);
+
+/// The flags and the context of a tool that compiles one file.
+class Driver {
+public:
+  Driver();
+
+  /// Parses the command line, and then the input file.
+  LogicalResult start(int argc, char **argv, StringRef overview);
+
+  llvm::cl::OptionCategory category{"qfft options"};
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  OwningOpRef<ModuleOp> module;
+  CompileOptions options;
+
+private:
+  llvm::cl::opt<std::string> input, cpu;
+  llvm::cl::opt<unsigned> threads;
+  llvm::cl::opt<bool> portable, remarks;
+  std::shared_ptr<llvm::SourceMgr> sources = std::make_shared<llvm::SourceMgr>();
+  SourceMgrDiagnosticHandler diagnostics{*sources, &context};
+};
+
+} // namespace mlir::qfft
+
+#endif // QFFT_TOOLS_DRIVER_H
