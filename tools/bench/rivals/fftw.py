@@ -15,7 +15,7 @@ from bench.rivals.fft_library import Plan, Problem
 
 _FORWARD = -1
 _MEASURE, _DESTROY_INPUT, _PRESERVE_INPUT, _PATIENT, _WISDOM_ONLY = 0, 1, 1 << 4, 1 << 5, 1 << 21
-_PLANNING_LIMIT_SECONDS = 600
+_PLANNING_LIMIT_SECONDS = 1800
 
 
 def _build(source: Path, extensions: list[str], prefix: Path) -> None:
@@ -75,20 +75,28 @@ class Fftw:
             self._function(problem, "plan_with_nthreads")(problem.threads)
         self._function(problem, "forget_wisdom")()
         self._function(problem, "set_timelimit")(ctypes.c_double(_PLANNING_LIMIT_SECONDS))
-        if not self._settings.replan:
+        if path.exists() and not self._settings.replan:
             self._function(problem, "import_wisdom_from_filename")(bytes(path))
-            if handle := self._call_planner(problem, _PATIENT | _WISDOM_ONLY):
-                return handle, ""
+            handle, detail = self._recall(problem, path)
+            if handle:
+                return handle, detail
 
         isolation.allow(_PLANNING_LIMIT_SECONDS)
         if self._settings.quick:
             return self._call_planner(problem, _MEASURE), "FFTW_MEASURE only"
         shape = "x".join(map(str, problem.signal.shape))
         print(f"    {self.name} is planning {problem.kind} {shape}", file=sys.stderr, flush=True)
-        handle = self._call_planner(problem, _PATIENT)
+        self._call_planner(problem, _PATIENT)
         unfinished = path.with_suffix(f".{os.getpid()}")
         self._function(problem, "export_wisdom_to_filename")(bytes(unfinished))
         unfinished.replace(path)
+        return self._recall(problem, path)
+
+    def _recall(self, problem: Problem, wisdom: Path) -> tuple[int | None, str]:
+        handle = self._call_planner(problem, _PATIENT | _WISDOM_ONLY)
+        if not handle and "(TIMEOUT" in wisdom.read_text():
+            # This reuses what the patient pass had found by then.
+            return self._call_planner(problem, _MEASURE), "FFTW_PATIENT ran out of time"
         return handle, ""
 
     def _wisdom_path(self, problem: Problem) -> Path:
