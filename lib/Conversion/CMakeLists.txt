@@ -6,7 +6,9 @@ qfft_add_library(Conversion
   ToLinalg/Quantization.cpp
   ToLinalg/Range.cpp
   ToLinalg/Scale.cpp
+  ToVector/Convolution.cpp
   ToVector/CooleyTukey.cpp
+  ToVector/Dot.cpp
   ToVector/Elementwise.cpp
   ToVector/Fft.cpp
   ToVector/Generic.cpp
@@ -17,4 +19,5 @@ qfft_add_library(Conversion
   ToVector/Sequence.cpp
   ToVector/Transform.cpp
   ToVector/Vectors.cpp
+  ToVector/Weights.cpp
   LINK QFFT::Transforms)

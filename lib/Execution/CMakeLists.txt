@@ -3,6 +3,7 @@ qfft_add_library(Execution
   Header.cpp
   Jit.cpp
   Link.cpp
+  Tuner.cpp
   Wrappers.cpp
   LINK QFFT::Pipelines)
 

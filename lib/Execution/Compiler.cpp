@@ -13,6 +13,9 @@
 #include "mlir/Transforms/Passes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -110,6 +113,34 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// `addPassesToEmitFile`, less the instruction schedulers. The kernels come in
+/// an order that spills little and walks memory well, which those would undo:
+/// with them, an FFT takes up to twice as long.
+static LogicalResult generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                  bool asAssembly, llvm::raw_pwrite_stream &stream) {
+  llvm::legacy::PassManager passes;
+  llvm::TargetPassConfig *config = machine.createPassConfig(passes);
+  auto *info = new llvm::MachineModuleInfoWrapperPass(&machine);
+  passes.add(config);
+  passes.add(info);
+  config->setDisableVerify(true);
+  for (llvm::AnalysisID scheduler : {&llvm::MachineSchedulerID, &llvm::PostMachineSchedulerID,
+                                     &llvm::PostRASchedulerID})
+    config->disablePass(scheduler);
+  if (config->addISelPasses())
+    return failure();
+  config->addMachinePasses();
+  config->setInitialized();
+  if (machine.addAsmPrinter(passes, stream, nullptr,
+                            asAssembly ? llvm::CodeGenFileType::AssemblyFile
+                                       : llvm::CodeGenFileType::ObjectFile,
+                            info->getMMI().getContext()))
+    return failure();
+  passes.add(llvm::createFreeMachineFunctionPass());
+  passes.run(module);
+  return success();
+}
+
 FailureOr<Program> Program::compile(ModuleOp source,
                                     const CompileOptions &options,
                                     StringRef symbolPrefix) {
@@ -161,13 +192,8 @@ FailureOr<std::string> Program::emit(Format format) const {
     addPackedEntryPoints(*module, signatures);
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  llvm::legacy::PassManager passes;
-  if (llvmState->machine->addPassesToEmitFile(
-          passes, stream, nullptr,
-          format == Format::Assembly ? llvm::CodeGenFileType::AssemblyFile
-                                     : llvm::CodeGenFileType::ObjectFile))
+  if (failed(generateCode(*module, *llvmState->machine, format == Format::Assembly, stream)))
     return emitError(loc, "LLVM cannot emit code for ") << target.triple;
-  passes.run(*module);
   if (format != Format::SharedLibrary)
     return std::string(code);
   llvm::Expected<std::string> library =

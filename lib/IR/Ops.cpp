@@ -9,6 +9,17 @@ using namespace mlir::qfft;
 
 using Operands = SmallVectorImpl<OpAsmParser::UnresolvedOperand>;
 
+/// An attribute without its prefix, which `oilist` cannot parse by itself.
+template <typename AttrTy>
+static ParseResult parseBare(OpAsmParser &parser, AttrTy &attr) {
+  return parser.parseCustomAttributeWithFallback(attr);
+}
+
+template <typename AttrTy>
+static void printBare(OpAsmPrinter &printer, Operation *, AttrTy attr) {
+  printer.printStrippedAttrOrType(attr);
+}
+
 /// A size is a number or an `index` value.
 static ParseResult parseMixedSize(OpAsmParser &parser, Operands &dynamic,
                                   IntegerAttr &size) {

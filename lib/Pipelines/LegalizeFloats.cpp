@@ -42,8 +42,13 @@ public:
       return widen(operand).to(result);
     if (isa<arith::TruncFOp>(op))
       return narrow(operand, result);
-    if (isa<arith::BitcastOp, arith::SelectOp>(op))
+    if (isa<arith::BitcastOp>(op))
       return {};
+    if (isa<arith::SelectOp>(op)) {
+      auto bits = [&](int i) { return Expr(b, op->getOperand(i)).bitcast(i16); };
+      Expr ifTrue = bits(1);
+      return select(operand, ifTrue, bits(2)).bitcast(result);
+    }
 
     // Integers convert through f64, where they round at most harmlessly.
     Operation *wide = b.clone(*op);

@@ -1,5 +1,7 @@
 qfft_add_library(Support
   Butterfly.cpp
+  ConvolutionPlan.cpp
+  ConvolutionPlanner.cpp
   FftPlan.cpp
   FftPlanner.cpp
   FixedPoint.cpp

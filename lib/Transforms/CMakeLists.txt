@@ -4,6 +4,7 @@ qfft_add_library(Transforms
   Expr.cpp
   Fuse.cpp
   InferShapes.cpp
+  Layouts.cpp
   ModuleTarget.cpp
   Planning.cpp
   Tensors.cpp

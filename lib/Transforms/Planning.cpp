@@ -2,6 +2,7 @@
 
 #include "qfft/Transforms/Planning.h"
 
+#include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
@@ -76,34 +77,123 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
   return fft;
 }
 
+/// Whether each weight, less its zero point, is known to fit in an i8.
+static bool weightsFitBytes(const ConvolutionDescription &conv) {
+  std::optional<Constant> zeroPoints = Constant::get(conv.kernelZeroPoint);
+  if (!zeroPoints)
+    return false;
+  auto [least, most] = storageLimits(elementType(conv.weight));
+  if (std::optional<Constant> weights = Constant::get(conv.weight)) {
+    std::swap(least, most);
+    for (int64_t i : llvm::seq(weights->storedSize())) {
+      least = std::min(least, weights->integer(i));
+      most = std::max(most, weights->integer(i));
+    }
+  }
+  for (int64_t i : llvm::seq(zeroPoints->storedSize()))
+    if (!llvm::isInt<8>(least - zeroPoints->integer(i)) ||
+        !llvm::isInt<8>(most - zeroPoints->integer(i)))
+      return false;
+  return true;
+}
+
+static Target::Dot chooseDot(const ConvolutionDescription &conv, const Target &target) {
+  using Dot = Target::Dot;
+  if (conv.problem.isFloat || conv.problem.isDepthwise(target))
+    return Dot::Plain;
+  if (target.dot == Dot::Pairs ||
+      (isByte(elementType(conv.data)) && weightsFitBytes(conv)))
+    return target.dot;
+  return target.isX86() ? Dot::Pairs : Dot::Plain;
+}
+
+std::optional<ConvolutionDescription>
+ConvolutionDescription::get(Operation *op, const Target &target) {
+  ConvolutionDescription conv;
+  if (auto real = dyn_cast<Conv2DTransposeOp>(op))
+    conv = {real.getData(), real.getWeight(), {}, {}, real.getBias(), real.getGeometry(), {}};
+  else if (auto qnn = dyn_cast<QnnConv2DTransposeOp>(op))
+    conv = {qnn.getData(), qnn.getWeight(), qnn.getInputZeroPoint(),
+            qnn.getKernelZeroPoint(), qnn.getBias(), qnn.getGeometry(), {}};
+  if (!conv.weight || !tensorType(conv.weight).hasStaticShape())
+    return std::nullopt;
+
+  const ConvolutionGeometry &geometry = conv.geometry;
+  Rules sizes({}, {});
+  SmallVector<int64_t> weight = getStaticShape(
+      getLogicalShape(geometry.kernel, sizes.shapeOf(conv.weight), "IOHW"));
+  Shape data = getLogicalShape(geometry.data, sizes.shapeOf(conv.data), "HW");
+  ConvolutionProblem &problem = conv.problem;
+  problem.axes = geometry.axes;
+  for (int i : {0, 1}) {
+    problem.kernel[i] = weight[2 + i];
+    problem.outputs[i] = geometry.axes[i]
+                             .getOutputSize(data[i], Index(weight[2 + i]))
+                             .getConstant()
+                             .value_or(0);
+  }
+  problem.groups = geometry.groups;
+  problem.depth = weight[0] / geometry.groups;
+  problem.width = weight[1];
+  problem.isFloat = !conv.inputZeroPoint;
+  problem.sumBytes = elementType(conv.data).isF64() ? 8 : 4;
+  problem.isChannelsLast =
+      geometry.out.isBlocked() || geometry.out.getDims().back().axis == 'C';
+  problem.dot = chooseDot(conv, target);
+  if (!problem.isTractable())
+    return std::nullopt;
+  return conv;
+}
+
+bool qfft::hasTunedKernel(Operation *op, const Target &target) {
+  return FftDescription::get(op) || ConvolutionDescription::get(op, target);
+}
+
+static std::string getPlanText(Operation *op, const Target &target) {
+  auto attr = op->getAttrOfType<StringAttr>(kPlanAttr);
+  return attr ? attr.str() : proposePlans(op, target, 1).front();
+}
+
+static InFlightDiagnostic refusePlan(Operation *op, const Twine &reason) {
+  return op->emitOpError("has an invalid qfft.plan: ") << reason;
+}
+
+FailureOr<ConvolutionPlan>
+qfft::getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
+                         const Target &target) {
+  llvm::Expected<ConvolutionPlan> plan = ConvolutionPlan::parse(getPlanText(op, target));
+  if (llvm::Error error = plan ? plan->verify(conv.problem, target) : plan.takeError())
+    return refusePlan(op, toString(std::move(error)));
+  return *plan;
+}
+
 FailureOr<std::vector<FftPlan>> qfft::getFftPlans(Operation *op,
                                                   const FftDescription &fft,
                                                   const Target &target) {
-  auto attr = op->getAttrOfType<StringAttr>(kPlanAttr);
-  std::string text = attr ? attr.str() : proposePlans(op, target, 1).front();
-  auto refuse = [&](const Twine &reason) {
-    return op->emitOpError("has an invalid qfft.plan: ") << reason;
-  };
-  llvm::Expected<std::vector<FftPlan>> plans = FftPlan::parse(text);
+  llvm::Expected<std::vector<FftPlan>> plans = FftPlan::parse(getPlanText(op, target));
   if (!plans)
-    return refuse(toString(plans.takeError()));
+    return refusePlan(op, toString(plans.takeError()));
   if (plans->size() != fft.axes.size())
-    return refuse("it has " + Twine(plans->size()) + " parts, for " +
+    return refusePlan(op, "it has " + Twine(plans->size()) + " parts, for " +
                   Twine(fft.axes.size()) + " dims");
   for (auto [plan, problem, axis] : llvm::zip(*plans, fft.problems, fft.axes)) {
     if (llvm::Error error = plan.verify(problem.n, problem.kind))
-      return refuse(toString(std::move(error)));
+      return refusePlan(op, toString(std::move(error)));
     if (plan.node == FftPlan::Node::Columns && axis == rankOf(fft.input) - 1)
-      return refuse("the last axis has no columns");
+      return refusePlan(op, "the last axis has no columns");
   }
   return std::move(*plans);
 }
 
 std::vector<std::string> qfft::proposePlans(Operation *op, const Target &target,
                                             size_t count) {
+  std::vector<std::string> texts;
+  if (auto conv = ConvolutionDescription::get(op, target))
+    for (const ConvolutionPlan &plan : planConvolution(conv->problem, target, count))
+      texts.push_back(plan.str());
   std::optional<FftDescription> fft = FftDescription::get(op);
   if (!fft)
-    return {};
+    return texts;
   std::vector<std::vector<FftPlan>> rankings;
   std::vector<FftPlan> best;
   for (const FftProblem &problem : fft->problems) {
@@ -111,7 +201,7 @@ std::vector<std::string> qfft::proposePlans(Operation *op, const Target &target,
     best.push_back(rankings.back().front());
   }
   // The alternatives change one axis at a time.
-  std::vector<std::string> texts = {FftPlan::print(best)};
+  texts.push_back(FftPlan::print(best));
   for (size_t rank = 1; rank < count; ++rank)
     for (auto [axis, ranking] : llvm::enumerate(rankings))
       if (rank < ranking.size() && texts.size() < count) {
@@ -131,13 +221,14 @@ struct Plan final : qfft::impl::PlanPassBase<Plan> {
       return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       std::optional<FftDescription> fft = FftDescription::get(op);
-      if (!fft)
+      auto conv = ConvolutionDescription::get(op, *target);
+      if (!fft && !conv)
         return;
-      auto plans = getFftPlans(op, *fft, *target);
-      if (failed(plans))
-        return signalPassFailure();
-      std::string text = FftPlan::print(*plans);
+      std::string text = getPlanText(op, *target);
       op->setAttr(kPlanAttr, StringAttr::get(&getContext(), text));
+      if (fft ? failed(getFftPlans(op, *fft, *target))
+              : failed(getConvolutionPlan(op, *conv, *target)))
+        return signalPassFailure();
       remarkDone(op, "plan", text);
     });
   }

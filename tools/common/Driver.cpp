@@ -115,7 +115,7 @@ LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
   if (remarks &&
       failed(remark::enableOptimizationRemarks(
           context, nullptr, std::make_unique<remark::RemarkEmittingPolicyAll>(),
-          {"qfft", {}, {}, {}, {}}, /*printAsEmitRemarks=*/true)))
+          {"qfft", "", "", "", ""}, /*printAsEmitRemarks=*/true)))
     return failure();
 
   auto source = readSource(input);

@@ -1,6 +1,7 @@
 //===- qfft-compile.cpp - Compile a module ahead of time ------------------===//
 
 #include "Driver.h"
+#include "qfft/Execution/Tuner.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -33,6 +34,11 @@ static LogicalResult run(int argc, char **argv) {
   cl::opt<std::string> prefix(
       "symbol-prefix", cl::desc("Put this before each function's name"),
       category);
+  cl::opt<bool> tune("tune", cl::desc("Choose plans by timing them on this machine"), category);
+  cl::opt<unsigned> candidates("tune-candidates", cl::init(16),
+      cl::desc("How many plans --tune times for each op (default: 16)"), category);
+  cl::opt<std::string> savedPlans("save-plans",
+      cl::desc("With --tune, write the input with the winning plans"), cl::value_desc("file"), category);
   if (failed(driver.start(argc, argv,
                           "Compiles the public functions of a qfft module\n")))
     return failure();
@@ -42,7 +48,13 @@ static LogicalResult run(int argc, char **argv) {
   if (!format)
     return report("the output must end in .so, .o, .s or .ll, but is '" +
                   output + "'");
-  if (failed(checkSymbolsForC(*driver.module, prefix)))
+  if (!tune && !savedPlans.empty())
+    return report("--save-plans needs --tune");
+  if (candidates == 0)
+    return report("--tune-candidates must be at least 1");
+  if (failed(checkSymbolsForC(*driver.module, prefix)) ||
+      (tune && !driver.options.portable &&
+       failed(tunePlans(*driver.module, driver.options, candidates))))
     return failure();
   FailureOr<Program> program =
       Program::compile(*driver.module, driver.options, prefix);
@@ -56,6 +68,10 @@ static LogicalResult run(int argc, char **argv) {
   if (!header.empty())
     files.push_back(
         {header, emitHeader(*program, llvm::sys::path::filename(header))});
+  if (!savedPlans.empty()) {
+    files.push_back({savedPlans, ""});
+    llvm::raw_string_ostream(files.back().contents) << *driver.module << "\n";
+  }
   return report(writeFiles(files));
 }
 

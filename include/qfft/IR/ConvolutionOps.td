@@ -20,11 +20,16 @@ class QFFT_ConvolutionOp<string mnemonic> : QFFT_Op<mnemonic> {
 
   string geometryFormat = [{
     (`bias` $optional_bias^)?
-    oilist(`strides` $strides | `padding` $padding
-         | `output_padding` $output_padding | `dilation` $dilation
-         | `groups` $groups | `data_layout` `` $data_layout
-         | `kernel_layout` `` $kernel_layout | `out_layout` `` $out_layout
-         | `channels` $channels | `kernel_size` $kernel_size)
+    oilist(`strides` custom<Bare>($strides)
+         | `padding` custom<Bare>($padding)
+         | `output_padding` custom<Bare>($output_padding)
+         | `dilation` custom<Bare>($dilation)
+         | `groups` $groups
+         | `data_layout` `` custom<Bare>($data_layout)
+         | `kernel_layout` `` custom<Bare>($kernel_layout)
+         | `out_layout` `` custom<Bare>($out_layout)
+         | `channels` $channels
+         | `kernel_size` custom<Bare>($kernel_size))
   }];
 
   string geometryConstraints = [{

@@ -35,8 +35,10 @@ def QFFT_FftC2COp : QFFT_TransformOp<"fft_c2c"> {
     QFFT_Default<QFFT_NormalizationAttr, "None">:$normalization,
     QFFT_True:$forward);
   let assemblyFormat = [{
-    $input oilist(`dims` $dims | `normalization` `` $normalization
-                | `forward` $forward)
+    $input
+    oilist(`dims` custom<Bare>($dims)
+         | `normalization` `` custom<Bare>($normalization)
+         | `forward` $forward)
   }] # signature;
   let hasFolder = 1;
 }
@@ -63,8 +65,10 @@ def QFFT_FftR2COp : QFFT_TransformOp<"fft_r2c"> {
     QFFT_Default<QFFT_NormalizationAttr, "None">:$normalization,
     QFFT_True:$onesided);
   let assemblyFormat = [{
-    $input oilist(`dims` $dims | `normalization` `` $normalization
-                | `onesided` $onesided)
+    $input
+    oilist(`dims` custom<Bare>($dims)
+         | `normalization` `` custom<Bare>($normalization)
+         | `onesided` $onesided)
   }] # signature;
 }
 
@@ -96,7 +100,8 @@ def QFFT_FftC2ROp : QFFT_TransformOp<"fft_c2r"> {
     OptionalAttr<QFFT_I64>:$last_dim_size);
   let assemblyFormat = [{
     $input (`last_dim_size` custom<MixedSize>($dynamic_size, $last_dim_size)^)?
-    oilist(`dims` $dims | `normalization` `` $normalization)
+    oilist(`dims` custom<Bare>($dims)
+         | `normalization` `` custom<Bare>($normalization))
   }] # signature;
 }
 
@@ -129,7 +134,8 @@ class QFFT_FamilyOp<string mnemonic, string formula, string types,
     QFFT_Default<QFFT_NormAttr, "Backward">:$norm);
   let assemblyFormat = [{
     $input (`lengths` custom<DynamicIndexList>($dynamic_lengths, $lengths)^)?
-    oilist(`dims` $dims | `norm` `` $norm)
+    oilist(`dims` custom<Bare>($dims)
+         | `norm` `` custom<Bare>($norm))
   }] # signature;
 }
 
@@ -190,7 +196,7 @@ class QFFT_ShiftOp<string mnemonic, string formula>
   }];
   let arguments = (ins AnyRankedTensor:$input,
                        OptionalAttr<DenseI64ArrayAttr>:$dims);
-  let assemblyFormat = "$input (`dims` $dims^)?" # signature;
+  let assemblyFormat = "$input (`dims` custom<Bare>($dims)^)?" # signature;
   let hasFolder = 1;
 }
 

@@ -37,8 +37,11 @@ def QFFT_QuantizeOp : QFFT_Op<"quantize"> {
     UnitAttr:$reciprocal, UnitAttr:$offset_first);
   let assemblyFormat = [{
     $input `scale` $scale `zero_point` $zero_point (`bounds` $bounds^)?
-    oilist(`axis` $axis | `block_size` $block_size | `rounding` `` $rounding
-         | `reciprocal` $reciprocal | `offset_first` $offset_first)
+    oilist(`axis` $axis
+         | `block_size` $block_size
+         | `rounding` `` custom<Bare>($rounding)
+         | `reciprocal` $reciprocal
+         | `offset_first` $offset_first)
   }] # signature;
   let hasFolder = 1;
 }
@@ -65,7 +68,8 @@ def QFFT_DequantizeOp : QFFT_Op<"dequantize"> {
     OptionalAttr<QFFT_I64>:$axis, OptionalAttr<QFFT_I64>:$block_size);
   let assemblyFormat = [{
     $input `scale` $scale `zero_point` $zero_point
-    oilist(`axis` $axis | `block_size` $block_size)
+    oilist(`axis` $axis
+         | `block_size` $block_size)
   }] # signature;
   let members = [{
     /// The result of any size if the operands are constant, or else null.
@@ -108,7 +112,8 @@ def QFFT_RequantizeOp : QFFT_Op<"requantize"> {
   let assemblyFormat = [{
     $input `from` $input_scale `,` $input_zero_point
     `to` $output_scale `,` $output_zero_point (`bounds` $bounds^)?
-    oilist(`axis` $axis | `rescale` `` $rescale)
+    oilist(`axis` $axis
+         | `rescale` `` custom<Bare>($rescale))
   }] # signature;
 }
 
@@ -152,7 +157,8 @@ def QFFT_RequantizeFixedOp : QFFT_Op<"requantize_fixed"> {
   let assemblyFormat = [{
     $input `multiplier` $multiplier `shift` $shift
     `zero_points` $input_zero_point `,` $output_zero_point (`bounds` $bounds^)?
-    oilist(`axis` $axis | `rescale` `` $rescale)
+    oilist(`axis` $axis
+         | `rescale` `` custom<Bare>($rescale))
   }] # signature;
 }
 
@@ -197,7 +203,9 @@ def QFFT_QuantizeRangeOp : QFFT_Op<"quantize_range"> {
                       AnyRankedTensor:$result_max);
   let assemblyFormat = [{
     $input `range` $min_range `,` $max_range
-    oilist(`mode` `` $mode | `axis` $axis | `rounding` `` $rounding
+    oilist(`mode` `` custom<Bare>($mode)
+         | `axis` $axis
+         | `rounding` `` custom<Bare>($rounding)
          | `narrow_range` $narrow_range)
   }] # signature;
   let members = [{
@@ -237,7 +245,9 @@ def QFFT_DequantizeRangeOp : QFFT_Op<"dequantize_range"> {
     OptionalAttr<QFFT_I64>:$axis, UnitAttr:$narrow_range);
   let assemblyFormat = [{
     $input `range` $min_range `,` $max_range
-    oilist(`mode` `` $mode | `axis` $axis | `narrow_range` $narrow_range)
+    oilist(`mode` `` custom<Bare>($mode)
+         | `axis` $axis
+         | `narrow_range` $narrow_range)
   }] # signature;
 }
 

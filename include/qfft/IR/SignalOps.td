@@ -122,8 +122,11 @@ def QFFT_StftOp : QFFT_ShortTimeOp<"stft"> {
     UnitAttr:$normalized);
   let assemblyFormat = [{
     $input (`window` $optional_operands^)? `n_fft` $n_fft
-    oilist(`hop` $hop | `center` $center | `pad_mode` `` $pad_mode
-         | `onesided` $onesided | `normalized` $normalized)
+    oilist(`hop` $hop
+         | `center` $center
+         | `pad_mode` `` custom<Bare>($pad_mode)
+         | `onesided` $onesided
+         | `normalized` $normalized)
   }] # signature;
 }
 
@@ -160,7 +163,9 @@ def QFFT_IstftOp : QFFT_ShortTimeOp<"istft"> {
   let assemblyFormat = [{
     $input `` custom<WindowAndLength>($optional_operands, $length)
     `n_fft` $n_fft
-    oilist(`hop` $hop | `center` $center | `normalized` $normalized)
+    oilist(`hop` $hop
+         | `center` $center
+         | `normalized` $normalized)
   }] # signature;
 }
 

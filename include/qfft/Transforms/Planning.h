@@ -4,6 +4,7 @@
 #define QFFT_TRANSFORMS_PLANNING_H
 
 #include "qfft/IR/Ops.h"
+#include "qfft/Support/ConvolutionPlan.h"
 #include "qfft/Support/FftPlan.h"
 
 namespace mlir::qfft {
@@ -23,11 +24,30 @@ struct FftDescription {
   SmallVector<FftProblem> problems;
 };
 
+/// One of the two convolutions, with a weight of a static shape.
+struct ConvolutionDescription {
+  /// Empty for any other op, and where no tuned kernel applies.
+  static std::optional<ConvolutionDescription> get(Operation *op,
+                                                   const Target &target);
+
+  Value data, weight;
+  /// Null where the op has none.
+  Value inputZeroPoint, kernelZeroPoint, bias;
+  ConvolutionGeometry geometry;
+  ConvolutionProblem problem;
+};
+
+bool hasTunedKernel(Operation *op, const Target &target);
+
 /// What the op's `qfft.plan` says, or else the cost model's choice. Reports a
 /// plan that does not fit the op.
 FailureOr<std::vector<FftPlan>> getFftPlans(Operation *op,
                                             const FftDescription &fft,
                                             const Target &target);
+
+FailureOr<ConvolutionPlan> getConvolutionPlan(Operation *op,
+                                              const ConvolutionDescription &conv,
+                                              const Target &target);
 
 /// Up to `count` values for the op's `qfft.plan`, the most promising first.
 /// Empty if no tuned kernel applies.

@@ -19,29 +19,31 @@ static int64_t findNarrowestBytes(Value tensor, bool isRoot) {
 void qfft::emitElementwise(Reader &reader, Value tensor, Port &out) {
   Kernel &kernel = reader.kernel;
   Shape outer = kernel.shapeOf(tensor);
-  int64_t last = static_cast<int64_t>(outer.size()) - 1, flat = outer.size();
-  while (flat > 1 && !(reader.isFlat(tensor, flat, /*isRoot=*/true) && out.isFlat(flat)))
+  int64_t rank = outer.size(), flat = rank;
+  auto isFlat = [&](int64_t count, bool inWholeRows) {
+    return reader.isFlat(tensor, count, inWholeRows, /*isRoot=*/true) &&
+           out.isFlat(count, inWholeRows);
+  };
+  while (flat > 1 && !isFlat(flat, /*inWholeRows=*/false))
     --flat;
-  Index extent = product(ArrayRef(outer).take_back(flat));
-  std::fill(outer.end() - flat, outer.end(), 1);
-  if (extent.is(0))
-    return;
-
   // Narrow elements fill a register, and wider ones then take several.
   int64_t width = kernel.target.getLanes(findNarrowestBytes(tensor, /*isRoot=*/true));
-  if (std::optional<int64_t> known = extent.getConstant(); known && *known < width)
-    width = *known <= kernel.target.getLanes(4) ? *known : llvm::bit_floor<uint64_t>(*known);
-  auto emitRows = [&](int64_t lanes) {
-    constexpr int64_t kElementsPerCycle = 4;
-    kernel.parallelLoops(outer, extent / kElementsPerCycle, [&](Shape position) {
-      kernel.parallelLoop(ceilDiv(extent, lanes), std::max<int64_t>(lanes / kElementsPerCycle, 1),
-                          [&](const Index &step) {
-                            if (last >= 0)
-                              position[last] = kernel.getRunStart(step, lanes, extent);
-                            Run run = Run::along(position, last, lanes);
-                            out.write(run, reader.compute(tensor, run));
-                          });
+
+  // Short rows with a parameter for each column go several to a vector.
+  int64_t rowLength = rank >= 2 && flat == 1 ? outer.back().getConstant().value_or(0) : 0;
+  if (rowLength == 0 || 2 * rowLength > width || !isFlat(2, /*inWholeRows=*/true))
+    rowLength = 0;
+  Index extent = rowLength ? outer[rank - 2] : product(ArrayRef(outer).take_back(flat));
+  std::fill(outer.end() - (rowLength ? 2 : flat), outer.end(), 1);
+  int64_t unit = std::max<int64_t>(rowLength, 1);
+
+  kernel.parallelLoops(outer, extent * unit / kElementsPerCycle, [&](Shape position) {
+    kernel.forRuns(extent, llvm::bit_floor<uint64_t>(width / unit), [&](const Index &start, int64_t count) {
+      if (rank > 0)
+        position[rank - (rowLength ? 2 : 1)] = start;
+      Run run = Run::along(position, rank - 1, count * unit);
+      run.rowLength = rowLength;
+      out.write(run, reader.compute(tensor, run));
     });
-  };
-  kernel.branch(extent >= width, [&] { emitRows(width); }, [&] { emitRows(1); });
+  });
 }

@@ -15,6 +15,10 @@ void emitElementwise(Reader &reader, Value tensor, Port &out);
 void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
              const Shape &shape, Port &in, Port &out);
 
+/// Takes layouts without blocks. The sums reach `out` as elements of `result`.
+void emitConvolution(Kernel &kernel, const ConvolutionDescription &conv,
+                     const ConvolutionPlan &plan, Type result, Port &in, Port &out);
+
 } // namespace mlir::qfft
 
 #endif // QFFT_CONVERSION_TOVECTOR_EMITTERS_H

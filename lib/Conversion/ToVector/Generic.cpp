@@ -233,13 +233,16 @@ private:
     return in[0].step;
   }
 
-  ComplexExpr readAt(Value tensor, ArrayRef<Position> position) {
-    Run source{{}, {}, run.lanes};
+  /// `variesByRow` says whether the positions follow the last axis but one.
+  ComplexExpr readAt(Value tensor, ArrayRef<Position> position, bool variesByRow) {
+    bool repeatsRow = run.rowLength != 0 && !variesByRow;
+    Run source{{}, {}, repeatsRow ? Lanes(run.rowLength) : run.lanes,
+               repeatsRow ? 0 : run.rowLength};
     for (const Position &along : position) {
       source.first.push_back(along.first);
       source.step.push_back(along.step);
     }
-    return reader.read(tensor, source);
+    return reader.read(tensor, source).map([&](const Expr &part) { return repeat(part, width); });
   }
 
   ComplexExpr emitElements(Value value) {
@@ -249,9 +252,11 @@ private:
       OpOperand &operand = op->getOpOperand(argument.getArgNumber());
       if (!isa<TensorType>(operand.get().getType()))
         return getElements(operand.get());
+      AffineMap map = op.getMatchingIndexingMap(&operand);
       return readAt(operand.get(),
-                    llvm::map_to_vector(op.getMatchingIndexingMap(&operand).getResults(),
-                                        [&](AffineExpr e) { return evaluate(e); }));
+                    llvm::map_to_vector(map.getResults(),
+                                        [&](AffineExpr e) { return evaluate(e); }),
+                    map.isFunctionOfDim(map.getNumDims() - 2));
     }
     Operation *inner = value.getDefiningOp();
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
@@ -260,7 +265,7 @@ private:
           return readAt(extract.getTensor(),
                         llvm::map_to_vector(extract.getIndices(), [&](Value index) {
                           return getPosition(index);
-                        }));
+                        }), /*variesByRow=*/false);
         })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
@@ -286,10 +291,10 @@ private:
         .Default([&](Operation *) {
           IRMapping mapping;
           for (Value scalar : inner->getOperands())
-            mapping.map(scalar, Value(getElements(scalar).re));
+            mapping.map(scalar, Value(fromCarrier(getElements(scalar).re, scalar.getType())));
           Value result = b.clone(*inner, mapping)->getResult(0);
           result.setType(VectorType::get(width, value.getType()));
-          return ComplexExpr{{b, result}, {}};
+          return ComplexExpr{toCarrier({b, result}), {}};
         });
   }
 

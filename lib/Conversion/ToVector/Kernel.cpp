@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -29,6 +30,12 @@ Expr Buffer::loadScalar(const Index &position) const {
 }
 
 void Buffer::store(const Index &position, const Expr &vector) const {
+  // LLVM 22 stores three narrowed bytes wrongly on AArch64.
+  if (int64_t width = widthOf(vector); !llvm::isPowerOf2_64(width)) {
+    int64_t head = llvm::bit_floor<uint64_t>(width);
+    store(position, pick(vector, 0, head));
+    return store(position + head, pick(vector, head, width - head));
+  }
   vector::StoreOp::create(*builder, vector, memref,
                           (offset + position).materialize(*builder));
 }
@@ -56,15 +63,6 @@ static Value viewFlat(ImplicitLocOpBuilder &b, Value memref, Type scalar,
   return memref::ReinterpretCastOp::create(
       b, type, memref, b.getIndexAttr(0), ArrayRef{count.fold(b)},
       ArrayRef<OpFoldResult>{b.getIndexAttr(1)});
-}
-
-Buffer Buffer::as(Type scalar) const {
-  ImplicitLocOpBuilder &b = *builder;
-  Index count(b, memref::getMixedSize(b, b.getLoc(), memref, 0));
-  return {builder,
-          viewFlat(b, memref, scalar,
-                   count * byteSize(getScalarType()) / byteSize(scalar)),
-          0};
 }
 
 Kernel::Kernel(Operation *op, const Target &target)
@@ -230,6 +228,21 @@ Index Kernel::getRunStart(const Index &run, int64_t width, const Index &extent) 
   return begin;
 }
 
+void Kernel::forRuns(const Index &extent, int64_t width,
+                     function_ref<void(const Index &, int64_t)> body) {
+  constexpr int64_t kOddWidthLimit = 8;
+  if (std::optional<int64_t> size = extent.getConstant(); size && *size < width)
+    width = *size <= kOddWidthLimit ? std::max<int64_t>(*size, 1)
+                                    : llvm::bit_floor<uint64_t>(*size);
+  auto cover = [&](int64_t lanes) {
+    parallelLoop(ceilDiv(extent, lanes), std::max<int64_t>(lanes / kElementsPerCycle, 1),
+                 [&](const Index &run) { body(getRunStart(run, lanes, extent), lanes); });
+  };
+  if (width == 1)
+    return cover(1);
+  branch(extent >= width, [&] { cover(width); }, [&] { cover(1); });
+}
+
 std::optional<std::pair<int64_t, int64_t>>
 Kernel::getRange(const Index &index) const {
   std::pair<int64_t, int64_t> range(index.getOffset(), index.getOffset());
@@ -261,7 +274,7 @@ Buffer Kernel::scratch(Type scalar, const Index &count) {
 
 Buffer Kernel::flatten(Value memref, const Index &elements) {
   Type element = elementType(memref);
-  Type scalar = element.isInteger(1) ? b.getI8Type() : signless(partType(element));
+  Type scalar = element.isInteger(1) ? b.getI8Type() : getCarrier(element);
   return {&b, viewFlat(b, memref, scalar, elements * (isComplex(element) ? 2 : 1)), 0};
 }
 
@@ -295,6 +308,20 @@ Shape Kernel::shapeOf(Value tensor) {
 Buffer Kernel::allocateResult(RankedTensorType type, ArrayRef<Index> shape) {
   result = allocate(b, type.getElementType(), type.getShape(), shape);
   return flatten(result, product(shape));
+}
+
+Index Lookup::operator()(const Index &i) {
+  if (std::optional<int64_t> known = i.getConstant())
+    return values[*known];
+  if (llvm::all_equal(values))
+    return values.empty() ? 0 : values.front();
+  ImplicitLocOpBuilder &b = kernel.b;
+  if (!buffer) {
+    Type word = b.getIntegerType(llvm::all_of(values, llvm::isInt<32>) ? 32 : 64);
+    buffer = kernel.table(makeIntegers(RankedTensorType::get(values.size(), word),
+                                       [&](int64_t entry) { return values[entry]; }));
+  }
+  return {b, arith::IndexCastOp::create(b, b.getIndexType(), buffer->loadScalar(i)).getResult()};
 }
 
 Value Kernel::finish() {

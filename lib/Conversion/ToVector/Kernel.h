@@ -18,14 +18,15 @@ struct Buffer {
   Buffer from(const Index &position) const {
     return {builder, memref, offset + position};
   }
-  /// The same memory as other scalars; the offset must be 0.
-  Buffer as(Type scalar) const;
   Type getScalarType() const;
 
   ImplicitLocOpBuilder *builder = nullptr;
   Value memref;
   Index offset;
 };
+
+/// About how fast elementwise code runs.
+inline constexpr int64_t kElementsPerCycle = 4;
 
 /// Emits the code that replaces one op.
 class Kernel {
@@ -60,6 +61,9 @@ public:
   /// Where run number `run` of `width` starts in `extent`. The last run moves
   /// back to end with the extent, and so repeats some work but needs no mask.
   Index getRunStart(const Index &run, int64_t width, const Index &extent);
+  /// Covers `extent` with runs of `width`, or of less if the extent is shorter.
+  void forRuns(const Index &extent, int64_t width,
+               function_ref<void(const Index &start, int64_t width)> body);
   void assumeRange(const Index &index, int64_t least, int64_t most);
   /// The least and greatest values of `index`, if its loops are static.
   std::optional<std::pair<int64_t, int64_t>> getRange(const Index &index) const;
@@ -91,6 +95,19 @@ private:
   DenseMap<Value, Shape> shapes;
   DenseMap<Value, Buffer> buffers;
   DenseMap<Attribute, Buffer> tables;
+};
+
+/// A table of positions, which is consulted at compile time where it can be.
+class Lookup {
+public:
+  Lookup(Kernel &kernel, std::vector<int64_t> values)
+      : kernel(kernel), values(std::move(values)) {}
+  Index operator()(const Index &i);
+
+private:
+  Kernel &kernel;
+  std::vector<int64_t> values;
+  std::optional<Buffer> buffer;
 };
 
 Shape delinearize(const Index &flat, ArrayRef<Index> shape);

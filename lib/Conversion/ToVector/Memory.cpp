@@ -67,7 +67,7 @@ Memory Memory::viewAsComplex() const {
           Shape(ArrayRef(shape).drop_back())};
 }
 
-bool Memory::isFlat(int64_t count) {
+bool Memory::isFlat(int64_t count, bool) {
   // Only padding makes a stride differ, and then it is static.
   for (size_t dim = shape.size() - count; dim + 1 < shape.size(); ++dim) {
     std::optional<int64_t> size = shape[dim + 1].getConstant();
@@ -142,7 +142,7 @@ void Memory::write(const Run &run, const ComplexExpr &values) {
 ComplexExpr qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
                                  function_ref<ComplexExpr(const Index &)> element) {
   ImplicitLocOpBuilder &b = kernel.b;
-  Expr zero(b, VectorType::get(lanes.size(), signless(partType(type))), 0);
+  Expr zero(b, VectorType::get(lanes.size(), getCarrier(type)), 0);
   Expr offsets = lanes.getOffsets(b, b.getI32Type());
   // A blend is quicker than an insertion at a variable lane.
   return ComplexExpr::fromParts(kernel.reduce(

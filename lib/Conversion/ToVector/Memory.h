@@ -16,20 +16,22 @@ struct Run {
 
   Shape first, step;
   Lanes lanes;
+  /// If not 0, the run covers whole rows of this length, one after another.
+  int64_t rowLength = 0;
 };
 
 class Memory;
 
-/// A tensor that a kernel reads or writes in vectors. Unsigned elements appear
-/// as signless, and complex ones as a vector for each part.
+/// A tensor that a kernel reads or writes in vectors. Elements appear as their
+/// carriers, and complex ones as a vector for each part.
 class Port {
 public:
   virtual ~Port() = default;
   virtual ComplexExpr read(const Run &run) = 0;
   virtual void write(const Run &run, const ComplexExpr &values);
   /// Whether a run along the last axis may go on into the next rows, as if the
-  /// last `count` axes were one.
-  virtual bool isFlat(int64_t count) = 0;
+  /// last `count` axes were one. More ports allow that for runs of whole rows.
+  virtual bool isFlat(int64_t count, bool inWholeRows = false) = 0;
   /// The memory that holds the elements as they are, if any does.
   virtual Memory *getMemory() { return nullptr; }
   /// Asks the caches for the line of the element at `position`.
@@ -45,7 +47,7 @@ public:
 
   ComplexExpr read(const Run &run) override;
   void write(const Run &run, const ComplexExpr &values) override;
-  bool isFlat(int64_t count) override;
+  bool isFlat(int64_t count, bool inWholeRows) override;
   Memory *getMemory() override { return this; }
   void prefetch(ArrayRef<Index> position, bool isWrite) override;
 

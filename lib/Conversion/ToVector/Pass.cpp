@@ -14,6 +14,7 @@
 #include "mlir/IR/Iterators.h"
 #include "qfft/Conversion/Passes.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/Layouts.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Tensors.h"
 
@@ -25,7 +26,32 @@ namespace mlir::qfft {
 using namespace mlir;
 using namespace mlir::qfft;
 
-static bool hasKernel(Operation *op) { return FftDescription::get(op).has_value(); }
+/// Once the portable lowering has taken the rest, these ops have tuned kernels.
+static bool hasKernel(Operation *op) { return isQFFTOp(op) && !isReadable(op); }
+
+template <typename OpTy>
+static bool hasBlockedLayout(OpTy op) {
+  ConvolutionGeometry geometry = op.getGeometry();
+  return geometry.data.isBlocked() || geometry.kernel.isBlocked() || geometry.out.isBlocked();
+}
+
+/// Moves blocked layouts into transforms that are fused with the convolution.
+template <typename OpTy>
+static Value unblock(ImplicitLocOpBuilder &b, OpTy op) {
+  ConvolutionGeometry geometry = op.getGeometry();
+  auto choose = [](const Layout &layout, StringRef plain) {
+    return layout.isBlocked() ? Layout::get(plain) : layout;
+  };
+  Value result = convertLayouts(b, op, choose(geometry.data, "NHWC"),
+                                choose(geometry.kernel, "IOHW"), choose(geometry.out, "NHWC"));
+  Operation *conv = result.getDefiningOp();
+  if (geometry.out.isBlocked())
+    conv = conv->getOperand(0).getDefiningOp();
+  if (geometry.data.isBlocked())
+    if (auto transform = conv->getOperand(0).getDefiningOp<LayoutTransformOp>())
+      transform->setAttr(kFusedAttr, b.getUnitAttr());
+  return result;
+}
 
 /// The fused transform or convolution that `tensor` follows from element by
 /// element, if there is one.
@@ -53,11 +79,17 @@ static Operation *findAnchor(Value tensor) {
 
 static LogicalResult emitAnchor(Reader &reader, Operation *anchor, Port &out) {
   Kernel &kernel = reader.kernel;
+  Input in(reader, anchor->getOperand(0));
+  if (auto conv = ConvolutionDescription::get(anchor, kernel.target)) {
+    FailureOr<ConvolutionPlan> plan = getConvolutionPlan(anchor, *conv, kernel.target);
+    if (succeeded(plan))
+      emitConvolution(kernel, *conv, *plan, elementType(anchor->getResult(0)), in, out);
+    return plan;
+  }
   FftDescription fft = *FftDescription::get(anchor);
   FailureOr<std::vector<FftPlan>> plans = getFftPlans(anchor, fft, kernel.target);
   if (failed(plans))
     return failure();
-  Input in(reader, fft.input);
   emitFft(kernel, fft, *plans, kernel.shapeOf(fft.input), in, out);
   return success();
 }
@@ -110,24 +142,26 @@ struct ConvertQFFTToVector final
     : qfft::impl::ConvertQFFTToVectorPassBase<ConvertQFFTToVector> {
   void runOnOperation() override {
     FailureOr<Target> target = getTarget(getOperation());
-    if (failed(target) || failed(lowerToLinalg()) || failed(emitKernels(*target)))
+    if (failed(target) || failed(lowerToLinalg(*target)) || failed(emitKernels(*target)))
       return signalPassFailure();
     eraseAbsorbedOps();
   }
 
   /// Leaves generics, views and the ops that have a tuned kernel.
-  LogicalResult lowerToLinalg() {
+  LogicalResult lowerToLinalg(const Target &target) {
     RewritePatternSet elementwise(&getContext()), portable(&getContext());
     populateElementwiseToLinalgPatterns(elementwise);
+    addLowering(elementwise, unblock<Conv2DTransposeOp>, hasBlockedLayout);
+    addLowering(elementwise, unblock<QnnConv2DTransposeOp>, hasBlockedLayout);
     if (failed(rewriteOps(getOperation(), std::move(elementwise))))
       return failure();
     populateQFFTToLinalgPatterns(portable);
-    return rewriteOps(getOperation(), std::move(portable), [](Operation *op) {
-      if (!isQFFTOp(op) || hasKernel(op) || isReadable(op))
+    return rewriteOps(getOperation(), std::move(portable), [&](Operation *op) {
+      if (!isQFFTOp(op) || hasTunedKernel(op, target) || isReadable(op))
         return false;
       remarkMissed(op, "fallback",
                    op->getName().getStringRef() +
-                       " has no tuned kernel for these dynamic sizes, and takes "
+                       " has no tuned kernel for these sizes, and takes "
                        "the portable lowering");
       op->removeAttr(kFusedAttr);
       return true;

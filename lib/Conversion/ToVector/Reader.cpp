@@ -164,7 +164,7 @@ static ComplexExpr computeView(Reader &reader, ViewAsComplexOp op, Run run) {
                     llvm::all_of(ArrayRef(run.step).drop_back(), isZero);
   run.first.push_back(0);
   run.step.push_back(0);
-  if (isAlongRow && reader.isFlat(op.getInput(), 2)) {
+  if (isAlongRow && reader.isFlat(op.getInput(), 2, /*inWholeRows=*/false)) {
     Run pairs = Run::along(run.first, run.first.size() - 1, 2 * width);
     return deinterleave(reader.read(op.getInput(), pairs).re)
         .map([&](const Expr &part) { return run.lanes.arrange(part); });
@@ -195,15 +195,15 @@ ComplexExpr Reader::compute(Value tensor, const Run &run) {
             ViewAsRealOp>([&](auto view) { return computeView(*this, view, run); });
 }
 
-bool Reader::isFlat(Value tensor, int64_t count, bool isRoot) {
+bool Reader::isFlat(Value tensor, int64_t count, bool inWholeRows, bool isRoot) {
   if (count <= 1)
     return true;
   if (Port *port = redirected.lookup(tensor))
-    return port->getMemory() != port || port->isFlat(count);
+    return port->getMemory() != port || port->isFlat(count, inWholeRows);
   if (!isRoot && getMemory(tensor))
     return true;
   if (auto cast = tensor.getDefiningOp<tensor::CastOp>())
-    return isFlat(cast.getSource(), count);
+    return isFlat(cast.getSource(), count, inWholeRows);
   auto generic = tensor.getDefiningOp<linalg::GenericOp>();
   if (!generic)
     return false;
@@ -220,9 +220,12 @@ bool Reader::isFlat(Value tensor, int64_t count, bool isRoot) {
     };
     return !generic.payloadUsesValueFromOperand(&operand) ||
            llvm::all_of(results, ignoresRow) ||
+           (inWholeRows && llvm::all_of(results, [&](AffineExpr expr) {
+              return ignoresRow(expr) || expr == identity.getResults().back();
+            })) ||
            (results.take_back(count) == identity.getResults().take_back(count) &&
             llvm::all_of(results.drop_back(count), ignoresRow) &&
-            isFlat(operand.get(), count));
+            isFlat(operand.get(), count, inWholeRows));
   });
 }
 
@@ -259,9 +262,9 @@ ComplexExpr Epilogue::read(const Run &run) {
   });
 }
 
-bool Epilogue::isFlat(int64_t count) {
+bool Epilogue::isFlat(int64_t count, bool inWholeRows) {
   reader.redirect(produced, this);
-  bool isFlat = produced == result || reader.isFlat(result, count, /*isRoot=*/true);
+  bool isFlat = produced == result || reader.isFlat(result, count, inWholeRows, /*isRoot=*/true);
   reader.redirect(produced, nullptr);
-  return isFlat && destination.isFlat(count);
+  return isFlat && destination.isFlat(count, inWholeRows);
 }

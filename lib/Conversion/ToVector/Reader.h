@@ -33,7 +33,7 @@ public:
                                const Condition &isRegular,
                                function_ref<ComplexExpr()> whole);
   /// See `Port`.
-  bool isFlat(Value tensor, int64_t count, bool isRoot = false);
+  bool isFlat(Value tensor, int64_t count, bool inWholeRows, bool isRoot = false);
   Memory *getMemory(Value tensor);
   void prefetch(Value tensor, ArrayRef<Index> position);
 
@@ -56,7 +56,7 @@ class Input final : public Port {
 public:
   Input(Reader &reader, Value tensor) : reader(reader), tensor(tensor) {}
   ComplexExpr read(const Run &run) override { return reader.read(tensor, run); }
-  bool isFlat(int64_t count) override { return reader.isFlat(tensor, count); }
+  bool isFlat(int64_t count, bool inWholeRows) override { return reader.isFlat(tensor, count, inWholeRows); }
   Memory *getMemory() override { return reader.getMemory(tensor); }
   void prefetch(ArrayRef<Index> position, bool) override {
     reader.prefetch(tensor, position);
@@ -76,7 +76,7 @@ public:
         destination(destination) {}
   ComplexExpr read(const Run &run) override;
   void write(const Run &run, const ComplexExpr &values) override;
-  bool isFlat(int64_t count) override;
+  bool isFlat(int64_t count, bool inWholeRows) override;
   Memory *getMemory() override {
     return produced == result ? destination.getMemory() : nullptr;
   }

@@ -5,9 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Sequence.h"
-#include "qfft/IR/Constant.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include <map>
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -40,31 +39,6 @@ struct Sweep {
   int64_t begin, count;
   Lanes lanes;
   int64_t runs;
-};
-
-/// A permutation that the generated code looks up.
-class Lookup {
-public:
-  Lookup(Kernel &kernel, std::vector<int64_t> values)
-      : kernel(kernel), values(std::move(values)) {}
-
-  Index operator()(const Index &i) {
-    if (std::optional<int64_t> known = i.getConstant())
-      return values[*known];
-    ImplicitLocOpBuilder &b = kernel.b;
-    if (!buffer)
-      buffer = kernel.table(
-          makeIntegers(RankedTensorType::get(values.size(), b.getI32Type()),
-                       [&](int64_t position) { return values[position]; }));
-    Index found(b, arith::IndexCastUIOp::create(b, b.getIndexType(),
-                                                buffer->loadScalar(i)).getResult());
-    return found;
-  }
-
-private:
-  Kernel &kernel;
-  std::vector<int64_t> values;
-  std::optional<Buffer> buffer;
 };
 
 struct Emitter {

@@ -50,6 +50,20 @@ Expr Lanes::getOffsets(ImplicitLocOpBuilder &b, Type type) const {
                                  [&](int64_t lane) { return order[lane]; }))};
 }
 
+Type getCarrier(Type element) {
+  return isHalf(element) ? IntegerType::get(element.getContext(), 16)
+                         : signless(partType(element));
+}
+
+Expr toCarrier(const Expr &value) {
+  Type element = value.getElementType();
+  return isHalf(element) ? value.bitcast(getCarrier(element)) : value.to(signless(element));
+}
+
+Expr fromCarrier(const Expr &carried, Type element) {
+  return isHalf(element) ? carried.bitcast(element) : carried.to(element);
+}
+
 int64_t widthOf(const Expr &vector) {
   return cast<VectorType>(vector.getType()).getNumElements();
 }
@@ -62,7 +76,7 @@ Expr broadcast(const Expr &scalar, int64_t width) {
 
 ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar, int64_t width) {
   return ComplexExpr::split(b, scalar).map([&](const Expr &part) {
-    return broadcast(part.to(signless(part.getType())), width);
+    return broadcast(toCarrier(part), width);
   });
 }
 
@@ -123,9 +137,32 @@ Expr pickVariable(const Expr &vector, const Index &lane) {
 Expr concatenate(ArrayRef<Expr> vectors) {
   if (vectors.size() == 1)
     return vectors.front();
-  Expr low = concatenate(vectors.take_front(vectors.size() / 2));
-  Expr high = concatenate(vectors.drop_front(vectors.size() / 2));
-  return pickLanes(low, high, llvm::to_vector(llvm::seq(2 * widthOf(low))));
+  size_t half = llvm::PowerOf2Ceil(vectors.size()) / 2;
+  Expr low = concatenate(vectors.take_front(half));
+  Expr high = concatenate(vectors.drop_front(half));
+  return pickLanes(low, widen(high, widthOf(low)),
+                   llvm::to_vector(llvm::seq(widthOf(low) + widthOf(high))));
+}
+
+Expr reinterpret(const Expr &vector, Type element) {
+  ImplicitLocOpBuilder &b = vector.getBuilder();
+  int64_t bytes = widthOf(vector) * byteSize(vector.getElementType());
+  return {b, b.createOrFold<vector::BitCastOp>(
+                 VectorType::get(bytes / byteSize(element), element), vector)};
+}
+
+Expr zip(ArrayRef<Expr> vectors) {
+  int64_t count = vectors.size(), width = widthOf(vectors.front());
+  Expr all = concatenate(vectors);
+  return pickLanes(all, all, makeMask(count * width, [&](int64_t lane) {
+                     return lane % count * width + lane / count;
+                   }));
+}
+
+Expr repeat(const Expr &vector, int64_t width) {
+  return pickLanes(vector, vector, makeMask(width, [&](int64_t lane) {
+                     return lane % widthOf(vector);
+                   }));
 }
 
 Expr widen(const Expr &vector, int64_t width) {

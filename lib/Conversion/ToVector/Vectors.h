@@ -32,6 +32,12 @@ private:
   SmallVector<int64_t, 16> order;
 };
 
+/// What kernels hold the parts of `element` in. `arith` takes no unsigned
+/// types, and LLVM makes calls to move half floats through a branch.
+Type getCarrier(Type element);
+Expr toCarrier(const Expr &value);
+Expr fromCarrier(const Expr &carried, Type element);
+
 int64_t widthOf(const Expr &vector);
 Expr broadcast(const Expr &scalar, int64_t width);
 /// Takes a scalar of any element type.
@@ -48,8 +54,13 @@ Expr pickLanesMerging(const Expr &lhs, const Expr &rhs, ArrayRef<int64_t> mask);
 Expr pick(const Expr &vector, int64_t begin, int64_t count, int64_t step = 1);
 /// One lane, as a vector.
 Expr pickVariable(const Expr &vector, const Index &lane);
-/// Takes a power of two of vectors of one width.
+/// These take vectors of one width.
 Expr concatenate(ArrayRef<Expr> vectors);
+Expr zip(ArrayRef<Expr> vectors);
+/// The same bytes as other elements.
+Expr reinterpret(const Expr &vector, Type element);
+/// Repeats all lanes up to `width`.
+Expr repeat(const Expr &vector, int64_t width);
 /// Repeats the last lane up to `width`.
 Expr widen(const Expr &vector, int64_t width);
 Expr interleave(const ComplexExpr &parts);

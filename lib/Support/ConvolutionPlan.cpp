@@ -1,0 +1,180 @@
+//===- ConvolutionPlan.cpp - A transposed convolution as matrix products --===//
+
+#include "qfft/Support/ConvolutionPlan.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
+
+#include <map>
+#include <set>
+
+using namespace llvm;
+using namespace mlir::qfft;
+using Dot = mlir::qfft::Target::Dot;
+namespace qfft = mlir::qfft;
+
+bool ConvolutionProblem::isTractable() const {
+  constexpr double kMostColumns = 1 << 22, kMostStaged = 1 << 26;
+  double columns = groups * width, staged = groups * depth;
+  for (auto [axis, size] : zip_equal(axes, kernel)) {
+    columns *= axis.stride;
+    staged *= (size - 1) * axis.dilation / axis.stride + 2;
+  }
+  return depth > 0 && width > 0 && columns <= kMostColumns && staged <= kMostStaged;
+}
+
+bool ConvolutionProblem::isDepthwise(const qfft::Target &target) const {
+  return depth == 1 && width == 1 && groups >= getLanes(target);
+}
+
+int64_t ConvolutionProblem::getPacking() const {
+  return dot == Dot::Plain ? 1 : dot == Dot::Pairs ? 2 : dot == Dot::Smmla ? 8 : 4;
+}
+
+int64_t ConvolutionProblem::getScalarBytes() const {
+  return dot == Dot::Plain ? sumBytes : dot == Dot::Pairs ? 2 : 1;
+}
+
+int64_t ConvolutionProblem::getPaddedDepth() const {
+  return alignTo(depth, getPacking());
+}
+
+Expected<ConvolutionPlan> ConvolutionPlan::parse(StringRef text) {
+  SmallVector<StringRef> parts;
+  Regex form("^ *tile ([0-9]{1,9})x([0-9]{1,9}), *block ([0-9]{1,9})x([0-9]{1,9})"
+             "(, *merged)? *$");
+  if (!form.match(text, &parts))
+    return createStringError("expected a form like \"tile 6x2, block 4x48\" or "
+                             "\"tile 6x2, block 4x48, merged\", but found \"" +
+                             text + "\"");
+  auto number = [&](int part) { return std::stoll(parts[part].str()); };
+  return ConvolutionPlan{number(1), number(2), {number(3), number(4)}, !parts[5].empty()};
+}
+
+std::string ConvolutionPlan::str() const {
+  return formatv("tile {0}x{1}, block {2}x{3}{4}", sites, vectors, block[0], block[1],
+                 isMerged ? ", merged" : "");
+}
+
+Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
+                              const qfft::Target &target) const {
+  constexpr int64_t kMostAccumulators = 64, kMostBlockSites = 1 << 20;
+  auto fail = [&](const Twine &rule) {
+    return createStringError("\"" + str() + "\" " + rule);
+  };
+  if (sites * vectors < 1 || sites * vectors > kMostAccumulators)
+    return fail(formatv("must have 1 to {0} accumulators", kMostAccumulators));
+  if (block[0] * block[1] < 1 || block[0] * block[1] > kMostBlockSites)
+    return fail(formatv("must have 1 to {0} sites in a block", kMostBlockSites));
+  if (block[1] % sites != 0)
+    return fail("must have whole tiles across a block");
+  if (problem.isDepthwise(target) &&
+      (isMerged || vectors * problem.getLanes(target) > problem.groups))
+    return fail("must keep a tile within the channels of a depthwise layer");
+  return Error::success();
+}
+
+int64_t ConvolutionPanels::findTap(int i, int64_t phase, int64_t offset) const {
+  const ConvolutionAxis &axis = problem.axes[i];
+  int64_t reach = phase - shift[i] + axis.padBegin - offset * axis.stride;
+  int64_t tap = reach / axis.dilation;
+  return reach >= 0 && reach % axis.dilation == 0 && tap < problem.kernel[i] ? tap : -1;
+}
+
+namespace {
+
+using Column = ConvolutionPanels::Column;
+using Columns = std::vector<Column>;
+using Offsets = std::vector<int64_t>;
+
+} // namespace
+
+/// Cuts each strip into runs of `size`; the last run moves back to fit.
+static std::vector<Columns> cutStrips(ArrayRef<Columns> strips, int64_t size) {
+  std::vector<Columns> runs;
+  for (const Columns &strip : strips)
+    for (int64_t begin = 0, end = strip.size(); begin < end; begin += size) {
+      auto first = strip.begin() + std::min(begin, end - size);
+      runs.emplace_back(first, first + size);
+    }
+  return runs;
+}
+
+/// Joins each `count` runs, repeating the very last if need be, and then
+/// repeats the last column up to `size`.
+static std::vector<Columns> joinRuns(ArrayRef<Columns> runs, size_t count, size_t size) {
+  std::vector<Columns> joined;
+  for (size_t first = 0; first < runs.size(); first += count) {
+    Columns &columns = joined.emplace_back();
+    for (size_t run : seq(first, first + count))
+      append_range(columns, runs[std::min(run, runs.size() - 1)]);
+    columns.resize(size, Column(columns.back()));
+  }
+  return joined;
+}
+
+ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
+                                     const ConvolutionPlan &plan,
+                                     const qfft::Target &target)
+    : problem(problem) {
+  // For each axis and phase, the inputs that reach it.
+  std::array<std::vector<Offsets>, 2> offsets;
+  for (auto [i, axis] : enumerate(problem.axes)) {
+    // With this shift, all phases take their first tap from the same input.
+    shift[i] = plan.isMerged ? mod(axis.padBegin, axis.stride) : 0;
+    offsets[i].resize(axis.stride);
+    std::set<int64_t> all;
+    for (int64_t tap : seq(problem.kernel[i])) {
+      int64_t output = tap * axis.dilation - axis.padBegin + shift[i];
+      int64_t offset = -divideFloorSigned(output, axis.stride);
+      offsets[i][mod(output, axis.stride)].push_back(offset);
+      all.insert(offset);
+    }
+    leastOffset[i] = *all.begin();
+    halo[i] = *all.rbegin() - *all.begin();
+  }
+
+  bool isDepthwise = problem.isDepthwise(target);
+  int64_t groups = isDepthwise ? 1 : problem.groups;
+  int64_t width = isDepthwise ? problem.groups : problem.width;
+  int64_t lanes = problem.getLanes(target), panelSize = plan.vectors * lanes;
+  bool joinsPhases = plan.isMerged && groups == 1;
+  int64_t stripSize = width * (joinsPhases ? problem.axes[1].stride : 1);
+  bool fillsPanel = !plan.isMerged && width >= panelSize;
+  segment = std::min(stripSize, lanes);
+  isDirect = fillsPanel && problem.isChannelsLast;
+
+  for (int64_t group : seq(groups)) {
+    // Strips that may share a panel.
+    std::map<std::array<Offsets, 2>, std::vector<Columns>> kinds;
+    for (int64_t row : seq(problem.axes[0].stride))
+      for (int64_t phase : seq(problem.axes[1].stride)) {
+        std::vector<Columns> &strips =
+            kinds[plan.isMerged ? std::array<Offsets, 2>()
+                                : std::array{offsets[0][row], offsets[1][phase]}];
+        if (phase == 0 || !joinsPhases)
+          strips.emplace_back();
+        for (int64_t channel : seq(group * width, (group + 1) * width))
+          strips.back().push_back({{row, phase}, channel});
+      }
+    for (const auto &[taps, strips] : kinds)
+      for (Columns &columns :
+           fillsPanel ? cutStrips(strips, panelSize)
+                      : joinRuns(joinRuns(cutStrips(strips, segment), lanes / segment, lanes),
+                                 plan.vectors, panelSize))
+        panels.push_back({std::move(columns), {}});
+  }
+
+  for (Panel &panel : panels) {
+    std::set<Spatial> phases, needed;
+    for (const Column &column : panel.columns)
+      phases.insert(column.phase);
+    for (const Spatial &phase : phases)
+      for (int64_t down : offsets[0][phase[0]])
+        for (int64_t across : offsets[1][phase[1]])
+          needed.insert({down, across});
+    panel.offsets.assign(needed.begin(), needed.end());
+  }
+}
