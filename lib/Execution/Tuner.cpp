@@ -97,8 +97,8 @@ static FailureOr<std::string> findFastest(Operation *op, ArrayRef<std::string> p
     kernels.push_back(std::move(*jit));
   }
   // Taking turns spreads any disturbance over all candidates.
-  constexpr int kRounds = 5;
-  constexpr double kSecondsPerTurn = 0.004;
+  constexpr int kRounds = 10;
+  constexpr double kSecondsPerTurn = 0.003;
   std::vector<double> times(plans.size(), HUGE_VAL);
   for (int round = 0; round < kRounds; ++round)
     for (auto [jit, time] : llvm::zip_equal(kernels, times)) {

@@ -168,23 +168,34 @@ private:
       total = add(total, sums.back());
     }
     result[0] = add(x[0], total);
-    for (int64_t k = 1; k <= n / 2; ++k) {
-      Complex even = x[0], odd;
-      // The largest term goes first, so that the others are ratios to it.
-      auto order = llvm::to_vector(llvm::seq_inclusive<int64_t>(1, n / 2));
-      llvm::stable_sort(order, [&](int64_t a, int64_t b) {
-        return std::abs(unitRoot(a * k, n).imag()) >
-               std::abs(unitRoot(b * k, n).imag());
-      });
-      for (int64_t j : order) {
-        Wide root = unitRoot(j * k, n);
-        even = add(even, sums[j - 1] * root.real());
-        odd = add(odd, differences[j - 1].timesMinusI() * -root.imag());
+    // Two bins at a time use each term twice while it is in a register.
+    for (int64_t firstBin = 1; firstBin <= n / 2; firstBin += 2) {
+      struct Bin {
+        int64_t k, largest;
+        Complex even, odd;
+      };
+      auto oddTerm = [&](int64_t j, int64_t k) {
+        return differences[j - 1].timesMinusI() * -unitRoot(j * k, n).imag();
+      };
+      std::vector<Bin> bins;
+      for (int64_t k = firstBin; k <= std::min(firstBin + 1, n / 2); ++k) {
+        // The term nearest a quarter turn starts, so the others are ratios to it.
+        int64_t j = (n + 2) / 4 * modularInverse(k, n) % n;
+        j = std::min(j, n - j);
+        bins.push_back({k, j, x[0], oddTerm(j, k)});
       }
-      result[k] = add(even, odd);
-      result[n - k] = add(even, odd * -1);
+      for (int64_t j = 1; j <= n / 2; ++j)
+        for (Bin &bin : bins) {
+          bin.even = add(bin.even, sums[j - 1] * unitRoot(j * bin.k, n).real());
+          if (j != bin.largest)
+            bin.odd = add(bin.odd, oddTerm(j, bin.k));
+        }
+      for (const Bin &bin : bins) {
+        result[bin.k] = add(bin.even, bin.odd);
+        result[n - bin.k] = add(bin.even, bin.odd * -1);
+      }
     }
-    return result;
+return result;
   }
 
   /// Coprime factors need no twiddles; otherwise, two of about equal size.

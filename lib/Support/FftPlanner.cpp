@@ -19,7 +19,7 @@ using Kind = TransformKind;
 
 bool mlir::qfft::hasFactoredTwiddles(int64_t n, int64_t floatBytes,
                                      const Target &target) {
-  if (getenv("FACT")) return n >= atoi(getenv("FACT"));
+  
   return 2 * floatBytes * n > target.l2Bytes / 8;
 }
 
@@ -93,8 +93,8 @@ private:
       ranking.pop_back();
   }
 
-  double arithmeticCost() const { return target.hasSeparateAdders ? 0.3 : 0.5; }
-  double shuffleCost() const { return 0.5; }
+  double arithmeticCost() const { return target.hasSeparateAdders ? 0.36 : 0.5; }
+  double shuffleCost() const { return target.hasSeparateAdders ? 0.42 : 0.5; }
 
   /// The toll for each vector that a pass over `bytes` moves.
   double cacheToll(double bytes, int64_t lanes) const {
@@ -108,7 +108,7 @@ private:
   /// For each vector that is transposed on its way through scratch.
   double stagingCost(double floats, int64_t lanes) const {
     return std::max(1.0, llvm::Log2_64(lanes) * shuffleCost()) +
-           cacheToll(3 * floats * vectorBytes(lanes), lanes);
+           1.5 * cacheToll(3 * floats * vectorBytes(lanes), lanes);
   }
 
   double butterflyCost(int64_t n, Kind kind) const {
@@ -117,7 +117,19 @@ private:
     double arithmetic = std::max(butterfly.countArithmetic() * arithmeticCost(),
                                  butterfly.countMultiplications() * 0.5);
     double spills = butterfly.countSpills(target.registers - 3);
-    return std::max(arithmetic, floats) + 0.6 * spills + 0.15 * floats + 2;
+    // Legs a large power of two apart overflow one set of the cache.
+    constexpr int64_t kWays = 8;
+    bool conflicts = n > kWays && problem.n % 1024 == 0 &&
+                     countFloats(problem.n, problem.kind) * problem.floatBytes >= target.l1Bytes;
+    return std::max(arithmetic, floats) + 0.8 * spills + (conflicts ? 0.6 : 0.15) * floats + 2;
+  }
+
+  /// For each vector on its way from a grid's columns to the transpose. All
+  /// results of a butterfly are live together there.
+  double handOverCost(const FftPlan &columns, Kind kind) const {
+    if (columns.node != Node::Butterfly)
+      return 0.5;
+    return std::max(0.0, 0.5 * std::log2(countFloats(columns.n, kind) / target.registers));
   }
 
   bool hasButterfly(int64_t n, Kind kind) const {
@@ -168,12 +180,12 @@ private:
       bool isFactored = hasFactoredTwiddles(n, problem.floatBytes, target);
       double common = vectors * ((isFactored ? 4 : 2) * arithmeticCost() +
                                  (llvm::Log2_64(lanes) + 2) * shuffleCost() +
-                                 4 * cacheToll(4 * bytes, lanes));
+                                 2 * cacheToll(3 * bytes, lanes));
       for (const Candidate &head : planLanes(first, kind, lanes))
         for (const Candidate &tail : planLanes(second, Kind::Complex, lanes))
           offer(ranking, FftPlan::split(head.plan, tail.plan, lanes),
                 columnBlocks * head.cost + rowBlocks * tail.cost + common +
-                    (head.plan.node == Node::Butterfly ? 0 : 0.5 * vectors));
+                    vectors * handOverCost(head.plan, kind));
     }
     offerConvolutions(ranking, n, kind, 0);
     return ranking;
@@ -189,7 +201,7 @@ private:
     auto sweep = [&](int64_t length) {
       double toll = cacheToll(4 * length * vectorBytes(std::max<int64_t>(lanes, 1)),
                               lanes ? lanes : mostLanes);
-      return lanes ? 2.2 + 2 * toll : (4.5 + 2 * toll) / mostLanes;
+      return lanes ? 2.2 + 2 * toll : (6.5 + 2 * toll) / mostLanes;
     };
     if (kind != Kind::Complex && n % 2 == 0 && n > 2)
       for (const Candidate &inner : plan(n / 2, Kind::Complex))
@@ -234,9 +246,7 @@ private:
 std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
                                          const Target &target, size_t count) {
   std::vector<FftPlan> plans;
-  for (Candidate &candidate : Planner(problem, target, count).planAxis()) {
-    if (getenv("COST")) llvm::errs() << candidate.plan.str() << " " << (int64_t)candidate.cost << "\n";
+  for (Candidate &candidate : Planner(problem, target, count).planAxis())
     plans.push_back(std::move(candidate.plan));
-  }
-  return plans;
+return plans;
 }

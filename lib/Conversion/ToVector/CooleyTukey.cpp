@@ -22,11 +22,6 @@ using namespace mlir::qfft;
 using Kind = TransformKind;
 using llvm::divideCeilSigned;
 
-static int64_t knob(const char *name, int64_t fallback) {
-  const char *value = getenv(name);
-  return value ? atoi(value) : fallback;
-}
-
 static bool isButterfly(const FftPlan &plan) {
   return plan.node == FftPlan::Node::Butterfly;
 }
@@ -68,7 +63,51 @@ public:
   }
 
 private:
-  void makeTwiddles() {
+  /// Visits the runs of one side of the transform, each `length` elements long.
+  /// Far beyond the cache, each element lies on a page of its own, so several
+  /// neighbouring runs move through a panel together.
+  void visitRuns(int64_t runs, int64_t length, bool isComplex, bool isInput,
+                 function_ref<Sequence(const Index &run)> sequenceOf,
+                 function_ref<void(const Index &run, const Sequence &)> body) {
+    constexpr int64_t kBytesFromAPage = 256, kPrefetchDistance = 8;
+    int64_t floatBytes = byteSize(inner.real);
+    bool isHuge = width > 1 && (kind == Kind::Complex ? 2 : 1) * n * floatBytes >
+                                   4 * kernel.target.l2Bytes;
+    int64_t together =
+        isHuge ? std::min(kBytesFromAPage / (2 * width * floatBytes), runs) : 1;
+    if (together == 1)
+      return kernel.parallelLoop(runs, estimateCycles(length),
+                                 [&](const Index &run) { body(run, sequenceOf(run)); });
+    kernel.parallelLoop(divideCeilSigned(runs, together), together * estimateCycles(length),
+                        [&](const Index &group) {
+      Index firstRun = kernel.getRunStart(group, together, runs);
+      Sequence panel = Sequence::scratch(kernel, inner, together * (length + 1), isComplex);
+      auto copy = [&] {
+        kernel.loop(0, length, [&](const Index &i) {
+          kernel.unroll(together, [&](const Index &member) {
+            Sequence outside = sequenceOf(firstRun + member);
+            if (outside.prefetch)
+ outside.prefetch(i + kPrefetchDistance, !isInput);
+            if (isInput)
+              panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
+            else
+              outside.write(i, 1, panel.read(member * (length + 1) + i, 1));
+          });
+        });
+      };
+      if (isInput)
+        copy();
+      kernel.loop(0, together, [&](const Index &member) {
+        Sequence staged = panel.every(member * (length + 1), 1);
+        staged.isDisposable = isInput;
+        body(firstRun + member, staged);
+      });
+      if (!isInput)
+        copy();
+    });
+  }
+
+void makeTwiddles() {
     RootTable roots(n);
     int64_t sign = kind == Kind::HalfToReal ? -1 : 1;
     bool isFactored =
@@ -96,10 +135,10 @@ private:
 
   void makeMiddle(const Sequence &in) {
     // Rows that lie a multiple of this apart fall into a few sets of the cache.
-    int64_t kConflictBytes = knob("CONF", 2048);
+    constexpr int64_t kConflictBytes = 2048, kWayBytes = 4096;
     int64_t rowBytes = second.n * 2 * inner.transforms * byteSize(inner.real);
     bool conflicts = rowBytes % kConflictBytes == 0 &&
-                     rowRuns * std::min<int64_t>(rowBytes, 4096) > knob("WAYS", 8) * 4096;
+                     rowRuns * std::min<int64_t>(rowBytes, kWayBytes) > kernel.target.l1Bytes;
     pitch = second.n;
     if (in.isDisposable && kind == Kind::Complex && width == 1 && !conflicts) {
       middle = in;
@@ -115,9 +154,12 @@ private:
   }
 
   void emitColumns(const Sequence &signal) {
-    kernel.parallelLoop(columnRuns, estimateCycles(first.n), [&](const Index &run) {
+    auto samplesOf = [&](const Index &run) {
+      return signal.every(kernel.getRunStart(run, width, second.n), second.n, columnLanes);
+    };
+    visitRuns(columnRuns, first.n, kind == Kind::Complex, kind != Kind::HalfToReal, samplesOf,
+              [&](const Index &run, const Sequence &samples) {
       Index start = kernel.getRunStart(run, width, second.n);
-      Sequence samples = signal.every(start, second.n, columnLanes);
       Sequence bins =
           width == 1 ? middle.every(start, pitch).map(
                            [&](const Index &row, const Lanes &, const ComplexExpr &x) {
@@ -158,12 +200,15 @@ private:
   }
 
   void emitRows(const Sequence &spectrum) {
-    kernel.parallelLoop(rowRuns, estimateCycles(second.n), [&](const Index &run) {
+    auto binsOf = [&](const Index &run) {
       Index start = kernel.getRunStart(run, width, rows);
+      return kind == Kind::Complex ? spectrum.every(start, first.n, rowLanes) : mirror(spectrum, start);
+    };
+    visitRuns(rowRuns, second.n, /*isComplex=*/true, kind == Kind::HalfToReal, binsOf,
+              [&](const Index &run, const Sequence &bins) {
       Sequence row = middle.every(run * pitch, 1);
       row.isDisposable = !isInRegisters;
-      Sequence bins = kind == Kind::Complex ? spectrum.every(start, first.n, rowLanes)
-                                            : mirror(spectrum, start);
+      
       if (kind == Kind::HalfToReal)
         emitTransform(kernel, second, Kind::Complex, inner, bins.swapped(), row.swapped());
       else

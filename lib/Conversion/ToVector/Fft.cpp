@@ -8,11 +8,6 @@ using namespace mlir;
 using namespace mlir::qfft;
 using Kind = TransformKind;
 
-static int64_t knob(const char *name, int64_t fallback) {
-  const char *value = getenv(name);
-  return value ? atoi(value) : fallback;
-}
-
 static constexpr int64_t kCacheLine = 64;
 
 namespace {
@@ -27,6 +22,8 @@ public:
     bool isForward;
     /// What the results are multiplied by.
     double scale;
+    /// Whether the tensor is too large to stay in the cache.
+    bool isStreaming;
   };
 
   AxisPass(Kernel &kernel, Type real, const Task &task, const Shape &prefix,
@@ -47,9 +44,16 @@ public:
       return emitRows();
     int64_t width = isRows ? 1 : kernel.target.getLanes(byteSize(real));
     kernel.parallelLoops(batch, cycles / width, [&](const Shape &position) {
+      Shape origin = locate(position);
+      // The next row of a long transform would only crowd out this one.
+      bool isShort = getBytes(in) < kernel.target.l2Bytes / 4;
       transform(isRows ? task.plan.children[0] : task.plan, Style::onLine(real, width),
-                Sequence::along(in.port, locate(position), task.axis),
-                Sequence::along(out.port, locate(position), task.axis));
+                Sequence::along(in.port, origin, task.axis),
+                Sequence::along(out.port, origin, task.axis),
+                [&](const Side &side, const Index &i, bool isWrite) {
+                  if (isShort && isLastAxis())
+                    side.port.prefetch(moved(origin, side.count + i), isWrite);
+                });
     });
   }
 
@@ -71,7 +75,27 @@ private:
     return position;
   }
 
-  void transform(const FftPlan &plan, const Style &style, Sequence from, Sequence to) {
+  bool isLastAxis() const { return task.axis + 1 == static_cast<int64_t>(batch.size()); }
+  int64_t getBytes(const Side &side) const { return side.count * side.getParts() * byteSize(real); }
+  /// Past the end of the last axis lies the next row.
+  static Shape moved(Shape position, const Index &distance) {
+    position.back() = position.back() + distance;
+    return position;
+  }
+
+  /// Prefetches what the next transform will need in place of element `i`.
+  using Lookahead = function_ref<void(const Side &, const Index &i, bool isWrite)>;
+
+  void transform(const FftPlan &plan, const Style &style, Sequence from, Sequence to,
+                 Lookahead lookAhead) {
+    if (lookAhead && task.isStreaming ) {
+      from = from.prefetching([&](const Index &i, bool isWrite) {
+        // A transform may write its input, as working space.
+        if (!isWrite)
+          lookAhead(in, i, isWrite);
+      });
+      to = to.prefetching([&](const Index &i, bool isWrite) { lookAhead(out, i, isWrite); });
+    }
     if (task.scale != 1)
       to = to.map([&](const Index &, const Lanes &, const ComplexExpr &x) {
         return x.map([&](const Expr &part) { return part * task.scale; });
@@ -84,7 +108,7 @@ private:
   }
 
   /// Runs the plan between two buffers, which `copy` fills and then empties.
-  void transformStaged(bool inRegisters,
+  void transformStaged(bool inRegisters, Lookahead lookAhead,
                        function_ref<void(const Side &, const Sequence &)> copy) {
     Style style = Style::inLanes(real, lanes);
     auto allocate = [&](const Side &side) {
@@ -94,13 +118,13 @@ private:
     Sequence from = allocate(in), to = allocate(out);
     from.isDisposable = !inRegisters;
     copy(in, from);
-    transform(task.plan.children[0], style, from, to);
+    transform(task.plan.children[0], style, from, to, lookAhead);
     copy(out, to);
   }
 
   void emitRows() {
     Index count = product(batch);
-    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly && knob("REGS", 1);
+    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly ;
     kernel.parallelLoop(ceilDiv(count, lanes), 2 * cycles, [&](const Index &run) {
       // Spare lanes repeat the last row.
       bool isFull = count.getConstant() >= lanes;
@@ -112,7 +136,12 @@ private:
         inRows.push_back(Sequence::along(in.port, origin, task.axis));
         outRows.push_back(Sequence::along(out.port, origin, task.axis));
       }
-      transformStaged(isShort, [&](const Side &side, const Sequence &staged) {
+      Shape firstRow = locate(delinearize(first, batch));
+      auto lookAhead = [&](const Side &side, const Index &i, bool isWrite) {
+        if (isLastAxis())
+          side.port.prefetch(moved(firstRow, (side.count + i) * lanes), isWrite);
+      };
+      transformStaged(isShort, lookAhead, [&](const Side &side, const Sequence &staged) {
         bool isInput = &side == &in;
         int64_t chunk = getChunk(side, isInput);
         auto move = [&](const Index &step) {
@@ -238,9 +267,12 @@ private:
               out.port.write(runAt(i), x);
             },
             false, {}};
-        return transform(task.plan.children[0], Style::inLanes(real, lanes), direct, direct);
+        return transform(task.plan.children[0], Style::inLanes(real, lanes), direct, direct,
+                         [&](const Side &side, const Index &i, bool isWrite) {
+                           side.port.prefetch(moved(runAt(i).first, lanes), isWrite);
+                         });
       }
-      transformStaged(/*inRegisters=*/false, [&](const Side &side, const Sequence &staged) {
+      transformStaged(/*inRegisters=*/false, {}, [&](const Side &side, const Sequence &staged) {
         kernel.loop(0, side.count, [&](const Index &i) {
           Run run = runAt(i);
           if (&side == &in)
@@ -326,11 +358,18 @@ struct AxisSchedule {
             shape, strides};
   }
 
+  bool isStreaming() const {
+    Index bytes = 2 * byteSize(real);
+    for (const Index &size : shape)
+      bytes = bytes * size.getConstant().value_or(kMaxSize);
+    return bytes.getConstant() > 2 * kernel.target.l2Bytes;
+  }
+
   void emitAxis(int64_t axis, const Shape &prefix, double scale, Port &in,
                 Port &out) const {
     size_t listed = llvm::find(fft.axes, axis) - fft.axes.begin();
     AxisPass::Task task{axis, plans[listed], fft.problems[listed].kind,
-                        fft.isForward, scale};
+                        fft.isForward, scale, isStreaming()};
     AxisPass(kernel, real, task, prefix, shape, in, out).emit();
   }
 };

@@ -40,10 +40,9 @@ void Buffer::store(const Index &position, const Expr &vector) const {
                           (offset + position).materialize(*builder));
 }
 
-void Buffer::prefetch(const Index &position, bool isWrite, int locality) const {
+void Buffer::prefetch(const Index &position, bool isWrite) const {
   memref::PrefetchOp::create(*builder, memref,
-                             (offset + position).materialize(*builder), isWrite,
-                             locality, /*isDataCache=*/true);
+                             (offset + position).materialize(*builder), isWrite, /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 /// Pointers have no type in LLVM, so this cast cancels once both sides are

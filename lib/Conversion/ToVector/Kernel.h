@@ -13,7 +13,7 @@ struct Buffer {
   Expr load(const Index &position, int64_t width) const;
   Expr loadScalar(const Index &position) const;
   void store(const Index &position, const Expr &vector) const;
-  void prefetch(const Index &position, bool isWrite, int locality) const;
+  void prefetch(const Index &position, bool isWrite) const;
   /// The same memory from `position` on.
   Buffer from(const Index &position) const {
     return {builder, memref, offset + position};

@@ -79,7 +79,7 @@ bool Memory::isFlat(int64_t count, bool) {
 }
 
 void Memory::prefetch(ArrayRef<Index> position, bool isWrite) {
-  at(position).prefetch(0, isWrite, getenv("LOC") ? atoi(getenv("LOC")) : 3);
+  at(position).prefetch(0, isWrite);
 }
 
 ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {

@@ -95,7 +95,11 @@ Sequence Sequence::every(const Index &begin, int64_t step, const Lanes &lanes) c
           [=, write = write](const Index &i, const Lanes &, const ComplexExpr &x) {
             write(begin + i * step, lanes, x);
           },
-          false, {}};
+          false,
+          [=, prefetch = prefetch](const Index &i, bool isWrite) {
+            if (prefetch)
+              prefetch(begin + i * step, isWrite);
+          }};
 }
 
 Sequence Sequence::map(
@@ -109,6 +113,18 @@ Sequence Sequence::map(
             write(i, lanes, function(i, lanes, x));
           },
           false, prefetch};
+}
+
+Sequence Sequence::prefetching(const Prefetch &ahead) const {
+  return {[ahead, read = read](const Index &i, const Lanes &lanes) {
+            ahead(i, /*isWrite=*/false);
+            return read(i, lanes);
+          },
+          [ahead, write = write](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+            ahead(i, /*isWrite=*/true);
+            write(i, lanes, x);
+          },
+          isDisposable, prefetch};
 }
 
 Sequence Sequence::swapped() const {
@@ -141,11 +157,12 @@ Sequence qfft::withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n) {
         continue;
       Type word = b.getIntegerType(x.im.getElementType().getIntOrFloatBitWidth());
       Expr distance = Expr::fromIndex(b, end - i).to(word);
-      Expr isEnd = lanes.size() == 1
-                       ? distance == 0
-                       : broadcast(distance, lanes.size()) == lanes.getOffsets(b, word);
-      x.im = select(isEnd, x.im.like(0), x.im);
-    }
+      // A select on a scalar would be a branch in the middle of a butterfly.
+      Expr mask = lanes.size() == 1
+                      ? broadcast((distance == 0).to(word), widthOf(x.im))
+                      : (broadcast(distance, lanes.size()) == lanes.getOffsets(b, word)).to(word);
+      x.im = (x.im.bitcast(word) & (mask - 1)).bitcast(x.im.getElementType());
+}
     return x;
   });
 }

@@ -43,12 +43,16 @@ struct Sequence {
   Sequence map(std::function<ComplexExpr(const Index &, const Lanes &,
                                          const ComplexExpr &)> function) const;
 
+  using Prefetch = std::function<void(const Index &i, bool isWrite)>;
+  /// Calls `ahead` at each access, which spreads prefetches over the work.
+  Sequence prefetching(const Prefetch &ahead) const;
+
   std::function<ComplexExpr(const Index &i, const Lanes &lanes)> read;
   std::function<void(const Index &i, const Lanes &lanes, const ComplexExpr &)> write;
   /// Whether a transform may use this, its input, as working space.
   bool isDisposable = false;
   /// Asks the caches for an element; may be empty.
-  std::function<void(const Index &i, bool isWrite)> prefetch;
+  Prefetch prefetch;
 };
 
 /// Constants in rows of `width` complex numbers, each read whole into a vector

@@ -121,7 +121,11 @@ static Sequence asPairs(const Sequence &samples, const Style &style) {
             Expr both = interleave(z.map([&](const Expr &part) { return lanes.restore(part); }));
             samples.write(2 * i, 2 * lanes.size(), {both, {}});
           },
-          false, {}};
+          false,
+          [=](const Index &i, bool isWrite) {
+            if (samples.prefetch)
+              samples.prefetch(2 * i, isWrite);
+          }};
 }
 
 /// The even and odd samples are the parts of one complex signal, whose bins `k`
