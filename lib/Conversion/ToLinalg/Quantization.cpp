@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "qfft/Transforms/Passes.h"
 
@@ -38,6 +39,12 @@ static std::optional<int64_t> getConstant(const Expr &integer) {
   if (!matchPattern(Value(integer), m_ConstantInt(&value)))
     return std::nullopt;
   return value.getSExtValue();
+}
+
+/// For a value that fits. The needless clamp lets x86 narrow by one pack.
+static Expr narrow(const Expr &integer, Type storage) {
+  auto [low, high] = storageLimits(storage);
+  return (isI32(storage) ? integer : clamp<double>(integer, low, high)).to(storage);
 }
 
 namespace {
@@ -76,12 +83,16 @@ struct Output {
       // Clamping first lets one instruction round and convert.
       Expr least = (low - zeroPoint).to(type);
       steps = clamp(steps, least, (high - zeroPoint).to(type));
-      return (roundToInteger(steps, rounding).to(i32) + zeroPoint).to(storage);
+      // Narrowing first adds the zero point to more lanes at once.
+      Expr whole = roundToInteger(steps, rounding).to(i32);
+      if (isByte(storage))
+        whole = narrow(whole, whole.getBuilder().getI16Type());
+      return narrow(whole + zeroPoint.to(whole.getType()), storage);
     }
     Expr whole = widenFor(roundToInteger(steps, rounding), storage);
     type = whole.getType();
     Expr sum = whole + zeroPoint.to(type);
-    return clamp(sum, low.to(type), high.to(type)).to(i32).to(storage);
+    return narrow(clamp(sum, low.to(type), high.to(type)).to(i32), storage);
   }
 
   Type storage;

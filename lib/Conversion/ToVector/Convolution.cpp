@@ -16,11 +16,6 @@ using namespace mlir;
 using namespace mlir::qfft;
 using llvm::alignTo;
 
-static int64_t knob(const char *name, int64_t fallback) {
-  const char *value = getenv(name);
-  return value ? atoi(value) : fallback;
-}
-
 static void transposeSquare(int64_t side, function_ref<Expr(int64_t)> load,
                             function_ref<void(int64_t, const Expr &)> store) {
   SmallVector<Expr> square = llvm::map_to_vector(llvm::seq(side), load);
@@ -269,13 +264,14 @@ private:
       tile.accumulate(values, data.from(step * packing), pitch,
                       weights.from(step * packing * plan.vectors * lanes));
     };
-    int64_t kUnroll = knob("UNROLL", 4);
-    registers = kernel.reduce(count / kUnroll, registers, [&](const Index &i, Kernel::Values values) {
-      for (int64_t step : llvm::seq(kUnroll))
-        add(values, first + i * kUnroll + step);
+    // A large tile hides the cost of the loop, and has no register to spare.
+    int64_t unrolled = registers.size() >= 10 ? 1 : 2;
+    registers = kernel.reduce(count / unrolled, registers, [&](const Index &i, Kernel::Values values) {
+      for (int64_t step : llvm::seq(unrolled))
+        add(values, first + i * unrolled + step);
       return values;
     });
-    for (int64_t step : llvm::seq(count - count % kUnroll, count))
+    for (int64_t step : llvm::seq(count - count % unrolled, count))
       add(registers, first + step);
     return registers;
   }

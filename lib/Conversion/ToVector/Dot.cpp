@@ -70,10 +70,16 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs, const Expr &weigh
   if (target.dot == Dot::Vnni)
     return call((problem.dot == Dot::Vnni ? "x86.avx512.vpdpbusd." : "x86.avx512.vpdpwssd.") + Twine(8 * target.vectorBytes),
                 sum, {sum, inputs, weights});
-  return sum + call(target.vectorBytes == 64   ? "x86.avx512.pmaddw.d.512"
+  Expr total = sum + call(target.vectorBytes == 64   ? "x86.avx512.pmaddw.d.512"
                     : target.vectorBytes == 32 ? "x86.avx2.pmadd.wd"
                                                : "x86.sse2.pmadd.wd",
                     sum, {inputs, weights});
+  // LLVM would regroup the sums of an unrolled loop, and run out of registers.
+  ImplicitLocOpBuilder &b = kernel.b;
+  return {b, LLVM::InlineAsmOp::create(b, total.getType(), ValueRange{total}, "", "=v,0",
+                                       /*has_side_effects=*/false, /*is_align_stack=*/false,
+                                       LLVM::TailCallKind::None, nullptr, nullptr)
+                 .getRes()};
 }
 
 /// The channels at `position`, `count` times over.
