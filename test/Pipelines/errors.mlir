@@ -1,0 +1,28 @@
+// RUN: qfft-opt %s --qfft-to-llvm --split-input-file --verify-diagnostics
+// RUN: qfft-opt %s --qfft-to-llvm=portable=true --split-input-file --verify-diagnostics
+
+func.func @size_from_contents(%sizes: tensor<index>) -> tensor<?xf32> {
+  %n = tensor.extract %sizes[] : tensor<index>
+  // expected-error @below {{a size here depends on tensor contents}}
+  %y = qfft.fftfreq %n : (index) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// -----
+
+func.func @recursive(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{the call to @recursive cannot be inlined; is it recursive?}}
+  %y = call @recursive(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+func.func @f() {
+  return
+}
+
+// expected-error @below {{this name is needed for the C ABI of @f}}
+func.func @f_workspace_size() {
+  return
+}
