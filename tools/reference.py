@@ -40,8 +40,8 @@ class TableGen:
     mlir_include: Path
 
     def run(self, source: str, *flags: str) -> str:
-        command = [self.program, "-I", self.mlir_include, "-I", INCLUDE, INCLUDE / "qfft" / source]
-        text = subprocess.check_output([*command, *flags], encoding="utf-8")
+        paths = [f"-I{self.mlir_include}", f"-I{INCLUDE}", str(INCLUDE / "qfft" / source)]
+        text = subprocess.check_output([self.program, *paths, *flags], encoding="utf-8")
         for pattern in NOISE:
             text = re.sub(pattern, "", text, flags=re.MULTILINE)
         return text

@@ -26,3 +26,12 @@ func.func @f() {
 func.func @f_workspace_size() {
   return
 }
+
+// -----
+
+func.func @inferred_size_breaks_a_rule() -> tensor<?x8xf32> {
+  %x = qfft.rfftfreq 8 : () -> tensor<?xf32>
+  // expected-error @below {{the signal must hold one frame of 8 samples, but has 5 (C4)}}
+  %y = qfft.frame %x frame_length 8 hop 4 : (tensor<?xf32>) -> tensor<?x8xf32>
+  return %y : tensor<?x8xf32>
+}

@@ -28,7 +28,7 @@ func.func @caller() -> tensor<?xf32> {
 
 // -----
 
-// The IR stays valid, and the call fails at run time.
+// The IR stays valid. The lowering reports the error.
 // CHECK-LABEL: @refined_size_breaks_a_rule
 // CHECK: qfft.frame {{.*}} : (tensor<?xf32>) -> tensor<?x8xf32>
 func.func @refined_size_breaks_a_rule() -> tensor<?x8xf32> {
