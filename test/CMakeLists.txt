@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 
 add_executable(qfft-unit-tests
   Unit/ButterflyTest.cpp
+  Unit/ConvolutionPlanTest.cpp
   Unit/FftPlanTest.cpp
   Unit/NumbersTest.cpp
   Unit/TargetTest.cpp)

@@ -10,6 +10,7 @@ INCLUDE = Path(__file__).resolve().parent.parent / "include"
 PASS_GROUPS = {
     "Transforms": "From qfft to qfft",
     "Conversion": "Into and out of qfft",
+    "Layout": "Layout inference",
     "Pipelines": "Down to LLVM",
 }
 NOTICE = "<!-- Generated from the .td files by tools/reference.py. Do not edit. -->"

@@ -10,7 +10,11 @@ mlir_tablegen(IR/OpsEnums.cpp.inc -gen-enum-defs)
 mlir_tablegen(IR/OpsAttributes.h.inc -gen-attrdef-decls -attrdefs-dialect=qfft)
 mlir_tablegen(IR/OpsAttributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=qfft)
 
-foreach(group Transforms Conversion Pipelines)
+set(LLVM_TARGET_DEFINITIONS Layout/Interfaces.td)
+mlir_tablegen(Layout/Interfaces.h.inc -gen-op-interface-decls)
+mlir_tablegen(Layout/Interfaces.cpp.inc -gen-op-interface-defs)
+
+foreach(group Transforms Conversion Layout Pipelines)
   set(LLVM_TARGET_DEFINITIONS ${group}/Passes.td)
   mlir_tablegen(${group}/Passes.h.inc -gen-pass-decls -name QFFT${group})
 endforeach()

@@ -6,6 +6,8 @@ qfft_add_library(Conversion
   ToLinalg/Quantization.cpp
   ToLinalg/Range.cpp
   ToLinalg/Scale.cpp
+  ToVector/Alignment.cpp
+  ToVector/Chain.cpp
   ToVector/Convolution.cpp
   ToVector/CooleyTukey.cpp
   ToVector/Dot.cpp

@@ -13,6 +13,9 @@
 #include "mlir/Transforms/Passes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -116,16 +119,23 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 /// `addPassesToEmitFile`, less the instruction schedulers. The kernels come in
 /// an order that spills little and walks memory well, which those would undo:
 /// with them, an FFT takes up to twice as long.
-static LogicalResult generateCode(llvm::Module &module, llvm::TargetMachine &machine,
-                                  bool asAssembly, llvm::raw_pwrite_stream &stream) {
+static LogicalResult generateCode(llvm::Module &module,
+                                  llvm::TargetMachine &machine, bool asAssembly,
+                                  llvm::raw_pwrite_stream &stream) {
   llvm::legacy::PassManager passes;
   llvm::TargetPassConfig *config = machine.createPassConfig(passes);
   auto *info = new llvm::MachineModuleInfoWrapperPass(&machine);
+  // Without these, `memcpy` counts as missing and becomes a loop over bytes.
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple()));
+  passes.add(llvm::createTargetTransformInfoWrapperPass(
+      machine.getTargetIRAnalysis()));
   passes.add(config);
   passes.add(info);
   config->setDisableVerify(true);
-  for (llvm::AnalysisID scheduler : {&llvm::MachineSchedulerID, &llvm::PostMachineSchedulerID,
-                                     &llvm::PostRASchedulerID})
+  for (llvm::AnalysisID scheduler :
+       {&llvm::MachineSchedulerID, &llvm::PostMachineSchedulerID,
+        &llvm::PostRASchedulerID})
     config->disablePass(scheduler);
   if (config->addISelPasses())
     return failure();
@@ -166,8 +176,9 @@ FailureOr<Program> Program::compile(ModuleOp source,
   state.machine = makeMachine(program.target);
   (*module)->setAttr(
       "llvm.data_layout",
-      StringAttr::get(source.getContext(),
-                      state.machine->createDataLayout().getStringRepresentation()));
+      StringAttr::get(
+          source.getContext(),
+          state.machine->createDataLayout().getStringRepresentation()));
   state.module = translateModuleToLLVMIR(*module, state.context, "qfft");
   if (!state.module)
     return failure();
@@ -192,7 +203,8 @@ FailureOr<std::string> Program::emit(Format format) const {
     addPackedEntryPoints(*module, signatures);
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  if (failed(generateCode(*module, *llvmState->machine, format == Format::Assembly, stream)))
+  if (failed(generateCode(*module, *llvmState->machine,
+                          format == Format::Assembly, stream)))
     return emitError(loc, "LLVM cannot emit code for ") << target.triple;
   if (format != Format::SharedLibrary)
     return std::string(code);

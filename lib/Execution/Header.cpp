@@ -13,7 +13,8 @@ using llvm::formatv;
 
 static bool isIdentifier(StringRef name) {
   return !name.empty() && !llvm::isDigit(name.front()) &&
-         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
 static bool isKeyword(StringRef name) {
@@ -61,7 +62,8 @@ static std::string getCType(Type element) {
   Type part = partType(element);
   if (isF32OrF64(part))
     return part.isF32() ? "float" : "double";
-  bool isUnsigned = isHalf(part) || part.isUnsignedInteger() || part.isInteger(1);
+  bool isUnsigned =
+      isHalf(part) || part.isUnsignedInteger() || part.isInteger(1);
   return formatv("{0}int{1}_t", isUnsigned ? "u" : "", 8 * byteSize(part));
 }
 
@@ -103,7 +105,8 @@ static void declare(raw_ostream &os, const Signature &signature) {
   prototype("int", "", buffers, sizes, std::array{"void *workspace"});
   os << "/* The bytes of the workspace, or SIZE_MAX for invalid sizes. */\n";
   prototype("size_t", kWorkspaceSizeSuffix, sizes, integers);
-  os << "/* Writes the " << resultSizes << " sizes of the results, in order. */\n";
+  os << "/* Writes the " << resultSizes
+     << " sizes of the results, in order. */\n";
   prototype("int", kResultShapesSuffix, sizes, integers,
             std::array{"int64_t *sizes"});
   os << "\n";

@@ -24,7 +24,8 @@ Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
   array.byteCount = byteSize(element);
   for (int64_t size : shape)
     array.byteCount = llvm::SaturatingMultiply<size_t>(array.byteCount, size);
-  size_t padded = llvm::SaturatingAdd<size_t>(array.byteCount, kWorkspaceAlignment);
+  size_t padded =
+      llvm::SaturatingAdd<size_t>(array.byteCount, kWorkspaceAlignment);
   array.memory.reset(std::calloc(padded, 1), std::free);
   void *start = array.memory.get();
   if (!start)
@@ -88,8 +89,8 @@ static Expected<std::unique_ptr<llvm::orc::LLJIT>> load(const Program &program,
     return createStringError("threads need libomp: " + problem);
   // A host, such as Python, may have loaded libm privately or not at all.
   llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
-  if (Error error =
-          (*engine)->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+  if (Error error = (*engine)->addObjectFile(
+          llvm::MemoryBuffer::getMemBufferCopy(object)))
     return error;
   // The first look-up links the object.
   if (auto linked = (*engine)->lookup(program.getSignatures().front().symbol);
@@ -141,13 +142,14 @@ Error qfft::checkArgument(Type type, const Array &array) {
 Expected<Call> Jit::prepare(const Signature &signature,
                             std::vector<Array> arguments) const {
   auto lookUp = [&](StringRef suffix) {
-    return cantFail(engine->lookup((signature.symbol + suffix + kPackedSuffix).str()))
+    return cantFail(engine->lookup(
+                        (signature.symbol + suffix + kPackedSuffix).str()))
         .toPtr<int64_t(void *const *)>();
   };
   if (arguments.size() != signature.type.getNumInputs())
-    return createStringError(formatv("@{0} takes {1} inputs, but got {2}",
-                                     signature.name, signature.type.getNumInputs(),
-                                     arguments.size()));
+    return createStringError(
+        formatv("@{0} takes {1} inputs, but got {2}", signature.name,
+                signature.type.getNumInputs(), arguments.size()));
   Call call;
   call.function = lookUp("");
   call.arguments = std::move(arguments);
@@ -155,7 +157,8 @@ Expected<Call> Jit::prepare(const Signature &signature,
   for (auto [i, type, array] :
        llvm::enumerate(signature.type.getInputs(), call.arguments)) {
     if (Error error = checkArgument(type, array))
-      return createStringError(formatv("input {0} of @{1}: {2}", i, signature.name,
+      return createStringError(formatv("input {0} of @{1}: {2}", i,
+                                       signature.name,
                                        toString(std::move(error))));
     for (auto [written, size] : llvm::zip(getSizes(type), array.getShape()))
       if (ShapedType::isDynamic(written))
@@ -197,7 +200,8 @@ Expected<Call> Jit::prepare(const Signature &signature,
                         workspaceBytes)
               .moveInto(call.workspace))
     return error;
-  llvm::append_range(call.addresses, llvm::make_pointer_range(call.dynamicSizes));
+  llvm::append_range(call.addresses,
+                     llvm::make_pointer_range(call.dynamicSizes));
   call.addresses.push_back(call.workspace.getBytes().data());
   return call;
 }

@@ -43,8 +43,10 @@ Expected<std::string> qfft::linkSharedLibrary(StringRef object,
     return linker.takeError();
   SmallString<128> folder;
   if (std::error_code error = sys::fs::createUniqueDirectory("qfft", folder))
-    return createStringError("cannot make a temporary folder: " + error.message());
-  scope_exit cleanUp([&] { std::ignore = sys::fs::remove_directories(folder); });
+    return createStringError("cannot make a temporary folder: " +
+                             error.message());
+  scope_exit cleanUp(
+      [&] { std::ignore = sys::fs::remove_directories(folder); });
   std::string input = (folder + "/code.o").str();
   std::string output = (folder + "/code.so").str();
   std::string log = (folder + "/log").str();
@@ -54,10 +56,12 @@ Expected<std::string> qfft::linkSharedLibrary(StringRef object,
       }))
     return error;
 
-  SmallVector<StringRef> command = {*linker, "-shared", "-o", output, input,
-                                    "-Wl,--no-undefined,--as-needed", "-lm"};
+  SmallVector<StringRef> command = {
+      *linker, "-shared", "-o", output, input, "-Wl,--no-undefined,--as-needed",
+      "-lm"};
   if (withOpenMP)
-    command.append({"-L" QFFT_OPENMP_DIR, "-Wl,-rpath," QFFT_OPENMP_DIR, "-lomp"});
+    command.append(
+        {"-L" QFFT_OPENMP_DIR, "-Wl,-rpath," QFFT_OPENMP_DIR, "-lomp"});
   if (sys::ExecuteAndWait(*linker, command, std::nullopt,
                           {StringRef(), log, log}) == 0)
     return readFile(output);

@@ -57,13 +57,15 @@ static OwningOpRef<ModuleOp> makeTrial(Operation *op, StringRef plan,
     operands.map(operand.get(),
                  matchPattern(operand.get(), m_Constant())
                      ? b.clone(*operand.get().getDefiningOp())->getResult(0)
-                     : Value(body->addArgument(getTrialType(operand, target), b.getLoc())));
+                     : Value(body->addArgument(getTrialType(operand, target),
+                                               b.getLoc())));
   Operation *copy = b.clone(*op, operands);
   copy->setAttr(kPlanAttr, b.getStringAttr(plan));
   if (failed(inferResultTypes(copy)))
     return nullptr;
   func::ReturnOp::create(b, copy->getResults());
-  function.setType(b.getFunctionType(body->getArgumentTypes(), copy->getResultTypes()));
+  function.setType(
+      b.getFunctionType(body->getArgumentTypes(), copy->getResultTypes()));
   return trial;
 }
 
@@ -73,8 +75,9 @@ static llvm::Expected<Call> prepareTrial(const Jit &jit) {
   std::vector<Array> arguments;
   for (Type type : signature.type.getInputs()) {
     auto tensor = cast<RankedTensorType>(type);
-    if (llvm::Error error = Array::create(tensor.getElementType(), tensor.getShape())
-                                .moveInto(arguments.emplace_back()))
+    if (llvm::Error error =
+            Array::create(tensor.getElementType(), tensor.getShape())
+                .moveInto(arguments.emplace_back()))
       return error;
     // Pages that were never written all map to one, which is always cached.
     for (volatile char &byte : arguments.back().getBytes())
@@ -86,8 +89,8 @@ static llvm::Expected<Call> prepareTrial(const Jit &jit) {
   return call;
 }
 
-static FailureOr<std::string> findFastest(Operation *op, ArrayRef<std::string> plans,
-                                          const Target &target) {
+static FailureOr<std::string>
+findFastest(Operation *op, ArrayRef<std::string> plans, const Target &target) {
   std::vector<Jit> kernels;
   for (const std::string &plan : plans) {
     OwningOpRef<ModuleOp> trial = makeTrial(op, plan, target);
@@ -104,11 +107,13 @@ static FailureOr<std::string> findFastest(Operation *op, ArrayRef<std::string> p
     for (auto [jit, time] : llvm::zip_equal(kernels, times)) {
       llvm::Expected<Call> call = prepareTrial(jit);
       if (!call)
-        return emitError(op->getLoc(), "cannot tune: ") << toString(call.takeError());
+        return emitError(op->getLoc(), "cannot tune: ")
+               << toString(call.takeError());
       time = std::min(time, call->measure(kSecondsPerTurn));
     }
   for (auto [plan, time] : llvm::zip_equal(plans, times))
-    remarkDone(op, "tune", llvm::formatv("{0} takes {1:f3} us", plan, time * 1e6));
+    remarkDone(op, "tune",
+               llvm::formatv("{0} takes {1:f3} us", plan, time * 1e6));
   return plans[llvm::min_element(times) - times.begin()];
 }
 
@@ -122,7 +127,8 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
   module.walk([&](Operation *op) {
     if (!isQFFTOp(op) || op->hasAttr(kPlanAttr))
       return;
-    op->setAttr(kPlanAttr, StringAttr::get(context, kMarker + Twine(origins.size())));
+    op->setAttr(kPlanAttr,
+                StringAttr::get(context, kMarker + Twine(origins.size())));
     origins.push_back(op);
   });
   OwningOpRef<ModuleOp> prepared = module.clone();
@@ -148,8 +154,8 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
     if (!llvm::all_equal(llvm::map_range(
             ops, [](Operation *op) { return op->getResult(0).getType(); })))
       continue;
-    FailureOr<std::string> plan =
-        findFastest(ops.front(), proposePlans(ops.front(), target, candidates), target);
+    FailureOr<std::string> plan = findFastest(
+        ops.front(), proposePlans(ops.front(), target, candidates), target);
     if (failed(plan))
       return failure();
     origins[origin]->setAttr(kPlanAttr, StringAttr::get(context, *plan));

@@ -18,36 +18,60 @@ struct FeatureBit {
   unsigned word, bit;
 };
 
-enum X86Word : uint8_t { Leaf1Ecx, Leaf7Ebx, Leaf7Ecx, Leaf7Edx, Leaf71Eax, ExtendedEcx, Xcr0 };
+enum X86Word : uint8_t {
+  Leaf1Ecx,
+  Leaf7Ebx,
+  Leaf7Ecx,
+  Leaf7Edx,
+  Leaf71Eax,
+  ExtendedEcx,
+  Xcr0
+};
 enum ArmWord : uint8_t { Hwcap, Hwcap2 };
 
 } // namespace
 
 // The features that LLVM uses unasked for arithmetic. XCR0 says whether the
 // operating system saves the wide registers.
-static constexpr FeatureBit kX86Features[] = {
-    {"sse3", Leaf1Ecx, 0},          {"ssse3", Leaf1Ecx, 9},
-    {"fma", Leaf1Ecx, 12},          {"sse4.1", Leaf1Ecx, 19},
-    {"sse4.2", Leaf1Ecx, 20},       {"movbe", Leaf1Ecx, 22},
-    {"popcnt", Leaf1Ecx, 23},       {"avx", Leaf1Ecx, 28},
-    {"f16c", Leaf1Ecx, 29},         {"bmi", Leaf7Ebx, 3},
-    {"avx2", Leaf7Ebx, 5},          {"bmi2", Leaf7Ebx, 8},
-    {"avx512f", Leaf7Ebx, 16},      {"avx512dq", Leaf7Ebx, 17},
-    {"avx512ifma", Leaf7Ebx, 21},   {"avx512cd", Leaf7Ebx, 28},
-    {"avx512bw", Leaf7Ebx, 30},     {"avx512vl", Leaf7Ebx, 31},
-    {"avx512vbmi", Leaf7Ecx, 1},    {"avx512vbmi2", Leaf7Ecx, 6},
-    {"gfni", Leaf7Ecx, 8},          {"avx512vnni", Leaf7Ecx, 11},
-    {"avx512bitalg", Leaf7Ecx, 12}, {"avx512vpopcntdq", Leaf7Ecx, 14},
-    {"avx512fp16", Leaf7Edx, 23},   {"avxvnni", Leaf71Eax, 4},
-    {"avx512bf16", Leaf71Eax, 5},   {"avxifma", Leaf71Eax, 23},
-    {"lzcnt", ExtendedEcx, 5},      {"sse4a", ExtendedEcx, 6},
-    {"xop", ExtendedEcx, 11},       {"fma4", ExtendedEcx, 16},
-    {"avx", Xcr0, 2},               {"avx512f", Xcr0, 7}};
+static constexpr FeatureBit kX86Features[] = {{"sse3", Leaf1Ecx, 0},
+                                              {"ssse3", Leaf1Ecx, 9},
+                                              {"fma", Leaf1Ecx, 12},
+                                              {"sse4.1", Leaf1Ecx, 19},
+                                              {"sse4.2", Leaf1Ecx, 20},
+                                              {"movbe", Leaf1Ecx, 22},
+                                              {"popcnt", Leaf1Ecx, 23},
+                                              {"avx", Leaf1Ecx, 28},
+                                              {"f16c", Leaf1Ecx, 29},
+                                              {"bmi", Leaf7Ebx, 3},
+                                              {"avx2", Leaf7Ebx, 5},
+                                              {"bmi2", Leaf7Ebx, 8},
+                                              {"avx512f", Leaf7Ebx, 16},
+                                              {"avx512dq", Leaf7Ebx, 17},
+                                              {"avx512ifma", Leaf7Ebx, 21},
+                                              {"avx512cd", Leaf7Ebx, 28},
+                                              {"avx512bw", Leaf7Ebx, 30},
+                                              {"avx512vl", Leaf7Ebx, 31},
+                                              {"avx512vbmi", Leaf7Ecx, 1},
+                                              {"avx512vbmi2", Leaf7Ecx, 6},
+                                              {"gfni", Leaf7Ecx, 8},
+                                              {"avx512vnni", Leaf7Ecx, 11},
+                                              {"avx512bitalg", Leaf7Ecx, 12},
+                                              {"avx512vpopcntdq", Leaf7Ecx, 14},
+                                              {"avx512fp16", Leaf7Edx, 23},
+                                              {"avxvnni", Leaf71Eax, 4},
+                                              {"avx512bf16", Leaf71Eax, 5},
+                                              {"avxifma", Leaf71Eax, 23},
+                                              {"lzcnt", ExtendedEcx, 5},
+                                              {"sse4a", ExtendedEcx, 6},
+                                              {"xop", ExtendedEcx, 11},
+                                              {"fma4", ExtendedEcx, 16},
+                                              {"avx", Xcr0, 2},
+                                              {"avx512f", Xcr0, 7}};
 
 static constexpr FeatureBit kArmFeatures[] = {
-    {"lse", Hwcap, 8},      {"fullfp16", Hwcap, 10}, {"rdm", Hwcap, 12},
-    {"complxnum", Hwcap, 14}, {"sha3", Hwcap, 17},   {"dotprod", Hwcap, 20},
-    {"sve", Hwcap, 22},     {"sve2", Hwcap2, 1},     {"i8mm", Hwcap2, 13},
+    {"lse", Hwcap, 8},        {"fullfp16", Hwcap, 10}, {"rdm", Hwcap, 12},
+    {"complxnum", Hwcap, 14}, {"sha3", Hwcap, 17},     {"dotprod", Hwcap, 20},
+    {"sve", Hwcap, 22},       {"sve2", Hwcap2, 1},     {"i8mm", Hwcap2, 13},
     {"bf16", Hwcap2, 14}};
 
 static SmallVector<Value *> readX86Words(IRBuilder<> &b) {
@@ -61,9 +85,9 @@ static SmallVector<Value *> readX86Words(IRBuilder<> &b) {
     return b.CreateExtractValue(registers, reg);
   };
   Value *hasLeaf7 = b.CreateICmpUGE(cpuid(0, 0, 0), b.getInt32(7));
-  SmallVector<Value *> words = {cpuid(1, 0, 2), cpuid(7, 0, 1), cpuid(7, 0, 2),
-                                cpuid(7, 0, 3), cpuid(7, 1, 0),
-                                cpuid(0x80000001, 0, 2)};
+  SmallVector<Value *> words = {cpuid(1, 0, 2), cpuid(7, 0, 1),
+                                cpuid(7, 0, 2), cpuid(7, 0, 3),
+                                cpuid(7, 1, 0), cpuid(0x80000001, 0, 2)};
   for (unsigned word = Leaf7Ebx; word <= Leaf71Eax; ++word)
     words[word] = b.CreateSelect(hasLeaf7, words[word], b.getInt32(0));
 
@@ -72,8 +96,9 @@ static SmallVector<Value *> readX86Words(IRBuilder<> &b) {
   BasicBlock *before = b.GetInsertBlock();
   auto *read = BasicBlock::Create(b.getContext(), "", before->getParent());
   auto *after = BasicBlock::Create(b.getContext(), "", before->getParent());
-  b.CreateCondBr(b.CreateIsNotNull(b.CreateAnd(words[Leaf1Ecx], 1U << kOsxsave)),
-                 read, after);
+  b.CreateCondBr(
+      b.CreateIsNotNull(b.CreateAnd(words[Leaf1Ecx], 1U << kOsxsave)), read,
+      after);
   b.SetInsertPoint(read);
   Value *xcr0 = b.CreateCall(InlineAsm::get(FunctionType::get(i32, i32, false),
                                             "xgetbv", "={ax},{cx},~{dx}", true),
@@ -133,10 +158,9 @@ void qfft::guardEntryPoints(Module &module, ArrayRef<Signature> signatures,
   if (needed.empty())
     return;
   IRBuilder<> b(module.getContext());
-  auto *cache =
-      new GlobalVariable(module, b.getInt32Ty(), /*isConstant=*/false,
-                         GlobalValue::InternalLinkage, b.getInt32(0),
-                         "qfft.cpu_is_supported");
+  auto *cache = new GlobalVariable(module, b.getInt32Ty(), /*isConstant=*/false,
+                                   GlobalValue::InternalLinkage, b.getInt32(0),
+                                   "qfft.cpu_is_supported");
   Function *detector = makeDetector(module, cache, needed, target);
 
   for (const Signature &signature : signatures) {
@@ -171,7 +195,8 @@ void qfft::guardEntryPoints(Module &module, ArrayRef<Signature> signatures,
   }
 }
 
-void qfft::addPackedEntryPoints(Module &module, ArrayRef<Signature> signatures) {
+void qfft::addPackedEntryPoints(Module &module,
+                                ArrayRef<Signature> signatures) {
   IRBuilder<> b(module.getContext());
   auto *type = llvm::FunctionType::get(b.getInt64Ty(), b.getPtrTy(), false);
   for (const Signature &signature : signatures) {

@@ -132,15 +132,16 @@ static Shapes applyConvolutionRules(Rules &rules, Adaptor op, Type biasType,
                     "weight's ", name, " of ", kernel, ", but has ",
                     (*written)[i]);
     result.push_back(axis.getOutputSize(data[2 + i], kernel));
-    for (auto [size, owner] : {std::pair{data[2 + i], "data"},
-                               std::pair{kernel, "weight"},
-                               std::pair{result.back(), "result"}})
+    for (auto [size, owner] :
+         {std::pair{data[2 + i], "data"}, std::pair{kernel, "weight"},
+          std::pair{result.back(), "result"}})
       rules.require(size >= 1, "C10", "the ", owner, "'s ", name,
                     " must be at least 1, but is ", size);
   }
 
   rules.require(op.getOptionalBias().size() <= 1, "C11",
-                "takes at most one bias, but has ", op.getOptionalBias().size());
+                "takes at most one bias, but has ",
+                op.getOptionalBias().size());
   for (Value bias : op.getOptionalBias()) {
     rules.requireElement(bias, biasType, "C1", "bias");
     Shape sizes = rules.shapeOf(bias);

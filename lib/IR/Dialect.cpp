@@ -77,9 +77,8 @@ LogicalResult QFFTDialect::verifyOperationAttribute(Operation *op,
   auto require = [&](bool holds, StringRef expected) -> LogicalResult {
     if (holds)
       return success();
-    return op->emitOpError()
-           << attribute.getName() << " must be " << expected << ", but is "
-           << attribute.getValue();
+    return op->emitOpError() << attribute.getName() << " must be " << expected
+                             << ", but is " << attribute.getValue();
   };
   Attribute value = attribute.getValue();
   if (attribute.getName() == kTargetAttr)

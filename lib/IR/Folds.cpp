@@ -47,10 +47,12 @@ static int64_t findParameter(OpTy op, const Constant &parameter,
   int64_t inner = computeProduct(shape.drop_front(axis + 1));
   int64_t channel = position / inner % shape[axis];
   ShapedType type = parameter.getType();
-  if (!op.getBlockSize() || type.getRank() != static_cast<int64_t>(shape.size()))
+  if (!op.getBlockSize() ||
+      type.getRank() != static_cast<int64_t>(shape.size()))
     return channel;
   int64_t outer = position / inner / shape[axis];
-  return (outer * type.getDimSize(axis) + channel / *op.getBlockSize()) * inner +
+  return (outer * type.getDimSize(axis) + channel / *op.getBlockSize()) *
+             inner +
          position % inner;
 }
 

@@ -96,20 +96,28 @@ struct Transform {
 } // namespace
 
 static Transform describe(FftC2COp::Adaptor op) {
-  return {Transform::ComplexToComplex, op.getInput(),
-          resolveAxes(op.getInput(), op.getDims()), {}, {}};
+  return {Transform::ComplexToComplex,
+          op.getInput(),
+          resolveAxes(op.getInput(), op.getDims()),
+          {},
+          {}};
 }
 
 static Transform describe(FftR2COp::Adaptor op) {
   return {op.getOnesided() ? Transform::RealToHalf
                            : Transform::ComplexToComplex,
-          op.getInput(), resolveAxes(op.getInput(), op.getDims()), {}, {}};
+          op.getInput(),
+          resolveAxes(op.getInput(), op.getDims()),
+          {},
+          {}};
 }
 
 static Transform describe(FftC2ROp::Adaptor op) {
-  return {Transform::HalfToReal, op.getInput(),
+  return {Transform::HalfToReal,
+          op.getInput(),
           resolveAxes(op.getInput(), op.getDims()),
-          {op.getLastDimSize().value_or(-1)}, op.getDynamicSize()};
+          {op.getLastDimSize().value_or(-1)},
+          op.getDynamicSize()};
 }
 
 template <typename Adaptor>

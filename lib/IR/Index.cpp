@@ -23,8 +23,9 @@ Condition Condition::operator!() const {
     return !*known;
   if (!builder)
     return *this;
-  return {builder, arith::XOrIOp::create(*builder, dynamic,
-                                         Condition(true).materialize(*builder))};
+  return {builder,
+          arith::XOrIOp::create(*builder, dynamic,
+                                Condition(true).materialize(*builder))};
 }
 
 Condition operator&&(const Condition &lhs, const Condition &rhs) {

@@ -54,7 +54,8 @@ struct Granularity {
 
 } // namespace
 
-static void requireAxis(Rules &rules, Value input, std::optional<int64_t> axis) {
+static void requireAxis(Rules &rules, Value input,
+                        std::optional<int64_t> axis) {
   if (axis)
     rules.requireAxis(*axis, rankOf(input), "C3", "axis");
 }
@@ -100,10 +101,9 @@ Shapes DequantizeOp::applyRules(Rules &rules, Adaptor op) {
 using NamedValue = std::pair<Value, StringRef>;
 
 template <typename Adaptor>
-static Shapes applyRequantizeRules(Rules &rules, Adaptor op,
-                                   ArrayRef<NamedValue> factors,
-                                   function_ref<bool(Type)> isFactor,
-                                   StringRef factorTypes) {
+static Shapes
+applyRequantizeRules(Rules &rules, Adaptor op, ArrayRef<NamedValue> factors,
+                     function_ref<bool(Type)> isFactor, StringRef factorTypes) {
   rules.requireElement(
       op.getInput(),
       [](Type type) { return isStorage(type) || type.isSignlessInteger(64); },
@@ -146,8 +146,8 @@ template <typename Adaptor>
 static void applyRangeRules(Rules &rules, Adaptor op) {
   int64_t rank = rankOf(op.getInput());
   if (std::optional<int64_t> axis = op.getAxis())
-    rules.require(*axis >= 0 && *axis < rank, "C2", "axis must be in [0, ", rank,
-                  "), or absent for one range, but is ", *axis);
+    rules.require(*axis >= 0 && *axis < rank, "C2", "axis must be in [0, ",
+                  rank, "), or absent for one range, but is ", *axis);
   Granularity granularity{rules, op.getInput(), op.getAxis(), {}, "C3"};
   for (auto [range, name] : {NamedValue{op.getMinRange(), "min_range"},
                              NamedValue{op.getMaxRange(), "max_range"}}) {

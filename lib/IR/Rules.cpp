@@ -3,6 +3,7 @@
 #include "qfft/IR/Rules.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -18,7 +19,11 @@ Shape Rules::shapeOf(Value tensor) const {
 }
 
 Index Rules::sizeOf(Value index) const {
-  return builder ? Index(*builder, index) : Index::unknown();
+  if (builder)
+    return {*builder, index};
+  std::optional<int64_t> constant =
+      seesConstants ? getConstantIntValue(index) : std::nullopt;
+  return constant ? *constant : Index::unknown();
 }
 
 bool Rules::requireElement(Value tensor, function_ref<bool(Type)> accepted,
@@ -159,6 +164,7 @@ qfft::detail::inferShapes(std::optional<Location> location, ValueRange operands,
   if (location)
     report = [&] { return emitError(*location); };
   Rules rules(report, {});
+  rules.seesConstants = true;
   Shapes inferred = apply(rules);
   if (!rules.ok())
     return failure();

@@ -90,10 +90,9 @@ static void requireWindow(Rules &rules, Value input, ValueRange windows,
   rules.require(windows.size() <= 1, "C4", "takes at most one window, but has ",
                 windows.size());
   for (Value window : windows) {
-    if (!rules.require(isa<RankedTensorType>(window.getType()) &&
-                           rankOf(window) == 1,
-                       "C4", "window must be a vector, but is ",
-                       window.getType()))
+    if (!rules.require(
+            isa<RankedTensorType>(window.getType()) && rankOf(window) == 1,
+            "C4", "window must be a vector, but is ", window.getType()))
       return;
     Type precision = precisionOf(elementType(input));
     Type element = elementType(window);

@@ -37,14 +37,15 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
-        if (isa<TensorType>(type))
+        if (isa<TensorType>(type) && !function.isExternal())
           function.setArgAttr(i, BufferizationDialect::kWritableAttrName,
                               BoolAttr::get(&getContext(), false));
     getOperation().walk(yieldInPlace);
 
     OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
-    options.setFunctionBoundaryTypeConversion(LayoutMapOption::IdentityLayoutMap);
+    options.setFunctionBoundaryTypeConversion(
+        LayoutMapOption::IdentityLayoutMap);
     options.memCpyFn = [](OpBuilder &b, Location loc, Value from, Value to) {
       if (from != to)
         linalg::makeMemRefCopyOp(b, loc, from, to);

@@ -7,4 +7,4 @@ qfft_add_library(Pipelines
   PackConstants.cpp
   Pipelines.cpp
   Workspace.cpp
-  LINK QFFT::Conversion)
+  LINK QFFT::Layout)

@@ -27,7 +27,8 @@ static bool isAbiType(Type type) {
   if (!buffer)
     return isAbiScalar(type);
   return buffer.getLayout().isIdentity() && !buffer.getMemorySpace() &&
-         (isNumber(buffer.getElementType()) || buffer.getElementType().isIndex());
+         (isNumber(buffer.getElementType()) ||
+          buffer.getElementType().isIndex());
 }
 
 /// The allocation that `buffer` is all of, if it is made once in a call.
@@ -43,12 +44,13 @@ static memref::AllocOp findWholeAllocation(Value buffer) {
 }
 
 /// Which thread runs `op`, and how many there are.
-static std::pair<Index, Index> getThread(ImplicitLocOpBuilder &b, Operation *op) {
+static std::pair<Index, Index> getThread(ImplicitLocOpBuilder &b,
+                                         Operation *op) {
   Index thread = 0, count = 1;
   for (auto loop = op->getParentOfType<scf::ForallOp>(); loop;
        loop = loop->getParentOfType<scf::ForallOp>())
-    for (auto [variable, trips] : llvm::zip_equal(loop.getInductionVars(),
-                                                  loop.getStaticUpperBound())) {
+    for (auto [variable, trips] :
+         llvm::zip_equal(loop.getInductionVars(), loop.getStaticUpperBound())) {
       thread = thread + Index(b, variable) * count;
       count = count * trips;
     }
@@ -90,7 +92,9 @@ private:
                                               function.getResultTypes()))
       if (!isAbiType(type))
         return function.emitError("the C ABI cannot pass a value of type ")
-               << type;
+               << (isa<MemRefType>(type)
+                       ? memref::getTensorTypeFromMemRefType(type)
+                       : type);
     for (Type type : function.getArgumentTypes()) {
       if (auto buffer = dyn_cast<MemRefType>(type))
         sizeTypes.append(buffer.getNumDynamicDims(), b.getI64Type());
@@ -113,7 +117,8 @@ private:
         temporaries.push_back(allocation);
       auto loop = allocation->getParentOfType<scf::ForallOp>();
       if (!allocation->getParentOfType<scf::ParallelOp>() &&
-          (!loop || (loop.isNormalized() && loop.getDynamicUpperBound().empty())))
+          (!loop ||
+           (loop.isNormalized() && loop.getDynamicUpperBound().empty())))
         return WalkResult::advance();
       return WalkResult(allocation.emitError(
           "a parallel loop that allocates must count from 0 to a constant"));
@@ -171,7 +176,8 @@ private:
         (void)refuseSize(value.getLoc());
       return shape.value_or(Shape());
     };
-    layout.argumentShapes = llvm::map_to_vector(function.getArguments(), shapeOf);
+    layout.argumentShapes =
+        llvm::map_to_vector(function.getArguments(), shapeOf);
     for (auto [result, allocation] : llvm::zip(exit.getOperands(), inPlace)) {
       layout.resultShapes.push_back(shapeOf(result));
       sizes.requireBytes(layout.resultShapes.back(), elementType(result));
@@ -186,9 +192,10 @@ private:
         for (Index &size : shape)
           if (!size.getConstant())
             size = select(isReached, size, 0, b);
-        Index bytes = ceilDiv(sizes.requireBytes(shape, elementType(allocation)),
-                              kWorkspaceAlignment) *
-                      kWorkspaceAlignment;
+        Index bytes =
+            ceilDiv(sizes.requireBytes(shape, elementType(allocation)),
+                    kWorkspaceAlignment) *
+            kWorkspaceAlignment;
         layout.places[allocation] = {layout.workspaceBytes, bytes, shape};
         slotBytes = max(slotBytes, bytes * getThread(b, allocation).second);
       }
@@ -201,11 +208,11 @@ private:
 
   FailureOr<CallLayout> startQuery(StringRef suffix, ArrayRef<Type> trailing,
                                    Type result, int64_t whenInvalid) {
-    func::FuncOp entry = start(
-        suffix,
-        llvm::to_vector_of<Type>(llvm::concat<const Type>(
-            ArrayRef(sizeTypes), ArrayRef(integerTypes), trailing)),
-        result, whenInvalid);
+    func::FuncOp entry =
+        start(suffix,
+              llvm::to_vector_of<Type>(llvm::concat<const Type>(
+                  ArrayRef(sizeTypes), ArrayRef(integerTypes), trailing)),
+              result, whenInvalid);
     ValueRange arguments = entry.getArguments();
     return layOut(entry, arguments.take_front(sizeTypes.size()),
                   arguments.slice(sizeTypes.size(), integerTypes.size()));
@@ -215,13 +222,15 @@ private:
     FailureOr<CallLayout> layout =
         startQuery(kWorkspaceSizeSuffix, {}, b.getI64Type(), -1);
     if (succeeded(layout))
-      func::ReturnOp::create(b, Value(Expr::fromIndex(b, layout->workspaceBytes)));
+      func::ReturnOp::create(b,
+                             Value(Expr::fromIndex(b, layout->workspaceBytes)));
     return layout;
   }
 
   void buildResultShapes() {
-    CallLayout layout = *startQuery(kResultShapesSuffix, pointer, b.getI32Type(),
-                                    static_cast<int>(Status::InvalidSizes));
+    CallLayout layout =
+        *startQuery(kResultShapesSuffix, pointer, b.getI32Type(),
+                    static_cast<int>(Status::InvalidSizes));
     Value sizes = b.getInsertionBlock()->getParent()->getArguments().back();
     int64_t position = 0;
     for (const Shape &shape : layout.resultShapes)
@@ -238,7 +247,8 @@ private:
     Condition isNull(&b, address == 0);
     Value isGood = (isAligned && (!isNull || bytes == 0)).materialize(b);
     Block *current = b.getInsertionBlock();
-    Block *bad = b.createBlock(current->getParent(), current->getParent()->end());
+    Block *bad =
+        b.createBlock(current->getParent(), current->getParent()->end());
     finish(Status::BadWorkspace);
     Block *good = b.createBlock(bad);
     b.setInsertionPointToEnd(current);
@@ -253,8 +263,8 @@ private:
     types.append(function.getNumResults(), pointer);
     llvm::append_range(types, sizeTypes);
     types.push_back(pointer);
-    func::FuncOp entry =
-        start("", types, b.getI32Type(), static_cast<int>(Status::InvalidSizes));
+    func::FuncOp entry = start("", types, b.getI32Type(),
+                               static_cast<int>(Status::InvalidSizes));
     // Inputs may overlap each other, which is harmless as none is written.
     for (auto [i, type] : llvm::enumerate(types))
       if (type == pointer)
@@ -263,13 +273,14 @@ private:
 
     ValueRange arguments = entry.getArguments();
     ValueRange inputs = arguments.take_front(function.getNumArguments());
-    ValueRange outputs = arguments.slice(inputs.size(), function.getNumResults());
+    ValueRange outputs =
+        arguments.slice(inputs.size(), function.getNumResults());
     Value workspace = arguments.back();
-    CallLayout layout = *layOut(
-        entry, arguments.drop_back().take_back(sizeTypes.size()),
-        llvm::filter_to_vector(inputs, [](Value input) {
-          return input.getType().isIntOrIndex();
-        }));
+    CallLayout layout =
+        *layOut(entry, arguments.drop_back().take_back(sizeTypes.size()),
+                llvm::filter_to_vector(inputs, [](Value input) {
+                  return input.getType().isIntOrIndex();
+                }));
     requireWorkspace(workspace, layout.workspaceBytes);
 
     SmallVector<Value> forwarded(inputs);
@@ -351,7 +362,8 @@ struct MakeEntryPoints final
     SymbolTable table(getOperation());
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (StringRef suffix : {kWorkspaceSizeSuffix, kResultShapesSuffix})
-        if (Operation *other = table.lookup((function.getName() + suffix).str());
+        if (Operation *other =
+                table.lookup((function.getName() + suffix).str());
             other && function.isPublic())
           return other->emitError("this name is needed for the C ABI of @")
                  << function.getName();

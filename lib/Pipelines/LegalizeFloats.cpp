@@ -3,11 +3,12 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
-#include "qfft/Transforms/Expr.h"
 #include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Tensors.h"
 
 namespace mlir::qfft {
 #define GEN_PASS_DEF_LEGALIZEFLOATSPASS
@@ -45,7 +46,9 @@ public:
     if (isa<arith::BitcastOp>(op))
       return {};
     if (isa<arith::SelectOp>(op)) {
-      auto bits = [&](int i) { return Expr(b, op->getOperand(i)).bitcast(i16); };
+      auto bits = [&](int i) {
+        return Expr(b, op->getOperand(i)).bitcast(i16);
+      };
       Expr ifTrue = bits(1);
       return select(operand, ifTrue, bits(2)).bitcast(result);
     }
@@ -121,12 +124,15 @@ private:
     Expr isNaN = magnitude > 0x7f800000;
     if (half.isBF16()) {
       Expr quiet = (bits >> 16) | 0x40;
-      return select(isNaN, quiet, dropBitsToEven(bits, 16)).to(i16).bitcast(half);
+      return select(isNaN, quiet, dropBitsToEven(bits, 16))
+          .to(i16)
+          .bitcast(half);
     }
     Expr normal = min(dropBitsToEven(magnitude - (kRebias << 23), 13), 0x7c00);
     // Adding 0.5 rounds to the spacing of f16's subnormals.
     Expr subnormal = (magnitude.bitcast(f32) + 0.5).bitcast(i32) - 0x3f000000;
-    Expr absolute = select(magnitude < ((kRebias + 1) << 23), subnormal, normal);
+    Expr absolute =
+        select(magnitude < ((kRebias + 1) << 23), subnormal, normal);
     absolute = select(isNaN, bits.like(0x7e00), absolute);
     return (absolute | ((bits >> 16) & 0x8000)).to(i16).bitcast(half);
   }
@@ -143,6 +149,11 @@ struct LegalizeFloats final
     FailureOr<Target> target = getTarget(getOperation());
     if (failed(target))
       return signalPassFailure();
+    // The C library's tanh is scalar and slow.
+    RewritePatternSet approximations(&getContext());
+    populatePolynomialApproximateTanhPattern(approximations);
+    (void)rewriteOps(getOperation(), std::move(approximations),
+                     llvm::IsaPred<math::TanhOp>);
     getOperation().walk([&](Operation *op) {
       if (!(isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
                 op->getDialect()) ||

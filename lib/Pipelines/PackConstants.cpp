@@ -18,8 +18,8 @@ namespace {
 struct PackConstants final : qfft::impl::PackConstantsPassBase<PackConstants> {
   void runOnOperation() override {
     llvm::StringMap<LLVM::GlobalOp> packed;
-    for (auto global :
-         llvm::make_early_inc_range(getOperation().getOps<memref::GlobalOp>())) {
+    for (auto global : llvm::make_early_inc_range(
+             getOperation().getOps<memref::GlobalOp>())) {
       std::optional<Constant> constant =
           Constant::get(global.getConstantInitValue());
       if (!constant || !global.isPrivate())

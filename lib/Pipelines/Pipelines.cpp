@@ -9,6 +9,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "qfft/Conversion/Passes.h"
+#include "qfft/Layout/Passes.h"
 #include "qfft/Pipelines/Passes.h"
 #include "qfft/Transforms/Passes.h"
 
@@ -38,8 +39,10 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createLinalgGeneralizeNamedOpsPass());
   pm.addPass(createConvertComplexToStandardPass());
   addCleanUp(pm);
-  if (!options.portable)
-    pm.addPass(createFusePass());
+  if (options.portable)
+    return;
+  pm.addPass(createInferLayoutPass());
+  pm.addPass(createFusePass());
 }
 
 void qfft::buildKernelPipeline(OpPassManager &pm,
@@ -100,6 +103,7 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
 void qfft::registerPassesAndPipelines() {
   registerQFFTTransformsPasses();
   registerQFFTConversionPasses();
+  registerQFFTLayoutPasses();
   registerQFFTPipelinesPasses();
   PassPipelineRegistration<ToLLVMOptions>(
       "qfft-to-llvm", "Compile to the LLVM dialect, with the C ABI",
@@ -116,4 +120,5 @@ void qfft::registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<QFFTDialect>();
+  registerLayoutExternalModels(registry);
 }

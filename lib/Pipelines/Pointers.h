@@ -27,14 +27,15 @@ inline Value makeBuffer(ImplicitLocOpBuilder &b, MemRefType type, Value pointer,
   descriptor.setConstantOffset(b, loc, 0);
   for (auto [dim, size] : llvm::enumerate(shape)) {
     descriptor.setSize(b, loc, dim, Expr::fromIndex(b, size));
-    descriptor.setStride(b, loc, dim,
-                         Expr::fromIndex(b, product(shape.drop_front(dim + 1))));
+    descriptor.setStride(
+        b, loc, dim, Expr::fromIndex(b, product(shape.drop_front(dim + 1))));
   }
   return UnrealizedConversionCastOp::create(b, type, Value(descriptor))
       .getResult(0);
 }
 
-inline Value advance(ImplicitLocOpBuilder &b, Value pointer, const Index &bytes) {
+inline Value advance(ImplicitLocOpBuilder &b, Value pointer,
+                     const Index &bytes) {
   return LLVM::GEPOp::create(b, pointer.getType(), b.getI8Type(), pointer,
                              ValueRange{Expr::fromIndex(b, bytes)});
 }

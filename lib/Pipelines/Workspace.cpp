@@ -48,7 +48,8 @@ public:
       for (Operation *user : aliases[next].getUsers()) {
         addAliases(user, aliases);
         // A use in a loop lasts as long as the loop does.
-        while (!user->getParentRegion()->isAncestor(allocation->getParentRegion()))
+        while (
+            !user->getParentRegion()->isAncestor(allocation->getParentRegion()))
           user = user->getParentOp();
         span.include(spans.lookup(user));
       }
@@ -59,8 +60,8 @@ public:
 private:
   /// Takes every buffer that comes out of `user` for a view of what went in.
   static void addAliases(Operation *user, SetVector<Value> &aliases) {
-    Operation *op = user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp()
-                                                            : user;
+    Operation *op =
+        user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user;
     SmallVector<Value> values(op->getResults());
     if (!isa<func::FuncOp>(op))
       for (Region &region : op->getRegions())

@@ -35,7 +35,9 @@ struct Complex {
   Real re, im;
 
   Complex conjugate() const { return {re, im * -1}; }
-  Complex operator*(long double factor) const { return {re * factor, im * factor}; }
+  Complex operator*(long double factor) const {
+    return {re * factor, im * factor};
+  }
   Complex timesMinusI() const { return {im, re * -1}; }
 };
 
@@ -43,7 +45,9 @@ using Signal = std::vector<Complex>;
 
 class Graph {
 public:
-  Real input(int index, int part) { return {intern({Code::Input, index, part, 0}), 1}; }
+  Real input(int index, int part) {
+    return {intern({Code::Input, index, part, 0}), 1};
+  }
 
   /// The forward transform. `kind` says what symmetry `x` has.
   Signal transform(const Signal &x, TransformKind kind) {
@@ -63,7 +67,8 @@ public:
       return x.step;
     if (Step step = steps[x.step]; isSame(x.factor, -1) && step.op == Code::Sub)
       return intern({Code::Sub, step.b, step.a, 0}, x.step);
-    return intern({Code::Mul, x.step, -1, static_cast<double>(x.factor)}, x.step);
+    return intern({Code::Mul, x.step, -1, static_cast<double>(x.factor)},
+                  x.step);
   }
 
   /// Drops what `outputs` do not need, and loads each input at its first use.
@@ -179,7 +184,8 @@ private:
       };
       std::vector<Bin> bins;
       for (int64_t k = firstBin; k <= std::min(firstBin + 1, n / 2); ++k) {
-        // The term nearest a quarter turn starts, so the others are ratios to it.
+        // The term nearest a quarter turn starts, so the others are ratios to
+        // it.
         int64_t j = (n + 2) / 4 * modularInverse(k, n) % n;
         j = std::min(j, n - j);
         bins.push_back({k, j, x[0], oddTerm(j, k)});
@@ -195,7 +201,7 @@ private:
         result[n - bin.k] = add(bin.even, bin.odd * -1);
       }
     }
-return result;
+    return result;
   }
 
   /// Coprime factors need no twiddles; otherwise, two of about equal size.
@@ -233,7 +239,8 @@ return result;
     for (int64_t k1 = 0; k1 <= (toHalf ? n1 / 2 : n1 - 1); ++k1) {
       Signal row(n2);
       for (auto [j2, column] : llvm::enumerate(columns)) {
-        row[j2] = isCoprime ? column[k1] : rotate(column[k1], unitRoot(j2 * k1, n));
+        row[j2] =
+            isCoprime ? column[k1] : rotate(column[k1], unitRoot(j2 * k1, n));
         if (fromHalf && 2 * j2 % n2 == 0)
           row[j2].im = {};
         else if (fromHalf)
@@ -241,11 +248,14 @@ return result;
       }
       bool isOwnMirror = 2 * k1 % n1 == 0;
       bool keepsSymmetry = fromHalf || k1 == 0 || (isCoprime && isOwnMirror);
-      Signal bins = transform(row, keepsSymmetry ? kind : TransformKind::Complex);
+      Signal bins =
+          transform(row, keepsSymmetry ? kind : TransformKind::Complex);
       for (int64_t k2 = 0; k2 < n2; ++k2) {
         int64_t k = k1 + n1 * k2;
         if (isCoprime)
-          k = (k1 * n2 * modularInverse(n2, n1) + k2 * n1 * modularInverse(n1, n2)) % n;
+          k = (k1 * n2 * modularInverse(n2, n1) +
+               k2 * n1 * modularInverse(n1, n2)) %
+              n;
         if (toHalf && isOwnMirror && 2 * k > n)
           continue;
         if (toHalf)
@@ -298,12 +308,14 @@ const Butterfly &Butterfly::get(int64_t n, TransformKind kind) {
 }
 
 int64_t Butterfly::countArithmetic() const {
-  return llvm::count_if(steps, [](const Step &s) { return s.op != Code::Input; });
+  return llvm::count_if(steps,
+                        [](const Step &s) { return s.op != Code::Input; });
 }
 
 int64_t Butterfly::countMultiplications() const {
-  return llvm::count_if(
-      steps, [](const Step &s) { return s.op == Code::Mul || s.op == Code::Fma; });
+  return llvm::count_if(steps, [](const Step &s) {
+    return s.op == Code::Mul || s.op == Code::Fma;
+  });
 }
 
 int64_t Butterfly::countSpills(int64_t registers) const {
@@ -311,7 +323,7 @@ int64_t Butterfly::countSpills(int64_t registers) const {
   auto operands = [&](const Step &step) {
     return step.op == Code::Input ? std::vector<int>()
            : step.op == Code::Mul ? std::vector{step.a}
-                                : std::vector{step.a, step.b};
+                                  : std::vector{step.a, step.b};
   };
   for (int i : llvm::reverse(llvm::seq<int>(steps.size())))
     for (int operand : operands(steps[i]))

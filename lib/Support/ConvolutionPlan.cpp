@@ -16,13 +16,14 @@ using Dot = mlir::qfft::Target::Dot;
 namespace qfft = mlir::qfft;
 
 bool ConvolutionProblem::isTractable() const {
-  constexpr double kMostColumns = 1 << 22, kMostStaged = 1 << 26;
+  constexpr double kMostColumns = 1 << 18, kMostStaged = 1 << 26;
   double columns = groups * width, staged = groups * depth;
   for (auto [axis, size] : zip_equal(axes, kernel)) {
     columns *= axis.stride;
     staged *= (size - 1) * axis.dilation / axis.stride + 2;
   }
-  return depth > 0 && width > 0 && columns <= kMostColumns && staged <= kMostStaged;
+  return depth > 0 && width > 0 && columns <= kMostColumns &&
+         staged <= kMostStaged;
 }
 
 bool ConvolutionProblem::isDepthwise(const qfft::Target &target) const {
@@ -30,7 +31,10 @@ bool ConvolutionProblem::isDepthwise(const qfft::Target &target) const {
 }
 
 int64_t ConvolutionProblem::getPacking() const {
-  return dot == Dot::Plain ? 1 : dot == Dot::Pairs ? 2 : dot == Dot::Smmla ? 8 : 4;
+  return dot == Dot::Plain   ? 1
+         : dot == Dot::Pairs ? 2
+         : dot == Dot::Smmla ? 8
+                             : 4;
 }
 
 int64_t ConvolutionProblem::getScalarBytes() const {
@@ -43,19 +47,21 @@ int64_t ConvolutionProblem::getPaddedDepth() const {
 
 Expected<ConvolutionPlan> ConvolutionPlan::parse(StringRef text) {
   SmallVector<StringRef> parts;
-  Regex form("^ *tile ([0-9]{1,9})x([0-9]{1,9}), *block ([0-9]{1,9})x([0-9]{1,9})"
-             "(, *merged)? *$");
+  Regex form(
+      "^ *tile ([0-9]{1,9})x([0-9]{1,9}), *block ([0-9]{1,9})x([0-9]{1,9})"
+      "(, *merged)? *$");
   if (!form.match(text, &parts))
     return createStringError("expected a form like \"tile 6x2, block 4x48\" or "
                              "\"tile 6x2, block 4x48, merged\", but found \"" +
                              text + "\"");
   auto number = [&](int part) { return std::stoll(parts[part].str()); };
-  return ConvolutionPlan{number(1), number(2), {number(3), number(4)}, !parts[5].empty()};
+  return ConvolutionPlan{
+      number(1), number(2), {number(3), number(4)}, !parts[5].empty()};
 }
 
 std::string ConvolutionPlan::str() const {
-  return formatv("tile {0}x{1}, block {2}x{3}{4}", sites, vectors, block[0], block[1],
-                 isMerged ? ", merged" : "");
+  return formatv("tile {0}x{1}, block {2}x{3}{4}", sites, vectors, block[0],
+                 block[1], isMerged ? ", merged" : "");
 }
 
 Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
@@ -67,7 +73,8 @@ Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
   if (sites * vectors < 1 || sites * vectors > kMostAccumulators)
     return fail(formatv("must have 1 to {0} accumulators", kMostAccumulators));
   if (block[0] * block[1] < 1 || block[0] * block[1] > kMostBlockSites)
-    return fail(formatv("must have 1 to {0} sites in a block", kMostBlockSites));
+    return fail(
+        formatv("must have 1 to {0} sites in a block", kMostBlockSites));
   if (block[1] % sites != 0)
     return fail("must have whole tiles across a block");
   if (problem.isDepthwise(target) &&
@@ -80,7 +87,9 @@ int64_t ConvolutionPanels::findTap(int i, int64_t phase, int64_t offset) const {
   const ConvolutionAxis &axis = problem.axes[i];
   int64_t reach = phase - shift[i] + axis.padBegin - offset * axis.stride;
   int64_t tap = reach / axis.dilation;
-  return reach >= 0 && reach % axis.dilation == 0 && tap < problem.kernel[i] ? tap : -1;
+  return reach >= 0 && reach % axis.dilation == 0 && tap < problem.kernel[i]
+             ? tap
+             : -1;
 }
 
 namespace {
@@ -104,7 +113,8 @@ static std::vector<Columns> cutStrips(ArrayRef<Columns> strips, int64_t size) {
 
 /// Joins each `count` runs, repeating the very last if need be, and then
 /// repeats the last column up to `size`.
-static std::vector<Columns> joinRuns(ArrayRef<Columns> runs, size_t count, size_t size) {
+static std::vector<Columns> joinRuns(ArrayRef<Columns> runs, size_t count,
+                                     size_t size) {
   std::vector<Columns> joined;
   for (size_t first = 0; first < runs.size(); first += count) {
     Columns &columns = joined.emplace_back();
@@ -152,8 +162,9 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
     for (int64_t row : seq(problem.axes[0].stride))
       for (int64_t phase : seq(problem.axes[1].stride)) {
         std::vector<Columns> &strips =
-            kinds[plan.isMerged ? std::array<Offsets, 2>()
-                                : std::array{offsets[0][row], offsets[1][phase]}];
+            kinds[plan.isMerged
+                      ? std::array<Offsets, 2>()
+                      : std::array{offsets[0][row], offsets[1][phase]}];
         if (phase == 0 || !joinsPhases)
           strips.emplace_back();
         for (int64_t channel : seq(group * width, (group + 1) * width))
@@ -162,7 +173,8 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
     for (const auto &[taps, strips] : kinds)
       for (Columns &columns :
            fillsPanel ? cutStrips(strips, panelSize)
-                      : joinRuns(joinRuns(cutStrips(strips, segment), lanes / segment, lanes),
+                      : joinRuns(joinRuns(cutStrips(strips, segment),
+                                          lanes / segment, lanes),
                                  plan.vectors, panelSize))
         panels.push_back({std::move(columns), {}});
   }

@@ -20,11 +20,13 @@ class Planner {
 public:
   Planner(const ConvolutionProblem &problem, const Target &target,
           const ConvolutionPlan &base)
-      : problem(problem), target(target), base(base), panels(problem, base, target) {
+      : problem(problem), target(target), base(base),
+        panels(problem, base, target) {
     constexpr int64_t kDynamicSites = 256;
     for (auto [i, axis] : llvm::enumerate(problem.axes))
       sites[i] = problem.outputs[i]
-                     ? divideCeilSigned(problem.outputs[i] + panels.shift[i], axis.stride)
+                     ? divideCeilSigned(problem.outputs[i] + panels.shift[i],
+                                        axis.stride)
                      : kDynamicSites;
     for (const auto &panel : panels.panels)
       taps += panel.offsets.size();
@@ -32,10 +34,12 @@ public:
 
   /// How many sites' accumulators fit beside the weights and the temporaries.
   int64_t getMostSites() const {
-    bool needsProduct = problem.dot == Dot::Pairs ? target.dot != Dot::Vnni
-                                                  : !problem.isFloat || !target.hasFma;
+    bool needsProduct = problem.dot == Dot::Pairs
+                            ? target.dot != Dot::Vnni
+                            : !problem.isFloat || !target.hasFma;
     int64_t weights = base.vectors * (problem.dot == Dot::Smmla ? 2 : 1);
-    int64_t free = target.registers - weights - 1 - (needsProduct && target.isX86());
+    int64_t free =
+        target.registers - weights - 1 - (needsProduct && target.isX86());
     return std::min<int64_t>(free / base.vectors, 14);
   }
 
@@ -44,13 +48,17 @@ public:
     plan.sites = tileSites;
     double steps = problem.getPaddedDepth() / problem.getPacking();
     double products = tileSites * plan.vectors;
-    double loads = plan.vectors + (problem.isDepthwise(target) ? products : tileSites);
+    double loads =
+        plan.vectors + (problem.isDepthwise(target) ? products : tileSites);
     // Two multiplications and two loads a cycle. A chain of sums that waits for
     // its multiplier takes four.
-    double latency = problem.dot == Dot::Pairs && target.dot != Dot::Vnni ? 1 : 4;
-    double step = std::max({products / 2, loads / 2, latency}) + 0.06 * loads + 0.1;
-    double perTile = taps * (steps * step + 4) +
-                     panels.panels.size() * (products * (panels.isDirect ? 0 : 1) + 12);
+    double latency =
+        problem.dot == Dot::Pairs && target.dot != Dot::Vnni ? 1 : 4;
+    double step =
+        std::max({products / 2, loads / 2, latency}) + 0.06 * loads + 0.1;
+    double perTile =
+        taps * (steps * step + 4) +
+        panels.panels.size() * (products * (panels.isDirect ? 0 : 1) + 12);
     double tiles = sites[0] * divideCeilSigned(sites[1], tileSites);
     double cycles = tiles * perTile + chooseBlock(plan);
     return {plan, cycles};
@@ -59,12 +67,15 @@ public:
 private:
   /// Sets the block, and returns what staging and streaming the weights cost.
   double chooseBlock(ConvolutionPlan &plan) const {
-    double pixelBytes = problem.groups * problem.getPaddedDepth() * problem.getScalarBytes();
-    double sumBytes = panels.isDirect ? 0
-                                      : problem.sumBytes * problem.groups * problem.width *
-                                            problem.axes[0].stride * problem.axes[1].stride;
-    double weightBytes = taps * problem.getPaddedDepth() * problem.getScalarBytes() *
-                         plan.vectors * problem.getLanes(target);
+    double pixelBytes =
+        problem.groups * problem.getPaddedDepth() * problem.getScalarBytes();
+    double sumBytes = panels.isDirect
+                          ? 0
+                          : problem.sumBytes * problem.groups * problem.width *
+                                problem.axes[0].stride * problem.axes[1].stride;
+    double weightBytes = taps * problem.getPaddedDepth() *
+                         problem.getScalarBytes() * plan.vectors *
+                         problem.getLanes(target);
     double best = HUGE_VAL;
     int64_t tilesAcross = divideCeilSigned(sites[1], plan.sites);
     // Even splits, into a power of two of blocks, which threads share well.
@@ -74,17 +85,23 @@ private:
                          divideCeilSigned(tilesAcross, across) * plan.sites};
         double blocks = divideCeilSigned(sites[0], block[0]) *
                         divideCeilSigned(sites[1], block[1]);
-        double staged = (block[0] + panels.halo[0]) * (block[1] + panels.halo[1]) * pixelBytes;
+        double staged = (block[0] + panels.halo[0]) *
+                        (block[1] + panels.halo[1]) * pixelBytes;
         double bytes = staged + block[0] * block[1] * sumBytes;
         if (bytes > target.l2Bytes / 2 && block[0] * block[1] > plan.sites)
           continue;
         // Cycles for each byte that comes from beyond a cache.
         auto toll = [&](double size) {
-          return size > target.l2Bytes / 2 ? 1 / 24.0 : size > 0.7 * target.l1Bytes ? 1 / 96.0 : 0;
+          return size > target.l2Bytes / 2     ? 1 / 24.0
+                 : size > 0.7 * target.l1Bytes ? 1 / 96.0
+                                               : 0;
         };
-        double cycles = blocks * (100 + 20 * (block[0] + panels.halo[0] + panels.panels.size()) +
-                                  staged / 16 + bytes * toll(bytes + weightBytes / panels.panels.size()) +
-                                  weightBytes * toll(weightBytes + bytes));
+        double cycles =
+            blocks *
+            (100 + 20 * (block[0] + panels.halo[0] + panels.panels.size()) +
+             staged / 16 +
+             bytes * toll(bytes + weightBytes / panels.panels.size()) +
+             weightBytes * toll(weightBytes + bytes));
         if (cycles < best) {
           best = cycles;
           plan.block = block;
@@ -105,8 +122,8 @@ private:
 } // namespace
 
 std::vector<ConvolutionPlan>
-mlir::qfft::planConvolution(const ConvolutionProblem &problem, const Target &target,
-                            size_t count) {
+mlir::qfft::planConvolution(const ConvolutionProblem &problem,
+                            const Target &target, size_t count) {
   constexpr int64_t kMostVectors = 4;
   std::vector<Estimate> estimates;
   for (bool isMerged : {false, true})

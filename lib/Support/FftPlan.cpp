@@ -22,8 +22,10 @@ static bool hasLanes(Node node) {
 }
 
 FftPlan FftPlan::split(FftPlan first, FftPlan second, int64_t lanes) {
-  return {lanes ? Node::Grid : Node::Split, first.n * second.n,
-          std::max<int64_t>(lanes, 1), {std::move(first), std::move(second)}};
+  return {lanes ? Node::Grid : Node::Split,
+          first.n * second.n,
+          std::max<int64_t>(lanes, 1),
+          {std::move(first), std::move(second)}};
 }
 
 FftPlan FftPlan::wrap(Node node, int64_t n, FftPlan inner, int64_t lanes) {
@@ -41,8 +43,10 @@ std::string FftPlan::str() const {
     arguments.push_back(std::to_string(n));
   for (const FftPlan &child : children)
     arguments.push_back(child.str());
-  StringRef name = find_if(kNames, [&](auto &e) { return e.first == node; })->second;
-  return formatv("{0}{1}({2})", name, hasLanes(node) ? std::to_string(lanes) : "",
+  StringRef name =
+      find_if(kNames, [&](auto &e) { return e.first == node; })->second;
+  return formatv("{0}{1}({2})", name,
+                 hasLanes(node) ? std::to_string(lanes) : "",
                  join(arguments, ", "));
 }
 
@@ -117,7 +121,8 @@ private:
       expect(")");
       return inner;
     }
-    const auto *entry = find_if(kNames, [&](auto &e) { return accept(e.second); });
+    const auto *entry =
+        find_if(kNames, [&](auto &e) { return accept(e.second); });
     if (entry == std::end(kNames))
       return FftPlan::butterfly(parseNumber());
     Node node = entry->first;
@@ -176,13 +181,15 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
     if (plan.node == Node::Split)
       break;
     if (plan.n > kLargestButterfly)
-      return fail("is above the largest butterfly, " + Twine(kLargestButterfly));
+      return fail("is above the largest butterfly, " +
+                  Twine(kLargestButterfly));
     return Error::success();
   case Node::Grid: {
     int64_t first = plan.children[0].n;
     if (place == Place::InLanes)
       return fail("cannot be inside rows, columns or a grid");
-    if (std::min(isReal ? first / 2 + 1 : first, plan.children[1].n) < plan.lanes)
+    if (std::min(isReal ? first / 2 + 1 : first, plan.children[1].n) <
+        plan.lanes)
       return fail("has a side that does not fill its lanes");
     break;
   }
@@ -197,7 +204,8 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   case Node::Bluestein: {
     int64_t least = getLeastBluesteinLength(plan.n, kind);
     if (plan.children[0].n < least || plan.children[0].n > 4 * least)
-      return fail(formatv("needs an inner length from {0} to {1}", least, 4 * least));
+      return fail(
+          formatv("needs an inner length from {0} to {1}", least, 4 * least));
     return verifyNode(plan.children[0], TransformKind::Complex, inner);
   }
   }
@@ -208,7 +216,8 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
 
 Error FftPlan::verify(int64_t length, TransformKind kind) const {
   if (n != length)
-    return createStringError(formatv(
-        "\"{0}\" has the length {1}, but the transform has {2}", str(), n, length));
+    return createStringError(
+        formatv("\"{0}\" has the length {1}, but the transform has {2}", str(),
+                n, length));
   return verifyNode(*this, kind, Place::Root);
 }

@@ -19,7 +19,7 @@ using Kind = TransformKind;
 
 bool mlir::qfft::hasFactoredTwiddles(int64_t n, int64_t floatBytes,
                                      const Target &target) {
-  
+
   return 2 * floatBytes * n > target.l2Bytes / 8;
 }
 
@@ -56,9 +56,11 @@ public:
         auto wrap = [&](Node node) {
           return FftPlan::wrap(node, problem.n, inner.plan, lanes);
         };
-        double staging = lanes == 1 ? 0 : 2 * floats * stagingCost(floats, lanes);
+        double staging =
+            lanes == 1 ? 0 : 2 * floats * stagingCost(floats, lanes);
         offer(ranking, wrap(Node::Rows),
-              std::ceil(batch / lanes) * (inner.cost + staging + lanes * strideToll));
+              std::ceil(batch / lanes) *
+                  (inner.cost + staging + lanes * strideToll));
         if (!isStrided)
           continue;
         double side = problem.inner ? problem.inner : kDynamicBatch;
@@ -75,6 +77,7 @@ private:
   static constexpr double kDynamicBatch = 64;
   static constexpr double kMostLaneBytes = 1 << 20;
   static constexpr int64_t kLargestPrimeButterfly = 31;
+  static constexpr int64_t kLongestBluestein = 1 << 21;
 
   static double countFloats(int64_t n, Kind kind) {
     return kind == Kind::Complex ? 2 * n : n;
@@ -93,14 +96,19 @@ private:
       ranking.pop_back();
   }
 
-  double arithmeticCost() const { return target.hasSeparateAdders ? 0.36 : 0.5; }
+  double arithmeticCost() const {
+    return target.hasSeparateAdders ? 0.36 : 0.5;
+  }
   double shuffleCost() const { return target.hasSeparateAdders ? 0.42 : 0.5; }
 
   /// The toll for each vector that a pass over `bytes` moves.
   double cacheToll(double bytes, int64_t lanes) const {
     double share = static_cast<double>(lanes) / mostLanes;
-    auto beyond = [&](double size) { return std::clamp(2 * (bytes / size - 0.75), 0.0, 1.0); };
-    return share * (0.9 * beyond(target.l1Bytes) + 1.5 * beyond(target.l2Bytes));
+    auto beyond = [&](double size) {
+      return std::clamp(2 * (bytes / size - 0.75), 0.0, 1.0);
+    };
+    return share *
+           (0.9 * beyond(target.l1Bytes) + 1.5 * beyond(target.l2Bytes));
   }
 
   double vectorBytes(int64_t lanes) const { return lanes * problem.floatBytes; }
@@ -119,9 +127,12 @@ private:
     double spills = butterfly.countSpills(target.registers - 3);
     // Legs a large power of two apart overflow one set of the cache.
     constexpr int64_t kWays = 8;
-    bool conflicts = n > kWays && problem.n % 1024 == 0 &&
-                     countFloats(problem.n, problem.kind) * problem.floatBytes >= target.l1Bytes;
-    return std::max(arithmetic, floats) + 0.8 * spills + (conflicts ? 0.6 : 0.15) * floats + 2;
+    bool conflicts =
+        n > kWays && problem.n % 1024 == 0 &&
+        countFloats(problem.n, problem.kind) * problem.floatBytes >=
+            target.l1Bytes;
+    return std::max(arithmetic, floats) + 0.8 * spills +
+           (conflicts ? 0.6 : 0.15) * floats + 2;
   }
 
   /// For each vector on its way from a grid's columns to the transpose. All
@@ -129,11 +140,13 @@ private:
   double handOverCost(const FftPlan &columns, Kind kind) const {
     if (columns.node != Node::Butterfly)
       return 0.5;
-    return std::max(0.0, 0.5 * std::log2(countFloats(columns.n, kind) / target.registers));
+    return std::max(
+        0.0, 0.5 * std::log2(countFloats(columns.n, kind) / target.registers));
   }
 
   bool hasButterfly(int64_t n, Kind kind) const {
-    return countFloats(n, kind) <= 4 * target.registers && n <= kLargestButterfly &&
+    return countFloats(n, kind) <= 4 * target.registers &&
+           n <= kLargestButterfly &&
            largestPrimeFactor(n) <= (isPrime(n) ? kLargestPrimeButterfly : 13);
   }
 
@@ -148,7 +161,8 @@ private:
     double floats = countFloats(n, kind);
     double toll = floats * cacheToll(floats * vectorBytes(lanes), lanes);
     for (int64_t first : divisors(n)) {
-      if (first == 1 || first == n || !(hasButterfly(first, kind) || isPrime(first)))
+      if (first == 1 || first == n ||
+          !(hasButterfly(first, kind) || isPrime(first)))
         continue;
       int64_t second = n / first, rows = countRows(first, kind);
       double twiddles = second * (rows - 1) * 4 * arithmeticCost();
@@ -169,9 +183,11 @@ private:
       return ranking;
     for (int64_t first : divisors(n)) {
       int64_t second = n / first, rows = countRows(first, kind);
-      int64_t lanes = std::min<int64_t>(mostLanes, llvm::bit_floor<uint64_t>(std::min(rows, second)));
-      if (lanes == 1 || 2 * std::max(rows, second) * vectorBytes(lanes) >
-                            std::max<double>(kMostLaneBytes / 2, n * problem.floatBytes / 8))
+      int64_t lanes = std::min<int64_t>(
+          mostLanes, llvm::bit_floor<uint64_t>(std::min(rows, second)));
+      if (lanes == 1 ||
+          2 * std::max(rows, second) * vectorBytes(lanes) >
+              std::max<double>(kMostLaneBytes / 2, n * problem.floatBytes / 8))
         continue;
       int64_t columnBlocks = divideCeilSigned(second, lanes);
       int64_t rowBlocks = divideCeilSigned(rows, lanes);
@@ -193,14 +209,17 @@ private:
 
   /// The algorithms that wrap another plan: in lanes, or on a line if `lanes`
   /// is 0.
-  void offerConvolutions(Ranking &ranking, int64_t n, Kind kind, int64_t lanes) {
+  void offerConvolutions(Ranking &ranking, int64_t n, Kind kind,
+                         int64_t lanes) {
     auto plan = [&](int64_t length, Kind innerKind) -> const Ranking & {
-      return lanes ? planLanes(length, innerKind, lanes) : planLine(length, innerKind);
+      return lanes ? planLanes(length, innerKind, lanes)
+                   : planLine(length, innerKind);
     };
     // What an elementwise pass costs for each complex number.
     auto sweep = [&](int64_t length) {
-      double toll = cacheToll(4 * length * vectorBytes(std::max<int64_t>(lanes, 1)),
-                              lanes ? lanes : mostLanes);
+      double toll =
+          cacheToll(4 * length * vectorBytes(std::max<int64_t>(lanes, 1)),
+                    lanes ? lanes : mostLanes);
       return lanes ? 2.2 + 2 * toll : (6.5 + 2 * toll) / mostLanes;
     };
     if (kind != Kind::Complex && n % 2 == 0 && n > 2)
@@ -211,16 +230,20 @@ private:
       return;
     // Nested convolutions lose accuracy.
     if (isPrime(n) && largestPrimeFactor(n - 1) <= kLargestPrimeButterfly) {
-      double permutation = lanes ? n * (kind == Kind::Complex ? 1 : 2.5)
-                                 : n * (3 + 6 * cacheToll(2 * n * problem.floatBytes, mostLanes));
+      double permutation =
+          lanes
+              ? n * (kind == Kind::Complex ? 1 : 2.5)
+              : n * (3 + 6 * cacheToll(2 * n * problem.floatBytes, mostLanes));
       for (const Candidate &inner : plan(n - 1, kind))
         offer(ranking, FftPlan::wrap(Node::Rader, n, inner.plan),
               2 * inner.cost + permutation + countRows(n, kind) * sweep(n) / 2);
     }
-    if (lanes && !isPrime(n))
+    // A very long composite length is left to its factors.
+    if ((lanes || n > kLongestBluestein) && !isPrime(n))
       return;
     for (int64_t length : findSmoothLengths(getLeastBluesteinLength(n, kind)))
-      for (const Candidate &inner : llvm::ArrayRef(plan(length, Kind::Complex)).take_front())
+      for (const Candidate &inner :
+           llvm::ArrayRef(plan(length, Kind::Complex)).take_front())
         offer(ranking, FftPlan::wrap(Node::Bluestein, n, inner.plan),
               2 * inner.cost + (length + n) * sweep(length));
   }
@@ -248,5 +271,5 @@ std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
   std::vector<FftPlan> plans;
   for (Candidate &candidate : Planner(problem, target, count).planAxis())
     plans.push_back(std::move(candidate.plan));
-return plans;
+  return plans;
 }

@@ -51,8 +51,8 @@ static void describeX86(qfft::Target &target) {
   target.vectorBytes = hasAvx512 ? 64 : target.has("avx2") ? 32 : 16;
   target.registers = hasAvx512 ? 32 : 16;
   target.hasFma = target.has("fma");
-  target.dot = target.has(hasAvx512 ? "avx512vnni" : "avxvnni") ? Dot::Vnni
-                                                                : Dot::Pairs;
+  target.dot =
+      target.has(hasAvx512 ? "avx512vnni" : "avxvnni") ? Dot::Vnni : Dot::Pairs;
   // LLVM's features do not give the caches, but they do give the generation.
   bool isZen = target.has("clzero");
   target.hasSeparateAdders = isZen;
@@ -75,7 +75,8 @@ Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
                                          StringRef emulate) {
   initializeBackends();
   Triple host(sys::getProcessTriple());
-  Triple triple = tripleName.empty() ? host : Triple(Triple::normalize(tripleName));
+  Triple triple =
+      tripleName.empty() ? host : Triple(Triple::normalize(tripleName));
   std::string unused;
   const llvm::Target *backend = TargetRegistry::lookupTarget(triple, unused);
   if (!backend || !triple.isOSBinFormatELF() || triple.isX32() ||

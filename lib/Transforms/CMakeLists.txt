@@ -3,6 +3,7 @@ qfft_add_library(Transforms
   Decompose.cpp
   Expr.cpp
   Fuse.cpp
+  FuseQuantized.cpp
   InferShapes.cpp
   Layouts.cpp
   ModuleTarget.cpp

@@ -41,8 +41,8 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, linalg::LinalgOp op) {
       }
       for (ArrayRef<OpFoldResult> corner : {firstIndices, lastIndices}) {
         Index position(b, affine::makeComposedFoldedAffineApply(
-                              b, b.getLoc(), AffineMap::get(trips.size(), 0, expr),
-                              corner));
+                              b, b.getLoc(),
+                              AffineMap::get(trips.size(), 0, expr), corner));
         inBounds = inBounds && position >= 0 && position < size;
       }
     }
@@ -52,8 +52,8 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, linalg::LinalgOp op) {
 
 static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::CastOp op) {
   Condition agree = true;
-  for (auto [size, written] : llvm::zip_equal(getShape(b, op.getSource()),
-                                              tensorType(op).getShape()))
+  for (auto [size, written] :
+       llvm::zip_equal(getShape(b, op.getSource()), tensorType(op).getShape()))
     if (ShapedType::isStatic(written))
       agree = agree && size == written;
   return agree;
@@ -67,13 +67,15 @@ static Condition sliceFits(ImplicitLocOpBuilder &b,
                        op.getMixedSizes(), op.getMixedStrides())) {
     Index begin(b, first), size(b, count);
     Index last = begin + (size - 1) * Index(b, stride);
-    fits = fits && (size == 0 || (size > 0 && size <= kMaxSize && begin >= 0 &&
-                                  begin < extent && last >= 0 && last < extent));
+    fits =
+        fits && (size == 0 || (size > 0 && size <= kMaxSize && begin >= 0 &&
+                               begin < extent && last >= 0 && last < extent));
   }
   return fits;
 }
 
-static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::ExtractSliceOp op) {
+static Condition sizesAgree(ImplicitLocOpBuilder &b,
+                            tensor::ExtractSliceOp op) {
   return sliceFits(b, op, op.getSource());
 }
 

@@ -121,8 +121,9 @@ static Value decomposeRealTransform(ImplicitLocOpBuilder &b, FftR2COp op) {
     Condition isMirrored = shape[last] < 2 * position[last];
     for (int64_t axis : primitives.axes) {
       Index mirror = shape[axis] - position[axis];
-      position[axis] = select(isMirrored, axis == last ? mirror : mirror % shape[axis],
-                              position[axis], b);
+      position[axis] =
+          select(isMirrored, axis == last ? mirror : mirror % shape[axis],
+                 position[axis], b);
     }
     ComplexExpr bin = ComplexExpr::split(b, extract(b, half, position));
     Expr condition(b, isMirrored.materialize(b));
@@ -174,10 +175,13 @@ static Value decomposeStft(ImplicitLocOpBuilder &b, StftOp op) {
   Value signal = convertElements(b, op.getInput(), element);
   if (op.getCenter())
     signal = padSignal(b, signal, n / 2, op.getPadMode());
-  Value frames = createInferred<FrameOp>(b, element, signal, n, op.getFrameStep());
+  Value frames =
+      createInferred<FrameOp>(b, element, signal, n, op.getFrameStep());
   if (Value window = op.getWindow())
     frames = applyWindow(b, frames, centreWindow(b, window, n));
-  Primitives primitives{b, op, {rankOf(frames) - 1},
+  Primitives primitives{b,
+                        op,
+                        {rankOf(frames) - 1},
                         op.getNormalized() ? Normalization::SqrtN
                                            : Normalization::None};
   return hasComplex ? primitives.complexToComplex(frames, /*forward=*/true)
@@ -190,11 +194,13 @@ static Value decomposeIstft(ImplicitLocOpBuilder &b, IstftOp op) {
   Type real = partType(element);
   int64_t n = op.getNFft(), hop = op.getFrameStep();
   int64_t last = rankOf(op.getResult()) - 1;
-  Primitives primitives{b, op, {last + 1},
+  Primitives primitives{b,
+                        op,
+                        {last + 1},
                         op.getNormalized() ? Normalization::SqrtN
                                            : Normalization::N};
-  Value spectra = slice(b, op.getInput(), last + 1, 0,
-                        isComplex(element) ? n : n / 2 + 1);
+  Value spectra =
+      slice(b, op.getInput(), last + 1, 0, isComplex(element) ? n : n / 2 + 1);
   Value frames = isComplex(element)
                      ? primitives.complexToComplex(spectra, /*forward=*/false)
                      : primitives.complexToReal(spectra, n);
@@ -211,7 +217,8 @@ static Value decomposeIstft(ImplicitLocOpBuilder &b, IstftOp op) {
   Value squares = mapElements(
       b, real, {getShape(b, spectra)[last], n}, {Operand::broadcast(window, 2)},
       [](ArrayRef<Expr> w) -> Value { return w[0] * w[0]; });
-  Operand envelope(createInferred<OverlapAddOp>(b, real, squares, hop).getResult());
+  Operand envelope(
+      createInferred<OverlapAddOp>(b, real, squares, hop).getResult());
   envelope.dims.front().axis = last;
 
   Shape shape = getShape(b, sum);
@@ -245,14 +252,14 @@ static Expr emitFixedPoint(Expr factor, bool multiplier) {
   Expr significand = (bits & (kHiddenBit - 1)) + kHiddenBit;
   Expr rounded = ((significand >> (kFractionBits - 31)) + 1) >> 1;
   Expr carry = rounded >> 31;
-  Expr result = multiplier ? rounded >> carry
-                           : (31 + kExponentBias) - exponent - carry;
+  Expr result =
+      multiplier ? rounded >> carry : (31 + kExponentBias) - exponent - carry;
   return select(isValid, result, result.like(multiplier ? 0 : 31))
       .to(b.getI32Type());
 }
 
-Value qfft::mapScaleRatio(ImplicitLocOpBuilder &b, RequantizeOp op, Type element,
-                          function_ref<double(double)> fold,
+Value qfft::mapScaleRatio(ImplicitLocOpBuilder &b, RequantizeOp op,
+                          Type element, function_ref<double(double)> fold,
                           function_ref<Expr(Expr)> emit) {
   std::array<Value, 2> scales = {op.getInputScale(), op.getOutputScale()};
   Shape shape;
@@ -304,10 +311,10 @@ static Value decomposeRequantize(ImplicitLocOpBuilder &b, RequantizeOp op) {
   };
   Value multiplier = derive(true);
   Value shift = derive(false);
-  return RequantizeFixedOp::create(
-      b, op.getType(), op.getInput(), multiplier, shift, op.getInputZeroPoint(),
-      op.getOutputZeroPoint(), op.getBounds(), op.getAxisAttr(),
-      op.getRescale());
+  return RequantizeFixedOp::create(b, op.getType(), op.getInput(), multiplier,
+                                   shift, op.getInputZeroPoint(),
+                                   op.getOutputZeroPoint(), op.getBounds(),
+                                   op.getAxisAttr(), op.getRescale());
 }
 
 void qfft::populateDecomposePatterns(RewritePatternSet &patterns) {

@@ -22,10 +22,10 @@ Expr::Expr(ImplicitLocOpBuilder &builder, Type type, double number)
     attr = builder.getFloatAttr(element, number);
   else
     attr = builder.getIntegerAttr(
-        element, APInt(64, static_cast<int64_t>(number), /*isSigned=*/true)
-                     .sextOrTrunc(element.isIndex()
-                                      ? 64
-                                      : element.getIntOrFloatBitWidth()));
+        element,
+        APInt(64, static_cast<int64_t>(number), /*isSigned=*/true)
+            .sextOrTrunc(element.isIndex() ? 64
+                                           : element.getIntOrFloatBitWidth()));
   if (auto vector = dyn_cast<VectorType>(type))
     attr = DenseElementsAttr::get(vector, Attribute(attr));
   value = arith::ConstantOp::create(builder, attr);
@@ -60,9 +60,9 @@ Expr Expr::to(Type element) const {
   if (from == element)
     return *this;
   if (element.isUnsignedInteger())
-    return retype((isFloat() ? to(builder->getI32Type()) : *this)
-                      .to(signless(element)),
-                  element);
+    return retype(
+        (isFloat() ? to(builder->getI32Type()) : *this).to(signless(element)),
+        element);
   unsigned fromWidth = from.getIntOrFloatBitWidth();
   unsigned toWidth = element.getIntOrFloatBitWidth();
   bool toFloat = isa<FloatType>(element);
@@ -83,7 +83,8 @@ Expr Expr::to(Type element) const {
     return isUnsigned ? convert<arith::UIToFPOp>(bits, element)
                       : convert<arith::SIToFPOp>(bits, element);
   if (toWidth <= fromWidth)
-    return toWidth == fromWidth ? bits : convert<arith::TruncIOp>(bits, element);
+    return toWidth == fromWidth ? bits
+                                : convert<arith::TruncIOp>(bits, element);
   return isUnsigned ? convert<arith::ExtUIOp>(bits, element)
                     : convert<arith::ExtSIOp>(bits, element);
 }
@@ -98,7 +99,8 @@ static Expr binary(const Expr &lhs, const Expr &rhs) {
 }
 
 static Expr compare(const Expr &lhs, const Expr &rhs,
-                    arith::CmpFPredicate floats, arith::CmpIPredicate integers) {
+                    arith::CmpFPredicate floats,
+                    arith::CmpIPredicate integers) {
   ImplicitLocOpBuilder &b = lhs.getBuilder();
   if (lhs.isFloat())
     return {b, b.createOrFold<arith::CmpFOp>(floats, lhs, rhs)};

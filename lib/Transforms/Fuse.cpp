@@ -1,5 +1,7 @@
 //===- Fuse.cpp - Decide which tensors are never stored -------------------===//
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -32,7 +34,8 @@ static bool isView(Operation *op) {
 /// Whether each element of the result is computed on its own.
 static bool isPointwise(Operation *op) {
   if (auto generic = dyn_cast<linalg::GenericOp>(op))
-    return generic.hasPureTensorSemantics() && generic.getNumReductionLoops() == 0;
+    return generic.hasPureTensorSemantics() &&
+           generic.getNumReductionLoops() == 0;
   return isa<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
              DequantizeRangeOp, ScaleOp, ScaleBiasOp, LayoutTransformOp,
              FftShiftOp, IfftShiftOp, FrameOp, OverlapAddOp, tensor::PadOp>(op);
@@ -42,8 +45,9 @@ static bool isPointwise(Operation *op) {
 static bool isCheap(Operation *op) {
   return !isa<OverlapAddOp, QuantizeOp, RequantizeFixedOp>(op) &&
          !op->walk([](Operation *inner) {
-              bool isSlow = isa<arith::DivFOp>(inner) ||
-                            isa_and_nonnull<math::MathDialect>(inner->getDialect());
+              bool isSlow =
+                  isa<arith::DivFOp>(inner) ||
+                  isa_and_nonnull<math::MathDialect>(inner->getDialect());
               return isSlow ? WalkResult::interrupt() : WalkResult::advance();
             }).wasInterrupted();
 }
@@ -73,8 +77,16 @@ static std::optional<Consumer> findConsumer(Value tensor) {
       repeats = !isa<linalg::GenericOp>(user) || !isPointwise(user) ||
                 rankOf(user->getResult(0)) > rankOf(tensor);
     } else if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
-      repeats = !isPointwise(user) ||
-                !generic.getMatchingIndexingMap(&use).isPermutation();
+      // The envelope of an `istft` is cheaper to repeat for each signal of a
+      // batch than to store.
+      bool isEnvelope = tensor.getDefiningOp<OverlapAddOp>() &&
+                        rankOf(tensor) == 1 &&
+                        tensor.getDefiningOp()
+                            ->getOperand(0)
+                            .getDefiningOp<linalg::GenericOp>();
+      repeats =
+          !isPointwise(user) ||
+          !(isEnvelope || generic.getMatchingIndexingMap(&use).isPermutation());
     } else if (auto frame = dyn_cast<FrameOp>(user)) {
       repeats = frame.getHop() < frame.getFrameLength();
     } else if (!isPointwise(user) && !isKernel(user) && !isView(user)) {
@@ -97,7 +109,8 @@ static std::optional<Consumer> findConsumer(Value tensor) {
     return findConsumer(consumer.op->getResult(0)).value_or(consumer);
   if (auto overlap = dyn_cast<OverlapAddOp>(consumer.op)) {
     int64_t length = tensorType(tensor).getShape().back();
-    consumer.reads = llvm::divideCeil(std::max<int64_t>(length, 1), overlap.getHop());
+    consumer.reads =
+        llvm::divideCeil(std::max<int64_t>(length, 1), overlap.getHop());
   }
   return consumer;
 }
@@ -106,6 +119,7 @@ namespace {
 
 struct Fuse final : qfft::impl::FusePassBase<Fuse> {
   void runOnOperation() override {
+    fuseQuantizedConvolutions(getOperation());
     // How many ops are emitted wherever each op is.
     DenseMap<Operation *, int64_t> sizes;
     DenseSet<Operation *> costly;
@@ -116,7 +130,9 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
       if (!consumer)
         return;
       bool isCostly = costly.contains(op) || isKernel(op) || !isCheap(op);
-      int64_t size = isKernel(op) ? 0 : consumer->reads * (sizes[op] + 1);
+      int64_t size = isKernel(op) || isa<OverlapAddOp>(op)
+                         ? 0
+                         : consumer->reads * (sizes[op] + 1);
       if ((consumer->repeats && isCostly) ||
           sizes[consumer->op] + size > kMostFusedOps)
         return;
@@ -124,6 +140,9 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
       if (isCostly)
         costly.insert(consumer->op);
       op->setAttr(kFusedAttr, UnitAttr::get(&getContext()));
+      remarkDone(op, "fusion",
+                 op->getName().getStringRef() + " is fused with " +
+                     consumer->op->getName().getStringRef());
     });
   }
 };

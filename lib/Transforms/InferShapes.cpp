@@ -25,11 +25,10 @@ struct RefineResults final
   LogicalResult matchAndRewrite(InferShapedTypeOpInterface op,
                                 PatternRewriter &rewriter) const override {
     SmallVector<ShapedTypeComponents> shapes;
-    if (!isQFFTOp(op) ||
-        failed(op.inferReturnTypeComponents(
-            getContext(), std::nullopt, op->getOperands(),
-            op->getRawDictionaryAttrs(), op->getPropertiesStorage(), {},
-            shapes)))
+    if (!isQFFTOp(op) || failed(op.inferReturnTypeComponents(
+                             getContext(), std::nullopt, op->getOperands(),
+                             op->getRawDictionaryAttrs(),
+                             op->getPropertiesStorage(), {}, shapes)))
       return failure();
     bool changed = false;
     rewriter.setInsertionPointAfter(op);
@@ -44,7 +43,8 @@ struct RefineResults final
       Value refined = result;
       rewriter.modifyOpInPlace(op,
                                [&] { refined.setType(written.clone(sizes)); });
-      auto cast = tensor::CastOp::create(rewriter, op.getLoc(), written, refined);
+      auto cast =
+          tensor::CastOp::create(rewriter, op.getLoc(), written, refined);
       rewriter.replaceAllUsesExcept(refined, cast, cast);
       changed = true;
     }
@@ -61,12 +61,14 @@ struct InferShapes final : qfft::impl::InferShapesPassBase<InferShapes> {
     tensor::DimOp::getCanonicalizationPatterns(patterns, context);
     tensor::EmptyOp::getCanonicalizationPatterns(patterns, context);
     for (Dialect *dialect : context->getLoadedDialects())
-      if (isa<QFFTDialect, linalg::LinalgDialect, tensor::TensorDialect>(dialect))
+      if (isa<QFFTDialect, linalg::LinalgDialect, tensor::TensorDialect>(
+              dialect))
         dialect->getCanonicalizationPatterns(patterns);
     GreedyRewriteConfig config;
     config.setUseTopDownTraversal().setMaxIterations(
         GreedyRewriteConfig::kNoLimit);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns), config)))
+    if (failed(
+            applyPatternsGreedily(getOperation(), std::move(patterns), config)))
       return signalPassFailure();
 
     SymbolTableCollection tables;

@@ -4,6 +4,7 @@
 
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Support/Roots.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
 
@@ -37,8 +38,8 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
   FftDescription fft;
   std::optional<int64_t> realLength;
   auto describe = [&](auto typed, TransformKind kind, bool isForward) {
-    fft = {typed.getInput(),         kind, isForward,
-           typed.getNormalization(), typed.getAxes(), {}};
+    fft = {typed.getInput(), kind, isForward, typed.getNormalization(),
+           typed.getAxes(),  {}};
   };
   if (auto c2c = dyn_cast<FftC2COp>(op))
     describe(c2c, TransformKind::Complex, c2c.getForward());
@@ -56,8 +57,8 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
   int64_t &halved = shape[fft.axes.back()];
   int64_t last = halved;
   if (fft.kind == TransformKind::HalfToReal)
-    last = realLength.value_or(ShapedType::isDynamic(halved) ? halved
-                                                             : 2 * (halved - 1));
+    last = realLength.value_or(
+        ShapedType::isDynamic(halved) ? halved : 2 * (halved - 1));
   if (ShapedType::isDynamic(last))
     return std::nullopt;
   if (fft.kind != TransformKind::Complex)
@@ -68,11 +69,18 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
     bool isLast = axis == fft.axes.back();
     SmallVector<int64_t> others = shape;
     others[axis] = 1;
-    fft.problems.push_back(
-        {isLast ? last : shape[axis], isLast ? fft.kind : TransformKind::Complex,
-         byteSize(partType(elementType(fft.input))),
-         multiplySizes(ArrayRef(others).drop_front(findFirstBatchAxis(fft.axes, axis))),
-         multiplySizes(ArrayRef(others).drop_front(axis))});
+    fft.problems.push_back({isLast ? last : shape[axis],
+                            isLast ? fft.kind : TransformKind::Complex,
+                            byteSize(partType(elementType(fft.input))),
+                            multiplySizes(ArrayRef(others).drop_front(
+                                findFirstBatchAxis(fft.axes, axis))),
+                            multiplySizes(ArrayRef(others).drop_front(axis))});
+    // The tables of a convolution take a transform at compile time.
+    constexpr int64_t kLongestConvolved = 1 << 21,
+                      kLargestSmoothFactor = 1 << 12;
+    if (int64_t n = fft.problems.back().n;
+        n > kLongestConvolved && largestPrimeFactor(n) > kLargestSmoothFactor)
+      return std::nullopt;
   }
   return fft;
 }
@@ -97,7 +105,8 @@ static bool weightsFitBytes(const ConvolutionDescription &conv) {
   return true;
 }
 
-static Target::Dot chooseDot(const ConvolutionDescription &conv, const Target &target) {
+static Target::Dot chooseDot(const ConvolutionDescription &conv,
+                             const Target &target) {
   using Dot = Target::Dot;
   if (conv.problem.isFloat || conv.problem.isDepthwise(target))
     return Dot::Plain;
@@ -111,10 +120,16 @@ std::optional<ConvolutionDescription>
 ConvolutionDescription::get(Operation *op, const Target &target) {
   ConvolutionDescription conv;
   if (auto real = dyn_cast<Conv2DTransposeOp>(op))
-    conv = {real.getData(), real.getWeight(), {}, {}, real.getBias(), real.getGeometry(), {}};
+    conv = {real.getData(), real.getWeight(),   {}, {},
+            real.getBias(), real.getGeometry(), {}};
   else if (auto qnn = dyn_cast<QnnConv2DTransposeOp>(op))
-    conv = {qnn.getData(), qnn.getWeight(), qnn.getInputZeroPoint(),
-            qnn.getKernelZeroPoint(), qnn.getBias(), qnn.getGeometry(), {}};
+    conv = {qnn.getData(),
+            qnn.getWeight(),
+            qnn.getInputZeroPoint(),
+            qnn.getKernelZeroPoint(),
+            qnn.getBias(),
+            qnn.getGeometry(),
+            {}};
   if (!conv.weight || !tensorType(conv.weight).hasStaticShape())
     return std::nullopt;
 
@@ -161,8 +176,10 @@ static InFlightDiagnostic refusePlan(Operation *op, const Twine &reason) {
 FailureOr<ConvolutionPlan>
 qfft::getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
                          const Target &target) {
-  llvm::Expected<ConvolutionPlan> plan = ConvolutionPlan::parse(getPlanText(op, target));
-  if (llvm::Error error = plan ? plan->verify(conv.problem, target) : plan.takeError())
+  llvm::Expected<ConvolutionPlan> plan =
+      ConvolutionPlan::parse(getPlanText(op, target));
+  if (llvm::Error error =
+          plan ? plan->verify(conv.problem, target) : plan.takeError())
     return refusePlan(op, toString(std::move(error)));
   return *plan;
 }
@@ -170,12 +187,13 @@ qfft::getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
 FailureOr<std::vector<FftPlan>> qfft::getFftPlans(Operation *op,
                                                   const FftDescription &fft,
                                                   const Target &target) {
-  llvm::Expected<std::vector<FftPlan>> plans = FftPlan::parse(getPlanText(op, target));
+  llvm::Expected<std::vector<FftPlan>> plans =
+      FftPlan::parse(getPlanText(op, target));
   if (!plans)
     return refusePlan(op, toString(plans.takeError()));
   if (plans->size() != fft.axes.size())
     return refusePlan(op, "it has " + Twine(plans->size()) + " parts, for " +
-                  Twine(fft.axes.size()) + " dims");
+                              Twine(fft.axes.size()) + " dims");
   for (auto [plan, problem, axis] : llvm::zip(*plans, fft.problems, fft.axes)) {
     if (llvm::Error error = plan.verify(problem.n, problem.kind))
       return refusePlan(op, toString(std::move(error)));
@@ -189,7 +207,8 @@ std::vector<std::string> qfft::proposePlans(Operation *op, const Target &target,
                                             size_t count) {
   std::vector<std::string> texts;
   if (auto conv = ConvolutionDescription::get(op, target))
-    for (const ConvolutionPlan &plan : planConvolution(conv->problem, target, count))
+    for (const ConvolutionPlan &plan :
+         planConvolution(conv->problem, target, count))
       texts.push_back(plan.str());
   std::optional<FftDescription> fft = FftDescription::get(op);
   if (!fft)

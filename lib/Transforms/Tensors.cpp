@@ -4,7 +4,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
@@ -18,7 +20,8 @@ Operand::Operand(Value tensor) : tensor(tensor) {
 
 Operand Operand::broadcast(Value tensor, int64_t resultRank) {
   Operand operand(tensor);
-  for (auto [dim, size] : llvm::zip(operand.dims, tensorType(tensor).getShape())) {
+  for (auto [dim, size] :
+       llvm::zip(operand.dims, tensorType(tensor).getShape())) {
     *dim.axis += resultRank - rankOf(tensor);
     dim.mayBroadcast = ShapedType::isDynamic(size);
     if (size == 1)
@@ -109,8 +112,9 @@ static Value readInBody(ImplicitLocOpBuilder &b, const Operand &operand) {
     along = Index(b, linalg::IndexOp::create(b, *dim.axis).getResult()) /
             dim.blockSize;
     if (dim.mayBroadcast)
-      along = select(Index(b, b.createOrFold<tensor::DimOp>(operand.tensor, i)) == 1,
-                     0, along, b);
+      along = select(
+          Index(b, b.createOrFold<tensor::DimOp>(operand.tensor, i)) == 1, 0,
+          along, b);
   }
   return extract(b, operand.tensor, position);
 }
@@ -120,7 +124,8 @@ Value mapElements(ImplicitLocOpBuilder &b, Type element, ArrayRef<Index> shape,
                   function_ref<Value(ArrayRef<Expr>)> body) {
   SmallVector<Value> inputs;
   SmallVector<AffineMap> maps;
-  for (const Operand &operand : llvm::make_filter_range(operands, hasIndexingMap)) {
+  for (const Operand &operand :
+       llvm::make_filter_range(operands, hasIndexingMap)) {
     SmallVector<AffineExpr> results;
     for (const Operand::Dim &dim : operand.dims)
       results.push_back(dim.axis ? b.getAffineDimExpr(*dim.axis)
@@ -128,15 +133,16 @@ Value mapElements(ImplicitLocOpBuilder &b, Type element, ArrayRef<Index> shape,
     inputs.push_back(operand.tensor);
     maps.push_back(AffineMap::get(shape.size(), 0, results, b.getContext()));
   }
-  return makeGeneric(
-      b, makeEmpty(b, element, shape), inputs, maps, [&](ValueRange arguments) {
-        SmallVector<Expr> values;
-        ValueRange::iterator argument = arguments.begin();
-        for (const Operand &operand : operands)
-          values.emplace_back(b, hasIndexingMap(operand) ? *argument++
-                                                         : readInBody(b, operand));
-        return body(values);
-      });
+  return makeGeneric(b, makeEmpty(b, element, shape), inputs, maps,
+                     [&](ValueRange arguments) {
+                       SmallVector<Expr> values;
+                       ValueRange::iterator argument = arguments.begin();
+                       for (const Operand &operand : operands)
+                         values.emplace_back(b, hasIndexingMap(operand)
+                                                    ? *argument++
+                                                    : readInBody(b, operand));
+                       return body(values);
+                     });
 }
 
 Value mapElements(ImplicitLocOpBuilder &b, Type element, Value input,
@@ -245,12 +251,13 @@ LogicalResult detail::replaceByLowering(
 }
 
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
- function_ref<bool(Operation *)> isChosen) {
+                         function_ref<bool(Operation *)> isChosen) {
   // The driver takes ops of one isolated region at a time.
   llvm::MapVector<Operation *, SmallVector<Operation *>> groups;
   root->walk([&](Operation *op) {
     if (isChosen(op))
-      groups[op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()].push_back(op);
+      groups[op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()].push_back(
+          op);
   });
   FrozenRewritePatternSet frozen(std::move(patterns));
   GreedyRewriteConfig config;
@@ -269,6 +276,16 @@ LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
       return root->emitError("rewriting qfft ops did not converge");
   }
   return failure(hasError);
+}
+
+void eraseUnusedOps(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  (void)rewriteOps(root, std::move(patterns), llvm::IsaPred<tensor::DimOp>);
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != root && isOpTriviallyDead(op))
+      op->erase();
+  });
 }
 
 } // namespace mlir::qfft

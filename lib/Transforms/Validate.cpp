@@ -28,6 +28,11 @@ public:
     for (Region &region : op->getRegions())
       for (Type type : region.getArgumentTypes())
         limits(type, kMaxElements);
+    // A misspelt attribute would otherwise be ignored.
+    if (isQFFTOp(op))
+      for (NamedAttribute attribute : op->getDiscardableAttrs())
+        require(attribute.getName().getValue().contains('.'),
+                "has no attribute ", attribute.getName());
     TypeSwitch<Operation *>(op)
         .Case<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
               QuantizeRangeOp, QnnConv2DTransposeOp>(
@@ -97,8 +102,9 @@ private:
     std::optional<int64_t> low = getSplatInteger(bounds[0]);
     std::optional<int64_t> high = getSplatInteger(bounds[1]);
     if (low && high)
-      require(*low <= *high, "quant_min must not exceed quant_max, but they are ",
-              *low, " and ", *high);
+      require(*low <= *high,
+              "quant_min must not exceed quant_max, but they are ", *low,
+              " and ", *high);
   }
 
   void operands(QuantizeOp quantize) {
@@ -126,7 +132,9 @@ private:
     requantizeOperands(requantize);
   }
 
-  void operands(RequantizeFixedOp requantize) { requantizeOperands(requantize); }
+  void operands(RequantizeFixedOp requantize) {
+    requantizeOperands(requantize);
+  }
 
   void operands(QuantizeRangeOp quantize) {
     std::optional<Constant> low = Constant::get(quantize.getMinRange());
@@ -135,8 +143,8 @@ private:
       return;
     for (int64_t i : llvm::seq(std::max(low->storedSize(), high->storedSize())))
       require(low->real(i) <= high->real(i),
-              "min_range must not exceed max_range, but they are ", low->real(i),
-              " and ", high->real(i));
+              "min_range must not exceed max_range, but they are ",
+              low->real(i), " and ", high->real(i));
   }
 
   void operands(QnnConv2DTransposeOp conv) {

@@ -35,3 +35,13 @@ func.func @inferred_size_breaks_a_rule() -> tensor<?x8xf32> {
   %y = qfft.frame %x frame_length 8 hop 4 : (tensor<?xf32>) -> tensor<?x8xf32>
   return %y : tensor<?x8xf32>
 }
+
+// -----
+
+func.func private @external(tensor<4xf32>) -> tensor<4xf32>
+
+func.func @missing_body(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{@external has no body}}
+  %y = call @external(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}

@@ -79,3 +79,12 @@ func.func @limits() {
 func.func @unranked(%x: tensor<*xf32>) {
   return
 }
+
+// -----
+
+func.func @misspelt_attribute(%x: tensor<8xcomplex<f32>>) {
+  // expected-error @below {{has no attribute "norm"}}
+  %y = qfft.fft_c2c %x {norm = #qfft.norm<ortho>, host.note}
+      : (tensor<8xcomplex<f32>>) -> tensor<8xcomplex<f32>>
+  return
+}

@@ -60,10 +60,18 @@ TEST(Butterfly, EverySizeAndKindMatchesTheDefinition) {
 }
 
 TEST(Butterfly, TakesNoMoreInstructionsThanTheBestKnownAdditions) {
-  for (auto [n, additions] :
-       {std::pair{2, 4}, {3, 12}, {4, 16}, {5, 32}, {6, 36}, {8, 52}, {10, 84},
-        {12, 96}, {16, 144}, {20, 208}})
-    EXPECT_LE(Butterfly::get(n, Kind::Complex).countArithmetic(), additions) << n;
+  for (auto [n, additions] : {std::pair{2, 4},
+                              {3, 12},
+                              {4, 16},
+                              {5, 32},
+                              {6, 36},
+                              {8, 52},
+                              {10, 84},
+                              {12, 96},
+                              {16, 144},
+                              {20, 208}})
+    EXPECT_LE(Butterfly::get(n, Kind::Complex).countArithmetic(), additions)
+        << n;
 }
 
 TEST(Butterfly, ARealOneCostsAboutHalf) {

@@ -20,7 +20,8 @@ TEST(Roots, AreExactOnTheAxes) {
 TEST(Roots, AreMorePreciseThanADouble) {
   RootTable roots(1000003);
   for (int64_t k = 0; k < 1000003; k += 997)
-    EXPECT_LT(std::abs(roots(k) - std::polar(1.0L, -2 * M_PIl * k / 1000003)), 2e-18);
+    EXPECT_LT(std::abs(roots(k) - std::polar(1.0L, -2 * M_PIl * k / 1000003)),
+              2e-18);
 }
 
 TEST(Roots, ReferenceTransformTurnsAShiftIntoRoots) {

@@ -5,7 +5,8 @@
 using mlir::qfft::Target;
 using Dot = Target::Dot;
 
-static auto describe(const char *cpu, const char *triple, const char *emulate = "") {
+static auto describe(const char *cpu, const char *triple,
+                     const char *emulate = "") {
   Target target = cantFail(Target::get(cpu, triple, emulate));
   return std::tuple<int, int, bool, Dot>(target.vectorBytes, target.registers,
                                          target.hasFma, target.dot);
@@ -16,7 +17,8 @@ TEST(Target, FollowsFromTheFeatures) {
   EXPECT_EQ(describe("x86-64", x86), std::tuple(16, 16, false, Dot::Pairs));
   EXPECT_EQ(describe("haswell", x86), std::tuple(32, 16, true, Dot::Pairs));
   EXPECT_EQ(describe("alderlake", x86), std::tuple(32, 16, true, Dot::Vnni));
-  EXPECT_EQ(describe("skylake-avx512", x86), std::tuple(64, 32, true, Dot::Pairs));
+  EXPECT_EQ(describe("skylake-avx512", x86),
+            std::tuple(64, 32, true, Dot::Pairs));
   EXPECT_EQ(describe("znver5", x86), std::tuple(64, 32, true, Dot::Vnni));
   EXPECT_EQ(describe("generic", arm), std::tuple(16, 32, true, Dot::Plain));
   EXPECT_EQ(describe("neoverse-n1", arm), std::tuple(16, 32, true, Dot::Sdot));
@@ -24,7 +26,8 @@ TEST(Target, FollowsFromTheFeatures) {
 }
 
 TEST(Target, EmulationKeepsTheInstructions) {
-  Target target = cantFail(Target::get("haswell", "x86_64-linux-gnu", "znver4"));
+  Target target =
+      cantFail(Target::get("haswell", "x86_64-linux-gnu", "znver4"));
   EXPECT_EQ(target.vectorBytes, 64);
   EXPECT_TRUE(target.has("avx2"));
   EXPECT_FALSE(target.has("avx512f"));

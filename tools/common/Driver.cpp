@@ -35,7 +35,8 @@ qfft::readSource(StringRef path) {
   return std::move(*file);
 }
 
-static std::error_code writeAll(llvm::raw_fd_ostream &stream, StringRef contents) {
+static std::error_code writeAll(llvm::raw_fd_ostream &stream,
+                                StringRef contents) {
   (stream << contents).flush();
   std::error_code error = stream.error();
   stream.clear_error();
@@ -46,7 +47,7 @@ llvm::Error qfft::writeFiles(ArrayRef<OutputFile> files) {
   auto fail = [](StringRef path, const Twine &reason) {
     return llvm::createStringError("cannot write '" + path + "': " + reason);
   };
-  std::vector<std::pair<fs::TempFile, StringRef>> staged;
+  std::vector<std::pair<fs::TempFile, std::string>> staged;
   llvm::scope_exit discard([&] {
     for (auto &file : staged)
       consumeError(file.first.discard());
@@ -61,11 +62,15 @@ llvm::Error qfft::writeFiles(ArrayRef<OutputFile> files) {
         return fail(file.path, error.message());
       continue;
     }
+    // A link stays, and its target is replaced.
+    SmallString<128> path;
+    if (fs::real_path(file.path, path))
+      path = file.path;
     llvm::Expected<fs::TempFile> temporary =
-        fs::TempFile::create(file.path + ".%%%%%%.tmp");
+        fs::TempFile::create(path + ".%%%%%%.tmp");
     if (!temporary)
       return fail(file.path, toString(temporary.takeError()));
-    staged.emplace_back(std::move(*temporary), file.path);
+    staged.emplace_back(std::move(*temporary), path);
     llvm::raw_fd_ostream stream(staged.back().first.FD, /*shouldClose=*/false);
     if ((error = writeAll(stream, file.contents)))
       return fail(file.path, error.message());
@@ -91,7 +96,8 @@ Driver::Driver()
             cl::cat(category)),
       cpu("cpu", cl::desc("An LLVM CPU name (default: the host)"),
           cl::value_desc("name"), cl::cat(category)),
-      threads(claimFlag("threads"), cl::desc("The number of threads (default: 1)"),
+      threads(claimFlag("threads"),
+              cl::desc("The number of threads (default: 1)"),
               cl::cat(category)),
       portable("portable", cl::desc("Lower through linalg alone"),
                cl::cat(category)),

@@ -40,7 +40,8 @@ private:
   llvm::cl::opt<std::string> input, cpu;
   llvm::cl::opt<unsigned> threads;
   llvm::cl::opt<bool> portable, remarks;
-  std::shared_ptr<llvm::SourceMgr> sources = std::make_shared<llvm::SourceMgr>();
+  std::shared_ptr<llvm::SourceMgr> sources =
+      std::make_shared<llvm::SourceMgr>();
   SourceMgrDiagnosticHandler diagnostics{*sources, &context};
 };
 

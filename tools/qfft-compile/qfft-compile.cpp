@@ -30,15 +30,22 @@ static LogicalResult run(int argc, char **argv) {
   cl::opt<std::string> header("header", cl::desc("Also write a C header"),
                               cl::value_desc("file"), category);
   cl::opt<std::string> triple(
-      "triple", cl::desc("An LLVM target triple (default: the host)"), category);
-  cl::opt<std::string> prefix(
-      "symbol-prefix", cl::desc("Put this before each function's name"),
+      "triple", cl::desc("An LLVM target triple (default: the host)"),
       category);
-  cl::opt<bool> tune("tune", cl::desc("Choose plans by timing them on this machine"), category);
-  cl::opt<unsigned> candidates("tune-candidates", cl::init(16),
-      cl::desc("How many plans --tune times for each op (default: 16)"), category);
-  cl::opt<std::string> savedPlans("save-plans",
-      cl::desc("With --tune, write the input with the winning plans"), cl::value_desc("file"), category);
+  cl::opt<std::string> prefix("symbol-prefix",
+                              cl::desc("Put this before each function's name"),
+                              category);
+  cl::opt<bool> tune("tune",
+                     cl::desc("Choose plans by timing them on this machine"),
+                     category);
+  cl::opt<unsigned> candidates(
+      "tune-candidates", cl::init(16),
+      cl::desc("How many plans --tune times for each op (default: 16)"),
+      category);
+  cl::opt<std::string> savedPlans(
+      "save-plans",
+      cl::desc("With --tune, write the input with the winning plans"),
+      cl::value_desc("file"), category);
   if (failed(driver.start(argc, argv,
                           "Compiles the public functions of a qfft module\n")))
     return failure();

@@ -17,7 +17,8 @@ static LogicalResult run(int argc, char **argv) {
 
   // `--remarks` is short for one of MLIR's flags.
   cl::opt<bool> remarks(
-      "remarks", cl::desc("Say what was planned and fused, and what fell back"));
+      "remarks",
+      cl::desc("Say what was planned and fused, and what fell back"));
   std::string filter = "--remarks-filter=qfft";
   SmallVector<char *> arguments(argv, argv + argc);
   for (char *&argument : arguments)
@@ -35,8 +36,9 @@ static LogicalResult run(int argc, char **argv) {
     return report(source.takeError());
   OutputFile result{output, {}};
   llvm::raw_string_ostream stream(result.contents);
-  LogicalResult status = MlirOptMain(output == "-" ? static_cast<raw_ostream &>(llvm::outs()) : stream,
-                                     std::move(*source), registry, config);
+  LogicalResult status = MlirOptMain(
+      output == "-" ? static_cast<raw_ostream &>(llvm::outs()) : stream,
+      std::move(*source), registry, config);
   if (failed(status) || output == "-")
     return status;
   return report(writeFiles(result));

@@ -39,8 +39,9 @@ template <typename Sample>
 static Sample fromUnitRange(double value) {
   if constexpr (std::is_integral_v<Sample>) {
     constexpr double kLow = std::numeric_limits<Sample>::min();
-    return std::isnan(value) ? 0
-                             : std::clamp(std::rint(value * -kLow), kLow, -kLow - 1);
+    return std::isnan(value)
+               ? 0
+               : std::clamp(std::rint(value * -kLow), kLow, -kLow - 1);
   }
   return value;
 }
@@ -71,9 +72,9 @@ Expected<Array> qfft::readAudio(StringRef path, Type expected, int64_t rank,
   if (!array)
     return array;
   if (llvm::Error error = withSampleType(expected, [&](auto *type) {
-        llvm::transform(samples,
-                        reinterpret_cast<decltype(type)>(array->getBytes().data()),
-                        fromUnitRange<std::remove_pointer_t<decltype(type)>>);
+        llvm::transform(
+            samples, reinterpret_cast<decltype(type)>(array->getBytes().data()),
+            fromUnitRange<std::remove_pointer_t<decltype(type)>>);
       }))
     return error;
   return array;
@@ -98,7 +99,7 @@ Expected<std::string> qfft::printAudio(const Array &array, StringRef path,
         formatv("audio is samples by channels, but the result is {0}",
                 RankedTensorType::get(shape, element)));
   int container = getContainer(path);
-  int encoding = element.isInteger(16)          ? SF_FORMAT_PCM_16
+  int encoding = element.isInteger(16)         ? SF_FORMAT_PCM_16
                  : container == SF_FORMAT_FLAC ? SF_FORMAT_PCM_24
                  : element.isInteger()         ? SF_FORMAT_PCM_32
                  : element.isF32()             ? SF_FORMAT_FLOAT
@@ -114,8 +115,9 @@ Expected<std::string> qfft::printAudio(const Array &array, StringRef path,
     if (!file.error()) {
       file.command(SFC_SET_CLIPPING, nullptr, SF_TRUE);
       if (llvm::Error error = withSampleType(element, [&](auto *type) {
-            file.writef(reinterpret_cast<decltype(type)>(array.getBytes().data()),
-                        shape[0]);
+            file.writef(
+                reinterpret_cast<decltype(type)>(array.getBytes().data()),
+                shape[0]);
           }))
         return error;
     }

@@ -18,11 +18,11 @@ static constexpr StringLiteral kMagic = "\x93NUMPY";
 
 /// NumPy's letter for the kind of a type, and its size.
 static std::string getTypeCode(Type element) {
-  char kind = isa<ComplexType>(element)                        ? 'c'
+  char kind = isa<ComplexType>(element)                         ? 'c'
               : element.isBF16() || element.isUnsignedInteger() ? 'u'
-              : isa<FloatType>(element)                        ? 'f'
-              : element.isInteger(1)                           ? 'b'
-                                                               : 'i';
+              : isa<FloatType>(element)                         ? 'f'
+              : element.isInteger(1)                            ? 'b'
+                                                                : 'i';
   return formatv("{0}{1}", kind, byteSize(element));
 }
 
@@ -34,8 +34,8 @@ static Type parseTypeCode(StringRef code, Type expected) {
   for (Type real : {b.getF32Type(), b.getF64Type()})
     types.append({real, ComplexType::get(real)});
   for (unsigned width : {8, 16, 32, 64})
-    types.append({b.getIntegerType(width),
-                  b.getIntegerType(width, /*isSigned=*/false)});
+    types.append(
+        {b.getIntegerType(width), b.getIntegerType(width, /*isSigned=*/false)});
   auto *found = llvm::find_if(
       types, [&](Type type) { return getTypeCode(type) == code; });
   return found == types.end() ? Type() : *found;
@@ -57,8 +57,8 @@ static Expected<StringRef> consumeHeader(StringRef &contents) {
     return createStringError("this is not a .npy file");
   int version = static_cast<uint8_t>(contents[0]);
   if (version < 1 || version > 3)
-    return createStringError(formatv(
-        "the .npy version must be 1, 2 or 3, but is {0}", version));
+    return createStringError(
+        formatv("the .npy version must be 1, 2 or 3, but is {0}", version));
   size_t lengthBytes = version == 1 ? 2 : 4;
   uint32_t length = 0;
   std::memcpy(&length, contents.data() + 2, lengthBytes);
@@ -114,15 +114,15 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
                              "within qfft's limits");
   Type element = parseTypeCode(code->drop_front(), expected);
   if (!element)
-    return createStringError(formatv("expected {0}, but the dtype is '{1}'",
-                                     expected, *code));
+    return createStringError(
+        formatv("expected {0}, but the dtype is '{1}'", expected, *code));
   uint64_t needed = byteSize(element);
   for (int64_t size : *shape)
     needed = llvm::SaturatingMultiply<uint64_t>(needed, size);
   if (contents.size() != needed)
-    return createStringError(
-        formatv("{0} takes {1} bytes, but the file has {2} after its header",
-                RankedTensorType::get(*shape, element), needed, contents.size()));
+    return createStringError(formatv(
+        "{0} takes {1} bytes, but the file has {2} after its header",
+        RankedTensorType::get(*shape, element), needed, contents.size()));
 
   Expected<Array> array = Array::create(element, *shape);
   if (!array)

@@ -28,7 +28,9 @@ static Expected<func::FuncOp> chooseEntry(ModuleOp module, StringRef name) {
     return createStringError("the module has no public function");
   SmallVector<StringRef> names =
       llvm::map_to_vector(functions, [](auto f) { return f.getName(); });
-  StringRef wanted = !name.empty() ? name : names.size() == 1 ? names[0] : "main";
+  StringRef wanted = !name.empty()       ? name
+                     : names.size() == 1 ? names[0]
+                                         : "main";
   size_t position = llvm::find(names, wanted) - names.begin();
   if (position == names.size())
     return createStringError(
@@ -68,8 +70,7 @@ static void explainSizes(func::FuncOp function, ArrayRef<Array> arguments) {
     }
   }
   function.walk([](InferShapedTypeOpInterface op) {
-    return WalkResult(isQFFTOp(op) ? inferResultTypes(op)
-                                                         : success());
+    return WalkResult(isQFFTOp(op) ? inferResultTypes(op) : success());
   });
 }
 
@@ -77,8 +78,9 @@ static Error writeResults(ArrayRef<Array> results, ArrayRef<std::string> paths,
                           int sampleRate) {
   std::vector<OutputFile> files;
   for (auto [result, path] : llvm::zip(results, paths)) {
-    Expected<std::string> contents =
-        isAudioPath(path) ? printAudio(result, path, sampleRate) : printNpy(result);
+    Expected<std::string> contents = isAudioPath(path)
+                                         ? printAudio(result, path, sampleRate)
+                                         : printNpy(result);
     if (!contents)
       return createFileError(path, contents.takeError());
     files.push_back({path, std::move(*contents)});
@@ -103,7 +105,8 @@ static LogicalResult run(int argc, char **argv) {
       "input", cl::desc("A .npy or audio file; one for each argument"),
       cl::value_desc("file"), category);
   cl::list<std::string> outputs(
-      "output", cl::desc("A .npy, .wav, .flac or .aiff file; one for each result"),
+      "output",
+      cl::desc("A .npy, .wav, .flac or .aiff file; one for each result"),
       cl::value_desc("file"), category);
   cl::opt<int> outputRate(
       "sample-rate",
@@ -121,7 +124,8 @@ static LogicalResult run(int argc, char **argv) {
   FunctionType type = function->getFunctionType();
   if (inputs.size() != type.getNumInputs())
     return report(formatv("@{0} needs {1} --input, but got {2}",
-                          function->getName(), type.getNumInputs(), inputs.size()));
+                          function->getName(), type.getNumInputs(),
+                          inputs.size()));
   if (outputs.size() != type.getNumResults() && !(benchmark && outputs.empty()))
     return report(formatv("@{0} needs {1} --output, but got {2}",
                           function->getName(), type.getNumResults(),
@@ -131,7 +135,8 @@ static LogicalResult run(int argc, char **argv) {
   std::vector<Array> arguments;
   for (auto [path, argument] : llvm::zip_equal(inputs, type.getInputs())) {
     Expected<Array> array = readInput(path, argument, sampleRate);
-    if (Error error = array ? checkArgument(argument, *array) : array.takeError())
+    if (Error error =
+            array ? checkArgument(argument, *array) : array.takeError())
       return report(createFileError(path, std::move(error)));
     arguments.push_back(std::move(*array));
   }
@@ -151,9 +156,11 @@ static LogicalResult run(int argc, char **argv) {
     return failure();
   if (benchmark)
     llvm::outs() << "compile time: " << formatSeconds(compileTime.count())
-                 << "\nrun time: " << formatSeconds(call->measure(0.25)) << "\n";
-  return report(writeResults(call->getResults(), outputs,
-                             outputRate.getNumOccurrences() ? outputRate : sampleRate));
+                 << "\nrun time: " << formatSeconds(call->measure(0.25))
+                 << "\n";
+  return report(
+      writeResults(call->getResults(), outputs,
+                   outputRate.getNumOccurrences() ? outputRate : sampleRate));
 }
 
 int main(int argc, char **argv) {

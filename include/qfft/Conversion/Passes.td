@@ -10,7 +10,8 @@ def ConvertQFFTToLinalgPass : Pass<"convert-qfft-to-linalg", "ModuleOp"> {
   let description = [{
     The portable lowering. Its output holds only upstream ops, and other ops stay
     as they are. Transforms take O(n log n) for every length, and convolutions
-    insert no zeros.
+    insert no zeros. Bodies take `ui8` and `ui16` to signless integers through
+    `builtin.unrealized_conversion_cast`, as TOSA's lowering does.
   }];
   let options = [
     Option<"keepTarget", "keep-target", "bool", "false",

@@ -67,7 +67,8 @@ private:
 /// the C library.
 LogicalResult checkSymbolsForC(ModuleOp module, StringRef symbolPrefix);
 
-/// A header, valid as C and as C++, that declares the entry points of `program`.
+/// A header, valid as C and as C++, that declares the entry points of
+/// `program`.
 std::string emitHeader(const Program &program, StringRef fileName);
 
 } // namespace mlir::qfft

@@ -31,7 +31,8 @@ public:
   /// Returns whether every rule so far may hold. Only the first broken rule is
   /// reported.
   template <typename... Args>
-  bool require(const Condition &holds, StringRef label, const Args &...message) {
+  bool require(const Condition &holds, StringRef label,
+               const Args &...message) {
     if (broken)
       return false;
     if (holds.isFalse()) {
@@ -58,13 +59,18 @@ public:
                      StringRef expected);
   bool requireResult(Type expected, StringRef label, unsigned position = 0);
   /// Requires an attribute to be in `[least, kMaxSize]`.
-  bool requireSize(int64_t size, int64_t least, StringRef label, StringRef name);
+  bool requireSize(int64_t size, int64_t least, StringRef label,
+                   StringRef name);
   /// Requires an axis in `[-rank, rank)`.
   bool requireAxis(int64_t axis, int64_t rank, StringRef label, StringRef name);
 
   /// Null while inferring.
   Type getResultElement() const;
   bool ok() const { return !broken; }
+
+  /// Whether constant `index` operands count as static without a builder. A
+  /// verifier must not look at other ops.
+  bool seesConstants = false;
 
 private:
   Report report;

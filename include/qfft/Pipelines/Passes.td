@@ -44,7 +44,8 @@ def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
   let description = [{
     `f16` and `bf16` arithmetic goes through `f32`, and conversions that the
     target lacks are expanded in integers, so the code needs no compiler
-    run-time library. Rounding and converting to `i32` become one instruction.
+    run-time library. Rounding and converting to `i32` become one instruction,
+    and `math.tanh` of `f32` becomes a rational function, good to a few ulps.
   }];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
                            "math::MathDialect", "vector::VectorDialect"];

@@ -24,7 +24,9 @@ struct ConvolutionProblem {
   bool isTractable() const;
   /// Whether the lanes run over input channels as well as output channels.
   bool isDepthwise(const Target &target) const;
-  int64_t getLanes(const Target &target) const { return target.getLanes(sumBytes); }
+  int64_t getLanes(const Target &target) const {
+    return target.getLanes(sumBytes);
+  }
   /// How many input channels one lane of one instruction multiplies.
   int64_t getPacking() const;
   /// The bytes of an input or a weight, as the instructions take it.
@@ -49,7 +51,8 @@ struct ConvolutionProblem {
 struct ConvolutionPlan {
   static llvm::Expected<ConvolutionPlan> parse(llvm::StringRef text);
   std::string str() const;
-  llvm::Error verify(const ConvolutionProblem &problem, const Target &target) const;
+  llvm::Error verify(const ConvolutionProblem &problem,
+                     const Target &target) const;
 
   /// The accumulators: neighbouring sites, by vectors of columns.
   int64_t sites, vectors;
@@ -62,10 +65,11 @@ struct ConvolutionPlan {
 /// The columns of the matrix product, sorted into panels that fill the
 /// accumulators.
 struct ConvolutionPanels {
-  ConvolutionPanels(const ConvolutionProblem &problem, const ConvolutionPlan &plan,
-                    const Target &target);
+  ConvolutionPanels(const ConvolutionProblem &problem,
+                    const ConvolutionPlan &plan, const Target &target);
 
-  /// Site `q` and phase `p` of an axis give the output `q * stride + p - shift`.
+  /// Site `q` and phase `p` of an axis give the output `q * stride + p -
+  /// shift`.
   struct Column {
     Spatial phase;
     int64_t channel;
@@ -92,7 +96,8 @@ struct ConvolutionPanels {
 
 /// Up to `count` plans, the one with the least estimated time first.
 std::vector<ConvolutionPlan> planConvolution(const ConvolutionProblem &problem,
-                                             const Target &target, size_t count = 1);
+                                             const Target &target,
+                                             size_t count = 1);
 
 } // namespace mlir::qfft
 

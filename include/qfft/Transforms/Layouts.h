@@ -8,12 +8,13 @@
 namespace mlir::qfft {
 
 /// `qfft.layout_transform`, folded if it can be.
-Value transformLayout(ImplicitLocOpBuilder &b, Value tensor, const Layout &source,
-                      const Layout &target);
+Value transformLayout(ImplicitLocOpBuilder &b, Value tensor,
+                      const Layout &source, const Layout &target);
 
 /// Computes the result of a convolution op by a copy that has these layouts.
-Value convertLayouts(ImplicitLocOpBuilder &b, Operation *conv, const Layout &data,
-                     const Layout &kernel, const Layout &out);
+Value convertLayouts(ImplicitLocOpBuilder &b, Operation *conv,
+                     const Layout &data, const Layout &kernel,
+                     const Layout &out);
 
 } // namespace mlir::qfft
 

@@ -17,6 +17,10 @@ namespace mlir::qfft {
 /// Rewrites composite ops as primitives and upstream ops.
 void populateDecomposePatterns(RewritePatternSet &patterns);
 
+/// Turns dequantize, float convolution, quantize into the integer op where that
+/// is sound, and says in a remark why not where it is not.
+void fuseQuantizedConvolutions(Operation *root);
+
 /// A parameter that holds a function of `input_scale / output_scale`: `fold` if
 /// the scales are constant, and otherwise what `emit` computes.
 Value mapScaleRatio(ImplicitLocOpBuilder &b, RequantizeOp op, Type element,

@@ -37,7 +37,8 @@ def ValidatePass : Pass<"qfft-validate", "ModuleOp"> {
   let description = [{
     Refuses tensors beyond the limits on rank, size and element count; a constant
     quantization scale that is zero, negative or not finite; crossed bounds or
-    ranges; and a zero point or bound outside its storage type.
+    ranges; a zero point or bound outside its storage type; and an attribute that
+    is neither the op's own nor has a dialect prefix.
   }];
 }
 
@@ -63,12 +64,18 @@ def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
 }
 
 def FusePass : Pass<"qfft-fuse", "ModuleOp"> {
-  let summary = "Decide which tensors are never stored";
+  let summary = "Fuse neighbours into kernels, and quantizers into convolutions";
   let description = [{
-    Marks an op `qfft.fused` if its one user can compute it in passing.
+    Turns `dequantize`, `conv2d_transpose`, an optional bias and ReLU, and
+    `quantize` into the integer convolution with `float` rescaling. Where that is
+    unsound, the ops stay and a remark says why.
+
+    Then marks an op `qfft.fused` if its one user can compute it in passing.
     Elementwise ops, views, padding, framing, shifts and layout transforms then
     run in the first loads or the last stores of a transform or a convolution.
+    Transforms that feed each other or an `overlap_add` run tile by tile.
   }];
+  let dependentDialects = ["affine::AffineDialect"] # tensorDialects;
 }
 
 def PlanPass : Pass<"qfft-plan", "ModuleOp"> {

@@ -41,13 +41,12 @@ bool hasTunedKernel(Operation *op, const Target &target);
 
 /// What the op's `qfft.plan` says, or else the cost model's choice. Reports a
 /// plan that does not fit the op.
-FailureOr<std::vector<FftPlan>> getFftPlans(Operation *op,
-                                            const FftDescription &fft,
-                                            const Target &target);
+FailureOr<std::vector<FftPlan>>
+getFftPlans(Operation *op, const FftDescription &fft, const Target &target);
 
-FailureOr<ConvolutionPlan> getConvolutionPlan(Operation *op,
-                                              const ConvolutionDescription &conv,
-                                              const Target &target);
+FailureOr<ConvolutionPlan>
+getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
+                   const Target &target);
 
 /// Up to `count` values for the op's `qfft.plan`, the most promising first.
 /// Empty if no tuned kernel applies.

@@ -69,10 +69,9 @@ LogicalResult inferResultTypes(Operation *op);
 
 namespace detail {
 /// Replaces `op` by what `lower` builds, cast to the written types.
-LogicalResult
-replaceByLowering(Operation *op, PatternRewriter &rewriter,
-                  const RuleFunction &rules,
-                  function_ref<SmallVector<Value>(ImplicitLocOpBuilder &)> lower);
+LogicalResult replaceByLowering(
+    Operation *op, PatternRewriter &rewriter, const RuleFunction &rules,
+    function_ref<SmallVector<Value>(ImplicitLocOpBuilder &)> lower);
 } // namespace detail
 
 /// Creates a qfft op whose result has the inferred shape.
@@ -115,6 +114,9 @@ void addLowering(RewritePatternSet &patterns,
 /// create. Other ops stay as they are.
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
                          function_ref<bool(Operation *)> isChosen = isQFFTOp);
+
+/// Erases the ops whose results are used for nothing, or only for their sizes.
+void eraseUnusedOps(Operation *root);
 
 } // namespace mlir::qfft
 

@@ -26,7 +26,8 @@ static Value reduce(ImplicitLocOpBuilder &b, Value initial, int64_t loopCount,
     maps.push_back(
         AffineMap::getMultiDimMapWithTargets(loopCount, dims, b.getContext()));
   maps.push_back(b.getMultiDimIdentityMap(loopCount).getMajorSubMap(rank));
-  SmallVector<utils::IteratorType> iterators(rank, utils::IteratorType::parallel);
+  SmallVector<utils::IteratorType> iterators(rank,
+                                             utils::IteratorType::parallel);
   iterators.resize(loopCount, utils::IteratorType::reduction);
   return linalg::GenericOp::create(
              b, initial.getType(), inputs, initial, maps, iterators,
@@ -99,9 +100,9 @@ static Value lowerConvolution(ImplicitLocOpBuilder &b,
                               const ConvolutionGeometry &geometry,
                               const Factor &data, const Factor &weight,
                               Value bias, Type element) {
-  Type sumType = isFloat(element)         ? Type(precisionOf(element))
+  Type sumType = isFloat(element)        ? Type(precisionOf(element))
                  : element.isInteger(64) ? element
-                                          : b.getI32Type();
+                                         : b.getI32Type();
   Shape x = getLogicalShape(data.layout, getShape(b, data.tensor), data.axes);
   Shape w =
       getLogicalShape(weight.layout, getShape(b, weight.tensor), weight.axes);
@@ -124,11 +125,11 @@ static Value lowerConvolution(ImplicitLocOpBuilder &b,
           b, makeZero(b, sumType),
           makeEmpty(b, sumType, {x[0], x[2], x[3], w[2], w[3], groups, width}))
           .getResult(0);
-  Value products = reduce(b, zeros, 8, {lhs, rhs},
-                          {{0, 1, 2, 5, 7}, {3, 4, 5, 6, 7}},
-                          [&](ValueRange values, const Expr &sum) {
-                            return sum + Expr(b, values[0]) * Expr(b, values[1]);
-                          });
+  Value products =
+      reduce(b, zeros, 8, {lhs, rhs}, {{0, 1, 2, 5, 7}, {3, 4, 5, 6, 7}},
+             [&](ValueRange values, const Expr &sum) {
+               return sum + Expr(b, values[0]) * Expr(b, values[1]);
+             });
 
   std::array<Taps, 2> taps = {Taps(geometry.axes[0], x[2], w[2]),
                               Taps(geometry.axes[1], x[3], w[3])};
@@ -141,8 +142,8 @@ static Value lowerConvolution(ImplicitLocOpBuilder &b,
   // Only its shape matters: it gives the two inner loops their trip counts.
   Value window = makeEmpty(
       b, sumType, {taps[0].getMostPerOutput(), taps[1].getMostPerOutput()});
-  Value result = reduce(
-      b, initial, 6, window, {{4, 5}}, [&](ValueRange, const Expr &sum) {
+  Value result =
+      reduce(b, initial, 6, window, {{4, 5}}, [&](ValueRange, const Expr &sum) {
         auto loop = [&](int64_t i) {
           return Index(b, linalg::IndexOp::create(b, i).getResult());
         };

@@ -99,7 +99,8 @@ private:
     for (int64_t q : llvm::seq(radix)) {
       terms.push_back(read(input, position, first + q * (n / radix)));
       if (q > 0)
-        terms.back() = terms.back() * readRoot(roots, q == 1 ? turn : q * turn % n);
+        terms.back() =
+            terms.back() * readRoot(roots, q == 1 ? turn : q * turn % n);
     }
     // Summing in pairs rounds less.
     for (size_t next = 0; next + 1 < terms.size(); next += 2)
@@ -137,12 +138,13 @@ private:
     });
     Expr isDone(b, (2 * span == n).materialize(b));
     Index nextSpan = min(2 * span, n / 2);
-    scf::YieldOp::create(b, generate(b, carried, [&](const Shape &position) {
-      ComplexExpr same = read(middle, position, position[axis]);
-      return select(isDone, same,
-                    butterfly(middle, position, n, nextSpan, 2, roots))
-          .join();
-    }));
+    scf::YieldOp::create(
+        b, generate(b, carried, [&](const Shape &position) {
+          ComplexExpr same = read(middle, position, position[axis]);
+          return select(isDone, same,
+                        butterfly(middle, position, n, nextSpan, 2, roots))
+              .join();
+        }));
     return loop.getResult(0);
   }
 
@@ -153,9 +155,11 @@ private:
   /// `j*k = (j^2 + k^2 - (k-j)^2) / 2` turns the transform into a convolution
   /// with a chirp, which transforms of a longer power of two compute.
   Value runBluestein(Value input, const Index &n) {
-    Expr zeros = Expr::fromIndex(b, 2 * n - 1).apply<math::CountLeadingZerosOp>();
-    Index padded = n.getConstant() ? Index(llvm::NextPowerOf2(2 * *n.getConstant() - 1))
-                                   : toIndex(1 << (64 - zeros));
+    Expr zeros =
+        Expr::fromIndex(b, 2 * n - 1).apply<math::CountLeadingZerosOp>();
+    Index padded = n.getConstant()
+                       ? Index(llvm::NextPowerOf2(2 * *n.getConstant() - 1))
+                       : toIndex(1 << (64 - zeros));
     Value roots = makeRoots(padded), halfRoots = makeRoots(2 * n);
     auto chirp = [&](const Index &j) {
       return readRoot(halfRoots, j * j % (2 * n));
@@ -172,10 +176,11 @@ private:
     });
     filter = line.runPasses(filter, padded, roots);
 
-    Value data = build(input, padded, [&](const Shape &position, const Index &j) {
-      ComplexExpr x = read(input, position, min(j, n - 1));
-      return zeroUnless(j < n, x * chirp(j));
-    });
+    Value data =
+        build(input, padded, [&](const Shape &position, const Index &j) {
+          ComplexExpr x = read(input, position, min(j, n - 1));
+          return zeroUnless(j < n, x * chirp(j));
+        });
     data = runPasses(data, padded, roots);
     // The inverse is the same transform between two conjugations.
     data = build(data, padded, [&](const Shape &position, const Index &k) {
@@ -258,12 +263,14 @@ static Value lowerComplexToReal(ImplicitLocOpBuilder &b, FftC2ROp op) {
   const Index &n = lengths.back();
   AxisTransform halved(b, elementType(op.getInput()), axes.pop_back_val(),
                        /*forward=*/false);
-  Value half = transformAxes(b, op.getInput(), axes, lengths, /*forward=*/false);
-  Value full = halved.build(half, n, [&](const Shape &position, const Index &k) {
-    ComplexExpr bin = halved.read(half, position, min(k, n - k));
-    Expr isMirrored(b, (n < 2 * k).materialize(b));
-    return makeEndsReal(b, select(isMirrored, bin.conjugate(), bin), k, n);
-  });
+  Value half =
+      transformAxes(b, op.getInput(), axes, lengths, /*forward=*/false);
+  Value full =
+      halved.build(half, n, [&](const Shape &position, const Index &k) {
+        ComplexExpr bin = halved.read(half, position, min(k, n - k));
+        Expr isMirrored(b, (n < 2 * k).materialize(b));
+        return makeEndsReal(b, select(isMirrored, bin.conjugate(), bin), k, n);
+      });
   return normalize(b, halved.run(full, n), elementType(op.getResult()),
                    op.getNormalization(), lengths);
 }

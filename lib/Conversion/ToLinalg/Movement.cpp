@@ -111,12 +111,13 @@ static Value lowerFrequencies(ImplicitLocOpBuilder &b, OpTy op) {
                                         : Index(b, op.getDynamicSize().front());
   Type element = elementType(op.getResult()), f64 = b.getF64Type();
   Expr span = Expr::fromIndex(b, n).to(f64) * op.getD().convertToDouble();
-  return generate(b, element, getResultShape(b, op), [&](Shape position) -> Value {
-    Index k = position.front();
-    if (std::is_same_v<OpTy, FftFreqOp>)
-      k = select(2 * k < n, k, k - n, b);
-    return (Expr::fromIndex(b, k).to(f64) / span).to(element);
-  });
+  return generate(b, element, getResultShape(b, op),
+                  [&](Shape position) -> Value {
+                    Index k = position.front();
+                    if (std::is_same_v<OpTy, FftFreqOp>)
+                      k = select(2 * k < n, k, k - n, b);
+                    return (Expr::fromIndex(b, k).to(f64) / span).to(element);
+                  });
 }
 
 static Value lowerViewAsComplex(ImplicitLocOpBuilder &b, ViewAsComplexOp op) {
@@ -131,13 +132,13 @@ static Value lowerViewAsComplex(ImplicitLocOpBuilder &b, ViewAsComplexOp op) {
 }
 
 static Value lowerViewAsReal(ImplicitLocOpBuilder &b, ViewAsRealOp op) {
-  return generate(b, elementType(op.getResult()), getResultShape(b, op),
-                  [&](Shape position) -> Value {
-                    Expr isReal(b, (position.pop_back_val() == 0).materialize(b));
-                    auto z = ComplexExpr::split(
-                        b, extract(b, op.getInput(), position));
-                    return select(isReal, z.re, z.im);
-                  });
+  return generate(
+      b, elementType(op.getResult()), getResultShape(b, op),
+      [&](Shape position) -> Value {
+        Expr isReal(b, (position.pop_back_val() == 0).materialize(b));
+        auto z = ComplexExpr::split(b, extract(b, op.getInput(), position));
+        return select(isReal, z.re, z.im);
+      });
 }
 
 void qfft::populateMovementLowerings(RewritePatternSet &patterns) {

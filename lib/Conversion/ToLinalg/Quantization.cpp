@@ -44,7 +44,8 @@ static std::optional<int64_t> getConstant(const Expr &integer) {
 /// For a value that fits. The needless clamp lets x86 narrow by one pack.
 static Expr narrow(const Expr &integer, Type storage) {
   auto [low, high] = storageLimits(storage);
-  return (isI32(storage) ? integer : clamp<double>(integer, low, high)).to(storage);
+  return (isI32(storage) ? integer : clamp<double>(integer, low, high))
+      .to(storage);
 }
 
 namespace {
@@ -167,7 +168,8 @@ static Value lowerDequantize(ImplicitLocOpBuilder &b, DequantizeOp op) {
   Type type = precisionOf(element);
   return mapParameters(b, op, {op.getScale(), op.getZeroPoint()}, {},
                        [&](ArrayRef<Expr> values) -> Value {
-                         Expr steps = subtractToFloat(values[0], values[2], type);
+                         Expr steps =
+                             subtractToFloat(values[0], values[2], type);
                          return (steps * values[1].to(type)).to(element);
                        });
 }
@@ -221,7 +223,8 @@ static Expr shiftSaturating(const Expr &p, const Expr &n) {
 static Value lowerRequantizeFixed(ImplicitLocOpBuilder &b,
                                   RequantizeFixedOp op) {
   Type i32 = b.getI32Type();
-  Type wide = b.getIntegerType(isStorage(elementType(op.getInput())) ? 64 : 128);
+  Type wide =
+      b.getIntegerType(isStorage(elementType(op.getInput())) ? 64 : 128);
   bool shiftsRight = isAtLeast(op.getShift(), 1);
   bool keepsHighWord =
       isAtLeast(op.getShift(), 32) && isAtLeast(op.getMultiplier(), 0);
@@ -248,7 +251,8 @@ static Value lowerRequantizeFixed(ImplicitLocOpBuilder &b,
         // The usual case: all that follows the product fits in 32-bit lanes.
         if (isWord && keepsHighWord && output.hasSmallZeroPoint()) {
           Expr high = (nudged >> 31).to(i32);
-          return output.fromInteger(shiftRounding(high, values[2].to(i32) - 31));
+          return output.fromInteger(
+              shiftRounding(high, values[2].to(i32) - 31));
         }
         Expr steps = shiftRounding(nudged, n);
         if (!shiftsRight) {

@@ -15,10 +15,11 @@ static Value step(ImplicitLocOpBuilder &b, Value x, Value operand,
         .join();
   bool isFloatRoute = viaFloat && isI32(element);
   // Products of two ui8 do not fit in an i16.
-  Type wide = isFloatRoute ? Type(b.getF32Type())
-                           : b.getIntegerType(isI32(element)              ? 64
-                                              : element.isUnsignedInteger() ? 32
-                                                                          : 16);
+  Type wide = isFloatRoute
+                  ? Type(b.getF32Type())
+                  : b.getIntegerType(isI32(element)                ? 64
+                                     : element.isUnsignedInteger() ? 32
+                                                                   : 16);
   Expr lhs = Expr(b, x).to(wide);
   Expr result = combine(lhs, Expr(b, operand).to(wide));
   if (isFloatRoute)
@@ -33,15 +34,15 @@ static Value lowerScale(ImplicitLocOpBuilder &b, OpTy op) {
   SmallVector<Operand> operands = {input};
   for (Value operand : op->getOperands().drop_front())
     operands.push_back(Operand::broadcast(operand, rankOf(input)));
-  return mapElements(
-      b, elementType(input), getShape(b, input), operands,
-      [&](ArrayRef<Expr> values) {
-        Value y = step(b, values[0], values[1], op.getViaFloat(),
-                       std::multiplies<>());
-        if (values.size() == 3)
-          y = step(b, y, values[2], op.getViaFloat(), std::plus<>());
-        return y;
-      });
+  return mapElements(b, elementType(input), getShape(b, input), operands,
+                     [&](ArrayRef<Expr> values) {
+                       Value y = step(b, values[0], values[1], op.getViaFloat(),
+                                      std::multiplies<>());
+                       if (values.size() == 3)
+                         y = step(b, y, values[2], op.getViaFloat(),
+                                  std::plus<>());
+                       return y;
+                     });
 }
 
 void qfft::populateScaleLowerings(RewritePatternSet &patterns) {

@@ -32,10 +32,11 @@ struct Image {
     return Run::along(getPhysicalPosition(layout, position, "NHWC"),
                       layout.findOuter(along), width);
   }
-  bool isChannelsLast() const { return layout.getDims().back().axis == 'C'; }
 
   Port &port;
   const Layout &layout;
+  /// Whether runs should follow the channels, or else the width.
+  bool isChannelsLast;
   Shape shape;
 };
 
@@ -48,23 +49,31 @@ struct SiteBlock {
 class ConvolutionEmitter {
 public:
   ConvolutionEmitter(Kernel &kernel, const ConvolutionDescription &conv,
-                     const ConvolutionPlan &plan, Type result, Port &inPort, Port &outPort)
-      : kernel(kernel), b(kernel.b), conv(conv), problem(conv.problem), plan(plan),
-        panels(problem, plan, kernel.target), tile(kernel, problem, plan.sites, plan.vectors),
-        in{inPort, conv.geometry.data, {}}, out{outPort, conv.geometry.out, {}},
+                     const ConvolutionPlan &plan, Type result, Port &inPort,
+                     Port &outPort)
+      : kernel(kernel), b(kernel.b), conv(conv), problem(conv.problem),
+        plan(plan), panels(problem, plan, kernel.target),
+        tile(kernel, problem, plan.sites, plan.vectors),
+        in{inPort,
+           conv.geometry.data,
+           findContiguousAxis(conv.data) == conv.geometry.data.findOuter('C'),
+           {}},
+        out{outPort, conv.geometry.out, problem.isChannelsLast, {}},
         result(result), scalar(tile.getScalarType()),
         sumType(result.isInteger(64) ? result : tile.getSumType()),
-        lanes(problem.getLanes(kernel.target)), channels(problem.groups * problem.width),
+        lanes(problem.getLanes(kernel.target)),
+        channels(problem.groups * problem.width),
         wordSize(problem.sumBytes / problem.getScalarBytes()) {
     in.shape = getLogicalShape(in.layout, kernel.shapeOf(conv.data), "NHWC");
     out.shape = {in.shape[0], 0, 0, channels};
     for (int i : {0, 1}) {
-      out.shape[1 + i] = problem.axes[i].getOutputSize(in.shape[1 + i], Index(problem.kernel[i]));
+      out.shape[1 + i] = problem.axes[i].getOutputSize(
+          in.shape[1 + i], Index(problem.kernel[i]));
       staged[i] = plan.block[i] + panels.halo[i];
     }
     pitch = problem.groups * problem.getPaddedDepth();
     // Transposes move whole squares.
-    if (!in.isChannelsLast()) {
+    if (!in.isChannelsLast) {
       pitch = alignTo(pitch, lanes * wordSize);
       staged[1] = alignTo(staged[1], lanes);
     }
@@ -77,22 +86,27 @@ public:
     inputShift = tile.getInputShift(elementType(conv.data));
     zeroPoint = problem.isFloat
                     ? Expr(b, sumType, 0)
-                    : readParameter(kernel, conv.inputZeroPoint, 0, sumType) + inputShift;
+                    : readParameter(kernel, conv.inputZeroPoint, 0, sumType) +
+                          inputShift;
     packed = packWeights(kernel, conv, panels, scalar, zeroPoint);
     describePanels();
 
     Shape blocks = {in.shape[0]};
     for (int i : {0, 1})
       blocks.push_back(ceilDiv(countSites(i, 0), plan.block[i]));
-    int64_t cycles = plan.block[0] * plan.block[1] * tapOffsets.size() * plan.vectors *
-                     problem.getPaddedDepth() / problem.getPacking() / 2;
+    int64_t cycles = plan.block[0] * plan.block[1] * tapOffsets.size() *
+                     plan.vectors * problem.getPaddedDepth() /
+                     problem.getPacking() / 2;
     kernel.parallelLoops(blocks, cycles, [&](const Shape &position) {
-      SiteBlock block{position[0], {position[1] * plan.block[0], position[2] * plan.block[1]}};
+      SiteBlock block{
+          position[0],
+          {position[1] * plan.block[0], position[2] * plan.block[1]}};
       inputs = kernel.scratch(scalar, staged[0] * staged[1] * pitch);
       stage(block);
       // Transposes read past the end.
       if (!panels.isDirect)
-        sums = kernel.scratch(sumType, plan.block[0] * problem.axes[0].stride * getSumRowSize() +
+        sums = kernel.scratch(sumType, plan.block[0] * problem.axes[0].stride *
+                                               getSumRowSize() +
                                            lanes * (channels + 1));
       kernel.parallelLoop(panels.panels.size(), cycles / panels.panels.size(),
                           [&](const Index &panel) { sweep(block, panel); });
@@ -104,9 +118,12 @@ public:
 private:
   /// The sites of an axis at which `phase`, or a later one, has an output.
   Index countSites(int i, const Index &phase) const {
-    return ceilDiv(out.shape[1 + i] + panels.shift[i] - phase, problem.axes[i].stride);
+    return ceilDiv(out.shape[1 + i] + panels.shift[i] - phase,
+                   problem.axes[i].stride);
   }
-  int64_t getSumRowSize() const { return plan.block[1] * problem.axes[1].stride * channels; }
+  int64_t getSumRowSize() const {
+    return plan.block[1] * problem.axes[1].stride * channels;
+  }
 
   //===--------------------------------------------------------------------===//
   // Staging
@@ -127,7 +144,7 @@ private:
       Buffer row = inputs.from(down * staged[1] * pitch);
       Index count = select(y >= 0 && y < in.shape[1], end - begin, 0, b);
       Shape first = {block.batch, y, left + begin, 0};
-      if (in.isChannelsLast())
+      if (in.isChannelsLast)
         copyPixels(first, count, row.from(begin * pitch));
       else
         transposePixels(first, begin, count, row);
@@ -138,9 +155,11 @@ private:
 
   void fillBorder(const Buffer &row, const Index &begin, const Index &end) {
     kernel.loop(begin, end, [&](const Index &x) {
-      kernel.forRuns(pitch, lanes * wordSize, [&](const Index &channel, int64_t width) {
-        row.store(x * pitch + channel, broadcast(zeroPoint.to(scalar), width));
-      });
+      kernel.forRuns(pitch, lanes * wordSize,
+                     [&](const Index &channel, int64_t width) {
+                       row.store(x * pitch + channel,
+                                 broadcast(zeroPoint.to(scalar), width));
+                     });
     });
   }
 
@@ -150,29 +169,39 @@ private:
     int64_t partSize = problem.groups * problem.depth / parts;
     kernel.loop(0, count, [&](const Index &x) {
       kernel.loop(0, parts, [&](const Index &part) {
-        kernel.forRuns(partSize, lanes * wordSize, [&](const Index &channel, int64_t width) {
-          row.store(x * pitch + part * padded + channel,
-                    readInputs({first[0], first[1], first[2] + x, part * partSize + channel},
-                               'C', width));
-        });
+        kernel.forRuns(partSize, lanes * wordSize,
+                       [&](const Index &channel, int64_t width) {
+                         row.store(x * pitch + part * padded + channel,
+                                   readInputs({first[0], first[1], first[2] + x,
+                                               part * partSize + channel},
+                                              'C', width));
+                       });
       });
     });
   }
 
   /// Copies each channel's row, joins the channels of a word, and transposes.
-  void transposePixels(const Shape &first, const Index &begin, const Index &count,
-                       const Buffer &row) {
-    int64_t planeCount = alignTo(problem.groups * problem.getPaddedDepth(), lanes * wordSize);
+  void transposePixels(const Shape &first, const Index &begin,
+                       const Index &count, const Buffer &row) {
+    int64_t planeCount =
+        alignTo(problem.groups * problem.getPaddedDepth(), lanes * wordSize);
     Buffer planes = kernel.scratch(scalar, planeCount * staged[1]);
     kernel.loop(0, problem.groups * problem.depth, [&](const Index &channel) {
       Index plane = problem.getPaddedDepth() == problem.depth
                         ? channel
-                        : channel / problem.depth * problem.getPaddedDepth() + channel % problem.depth;
-      kernel.forRuns(count, std::min<int64_t>(lanes * wordSize, llvm::bit_floor<uint64_t>(std::min(staged[1], in.shape[2].getConstant().value_or(staged[1])))),
-                     [&](const Index &x, int64_t width) {
-        planes.store(plane * staged[1] + begin + x,
-                     readInputs({first[0], first[1], first[2] + x, channel}, 'W', width));
-      });
+                        : channel / problem.depth * problem.getPaddedDepth() +
+                              channel % problem.depth;
+      kernel.forRuns(
+          count,
+          std::min<int64_t>(
+              lanes * wordSize,
+              llvm::bit_floor<uint64_t>(std::min(
+                  staged[1], in.shape[2].getConstant().value_or(staged[1])))),
+          [&](const Index &x, int64_t width) {
+            planes.store(plane * staged[1] + begin + x,
+                         readInputs({first[0], first[1], first[2] + x, channel},
+                                    'W', width));
+          });
     });
     Type word = tile.getSumType();
     kernel.loop(0, staged[1] / lanes, [&](const Index &across) {
@@ -183,7 +212,8 @@ private:
             [&](int64_t i) {
               SmallVector<Expr> parts;
               for (int64_t part : llvm::seq(wordSize))
-                parts.push_back(planes.load((channel + i * wordSize + part) * staged[1] + x, lanes));
+                parts.push_back(planes.load(
+                    (channel + i * wordSize + part) * staged[1] + x, lanes));
               return reinterpret(zip(parts), word);
             },
             [&](int64_t i, const Expr &words) {
@@ -198,7 +228,14 @@ private:
   //===--------------------------------------------------------------------===//
 
   /// The fields of a panel's record. Where its segments go comes last.
-  enum Field : uint8_t { FirstTap, TapCount, RowPhase, ColumnPhase, Channel, FirstSegment };
+  enum Field : uint8_t {
+    FirstTap,
+    TapCount,
+    RowPhase,
+    ColumnPhase,
+    Channel,
+    FirstSegment
+  };
 
   int64_t countSegments() const {
     return panels.isDirect ? 0 : plan.vectors * (lanes / panels.segment);
@@ -207,20 +244,24 @@ private:
   void describePanels() {
     for (const auto &[columns, offsets] : panels.panels) {
       const auto &[phase, channel] = columns.front();
-      llvm::append_values(records, tapOffsets.size(), offsets.size(), phase[0], phase[1], channel);
+      llvm::append_values(records, tapOffsets.size(), offsets.size(), phase[0],
+                          phase[1], channel);
       int64_t perVector = lanes / panels.segment;
       for (int64_t segment : llvm::seq(countSegments())) {
-        const auto &first =
-            columns[segment / perVector * lanes + segment % perVector * panels.segment];
-        records.push_back(first.phase[0] * getSumRowSize() + first.phase[1] * channels +
-                          first.channel);
+        const auto &first = columns[segment / perVector * lanes +
+                                    segment % perVector * panels.segment];
+        records.push_back(first.phase[0] * getSumRowSize() +
+                          first.phase[1] * channels + first.channel);
       }
-      int64_t firstInput = problem.isDepthwise(kernel.target)
-                               ? channel
-                               : channel / problem.width * problem.getPaddedDepth();
+      int64_t firstInput =
+          problem.isDepthwise(kernel.target)
+              ? channel
+              : channel / problem.width * problem.getPaddedDepth();
       for (auto [down, across] : offsets)
-        tapOffsets.push_back(((down - panels.leastOffset[0]) * staged[1] + across -
-                              panels.leastOffset[1]) * pitch + firstInput);
+        tapOffsets.push_back(((down - panels.leastOffset[0]) * staged[1] +
+                              across - panels.leastOffset[1]) *
+                                 pitch +
+                             firstInput);
     }
   }
 
@@ -228,37 +269,48 @@ private:
     Lookup lookUp(kernel, records);
     Shape record;
     for (int64_t field : llvm::seq(FirstSegment + countSegments()))
-      record.push_back(lookUp(panel * (FirstSegment + countSegments()) + field));
+      record.push_back(
+          lookUp(panel * (FirstSegment + countSegments()) + field));
     std::array<Index, 2> counts;
     for (int i : {0, 1})
-      counts[i] = min(countSites(i, panels.isDirect ? record[RowPhase + i] : 0) - block.first[i],
-                      plan.block[i]);
+      counts[i] =
+          min(countSites(i, panels.isDirect ? record[RowPhase + i] : 0) -
+                  block.first[i],
+              plan.block[i]);
 
     kernel.loop(0, counts[0], [&](const Index &down) {
-      kernel.loop(0, ceilDiv(max(counts[1], 0), plan.sites), [&](const Index &step) {
-        Index across = step * plan.sites;
-        Kernel::Values all = multiplyTile(panel, record, inputs.from((down * staged[1] + across) * pitch));
-        for (int64_t site : llvm::seq(plan.sites)) {
-          ArrayRef<Expr> row = ArrayRef(all).slice(site * plan.vectors, plan.vectors);
-          if (!panels.isDirect) {
-            keep(row, record, down, across + site);
-            continue;
-          }
-          kernel.branch(site == 0 || across + site < counts[1], [&] {
-            Shape position = {block.batch, down, across + site, record[Channel]};
-            for (int i : {0, 1})
-              position[1 + i] = (block.first[i] + position[1 + i]) * problem.axes[i].stride +
-                                record[RowPhase + i];
-            write(out.run(position, 'C', plan.vectors * lanes), concatenate(row));
+      kernel.loop(
+          0, ceilDiv(max(counts[1], 0), plan.sites), [&](const Index &step) {
+            Index across = step * plan.sites;
+            Kernel::Values all =
+                multiplyTile(panel, record,
+                             inputs.from((down * staged[1] + across) * pitch));
+            for (int64_t site : llvm::seq(plan.sites)) {
+              ArrayRef<Expr> row =
+                  ArrayRef(all).slice(site * plan.vectors, plan.vectors);
+              if (!panels.isDirect) {
+                keep(row, record, down, across + site);
+                continue;
+              }
+              kernel.branch(site == 0 || across + site < counts[1], [&] {
+                Shape position = {block.batch, down, across + site,
+                                  record[Channel]};
+                for (int i : {0, 1})
+                  position[1 + i] = (block.first[i] + position[1 + i]) *
+                                        problem.axes[i].stride +
+                                    record[RowPhase + i];
+                write(out.run(position, 'C', plan.vectors * lanes),
+                      concatenate(row));
+              });
+            }
           });
-        }
-      });
     });
   }
 
   /// Adds `count` steps of channels, from step `first` on.
   Kernel::Values multiplySteps(Kernel::Values registers, const Buffer &data,
-                               const Buffer &weights, const Index &first, int64_t count) {
+                               const Buffer &weights, const Index &first,
+                               int64_t count) {
     int64_t packing = problem.getPacking();
     auto add = [&](Kernel::Values &values, const Index &step) {
       tile.accumulate(values, data.from(step * packing), pitch,
@@ -266,22 +318,25 @@ private:
     };
     // A large tile hides the cost of the loop, and has no register to spare.
     int64_t unrolled = registers.size() >= 10 ? 1 : 2;
-    registers = kernel.reduce(count / unrolled, registers, [&](const Index &i, Kernel::Values values) {
-      for (int64_t step : llvm::seq(unrolled))
-        add(values, first + i * unrolled + step);
-      return values;
-    });
+    registers = kernel.reduce(count / unrolled, registers,
+                              [&](const Index &i, Kernel::Values values) {
+                                for (int64_t step : llvm::seq(unrolled))
+                                  add(values, first + i * unrolled + step);
+                                return values;
+                              });
     for (int64_t step : llvm::seq(count - count % unrolled, count))
       add(registers, first + step);
     return registers;
   }
 
-  Kernel::Values multiplyTile(const Index &panel, const Shape &record, const Buffer &corner) {
+  Kernel::Values multiplyTile(const Index &panel, const Shape &record,
+                              const Buffer &corner) {
     int64_t columns = plan.vectors * lanes;
     int64_t steps = problem.getPaddedDepth() / problem.getPacking();
     SmallVector<Expr> initial;
     for (int64_t vector : llvm::seq(plan.vectors))
-      initial.push_back(packed.initialSums.load(panel * columns + vector * lanes, lanes));
+      initial.push_back(
+          packed.initialSums.load(panel * columns + vector * lanes, lanes));
     bool isWide = sumType != tile.getSumType();
     Kernel::Values start;
     for (int64_t site = 0; site < plan.sites; ++site)
@@ -293,23 +348,28 @@ private:
         [&](const Index &count, Kernel::Values values) {
           Index tap = record[FirstTap] + count;
           Buffer data = corner.from(offsetOf(tap));
-          Buffer weights = packed.weights.from(tap * columns * problem.getPaddedDepth());
+          Buffer weights =
+              packed.weights.from(tap * columns * problem.getPaddedDepth());
           if (!isWide)
             return multiplySteps(values, data, weights, 0, steps);
           // This many products of an i16 and a 9-bit weight fit in an i32.
           constexpr int64_t kSafeProducts = 256;
           int64_t chunk = kSafeProducts / problem.getPacking();
-          auto addChunk = [&](Kernel::Values wide, const Index &first, int64_t size) {
+          auto addChunk = [&](Kernel::Values wide, const Index &first,
+                              int64_t size) {
             Expr zero(b, VectorType::get(lanes, tile.getSumType()), 0);
-            Kernel::Values part = tile.finish(multiplySteps(
-                tile.start(SmallVector<Expr>(plan.vectors, zero)), data, weights, first, size));
+            Kernel::Values part = tile.finish(
+                multiplySteps(tile.start(SmallVector<Expr>(plan.vectors, zero)),
+                              data, weights, first, size));
             for (auto [sum, more] : llvm::zip_equal(wide, part))
               sum = sum + more.to(sumType);
             return wide;
           };
-          values = kernel.reduce(steps / chunk, values, [&](const Index &i, const Kernel::Values &wide) {
-            return addChunk(wide, i * chunk, chunk);
-          });
+          values =
+              kernel.reduce(steps / chunk, values,
+                            [&](const Index &i, const Kernel::Values &wide) {
+                              return addChunk(wide, i * chunk, chunk);
+                            });
           return addChunk(values, steps - steps % chunk, steps % chunk);
         });
     return isWide ? total : tile.finish(total);
@@ -324,14 +384,15 @@ private:
   }
 
   /// Puts the sums of one site into the block's buffer.
-  void keep(ArrayRef<Expr> row, const Shape &record, const Index &down, const Index &across) {
+  void keep(ArrayRef<Expr> row, const Shape &record, const Index &down,
+            const Index &across) {
     Index site = down * problem.axes[0].stride * getSumRowSize() +
                  across * problem.axes[1].stride * channels;
     int64_t perVector = lanes / panels.segment;
     for (int64_t segment : llvm::seq(countSegments()))
       sums.store(site + record[FirstSegment + segment],
-                 pick(row[segment / perVector], segment % perVector * panels.segment,
-                      panels.segment));
+                 pick(row[segment / perVector],
+                      segment % perVector * panels.segment, panels.segment));
   }
 
   void flush(const SiteBlock &block) {
@@ -342,9 +403,10 @@ private:
       end[i] = min(origin[i] + plan.block[i] * axis.stride, out.shape[1 + i]);
     }
     kernel.loop(begin[0], end[0], [&](const Index &y) {
-      Buffer row = sums.from((y - origin[0]) * getSumRowSize() + (begin[1] - origin[1]) * channels);
+      Buffer row = sums.from((y - origin[0]) * getSumRowSize() +
+                             (begin[1] - origin[1]) * channels);
       Shape first = {block.batch, y, begin[1], 0};
-      if (out.isChannelsLast())
+      if (out.isChannelsLast)
         flushPixels(first, end[1] - begin[1], row);
       else
         flushPlanes(first, end[1] - begin[1], row);
@@ -360,16 +422,19 @@ private:
     };
     if (2 * channels <= getEpilogueWidth() && out.layout.findOuter('W') == 2 &&
         out.port.isFlat(2, /*inWholeRows=*/true))
-      return kernel.forRuns(count, llvm::bit_floor<uint64_t>(getEpilogueWidth() / channels),
-                            [&](const Index &x, int64_t pixels) {
-                              Run run = out.run(at(x, 0), 'C', pixels * channels);
-                              run.rowLength = channels;
-                              write(run, row.load(x * channels, pixels * channels));
-                            });
+      return kernel.forRuns(
+          count, llvm::bit_floor<uint64_t>(getEpilogueWidth() / channels),
+          [&](const Index &x, int64_t pixels) {
+            Run run = out.run(at(x, 0), 'C', pixels * channels);
+            run.rowLength = channels;
+            write(run, row.load(x * channels, pixels * channels));
+          });
     kernel.loop(0, count, [&](const Index &x) {
-      kernel.forRuns(channels, getEpilogueWidth(), [&](const Index &channel, int64_t width) {
-        write(out.run(at(x, channel), 'C', width), row.load(x * channels + channel, width));
-      });
+      kernel.forRuns(channels, getEpilogueWidth(),
+                     [&](const Index &channel, int64_t width) {
+                       write(out.run(at(x, channel), 'C', width),
+                             row.load(x * channels + channel, width));
+                     });
     });
   }
 
@@ -379,20 +444,31 @@ private:
     if (channels > 1) {
       planes = kernel.scratch(sumType, alignTo(channels, lanes) * length);
       kernel.loop(0, ceilDiv(count, lanes), [&](const Index &across) {
-        kernel.loop(0, llvm::divideCeil(channels, lanes), [&](const Index &deep) {
-          Index x = across * lanes, channel = deep * lanes;
-          transposeSquare(
-              lanes, [&](int64_t i) { return row.load((x + i) * channels + channel, lanes); },
-              [&](int64_t i, const Expr &words) { planes.store((channel + i) * length + x, words); });
-        });
+        kernel.loop(
+            0, llvm::divideCeil(channels, lanes), [&](const Index &deep) {
+              Index x = across * lanes, channel = deep * lanes;
+              transposeSquare(
+                  lanes,
+                  [&](int64_t i) {
+                    return row.load((x + i) * channels + channel, lanes);
+                  },
+                  [&](int64_t i, const Expr &words) {
+                    planes.store((channel + i) * length + x, words);
+                  });
+            });
       });
     }
-    int64_t widest = std::min(length, out.shape[2].getConstant().value_or(length));
+    int64_t widest =
+        std::min(length, out.shape[2].getConstant().value_or(length));
     kernel.loop(0, channels, [&](const Index &channel) {
-      kernel.forRuns(count, std::min<int64_t>(getEpilogueWidth(), llvm::bit_floor<uint64_t>(widest)),
+      kernel.forRuns(count,
+                     std::min<int64_t>(getEpilogueWidth(),
+                                       llvm::bit_floor<uint64_t>(widest)),
                      [&](const Index &x, int64_t width) {
-                       write(out.run({first[0], first[1], first[2] + x, channel}, 'W', width),
-                             planes.load(channel * length + x, width));
+                       write(
+                           out.run({first[0], first[1], first[2] + x, channel},
+                                   'W', width),
+                           planes.load(channel * length + x, width));
                      });
     });
   }

@@ -26,21 +26,12 @@ static bool isButterfly(const FftPlan &plan) {
   return plan.node == FftPlan::Node::Butterfly;
 }
 
-static void transposeParts(MutableArrayRef<ComplexExpr> rows) {
-  for (Expr ComplexExpr::*part : {&ComplexExpr::re, &ComplexExpr::im}) {
-    SmallVector<Expr> vectors =
-        llvm::map_to_vector(rows, [&](const ComplexExpr &row) { return row.*part; });
-    transpose(vectors);
-    for (auto [row, vector] : llvm::zip_equal(rows, vectors))
-      row.*part = vector;
-  }
-}
-
 namespace {
 
 class CooleyTukey {
 public:
-  CooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind, const Style &style)
+  CooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind,
+              const Style &style)
       : kernel(kernel), first(plan.children[0]), second(plan.children[1]),
         kind(kind), n(plan.n), width(plan.lanes),
         rows(kind == Kind::Complex ? first.n : first.n / 2 + 1),
@@ -71,52 +62,57 @@ private:
                  function_ref<void(const Index &run, const Sequence &)> body) {
     constexpr int64_t kBytesFromAPage = 256, kPrefetchDistance = 8;
     int64_t floatBytes = byteSize(inner.real);
-    bool isHuge = width > 1 && (kind == Kind::Complex ? 2 : 1) * n * floatBytes >
-                                   4 * kernel.target.l2Bytes;
+    bool isHuge =
+        width > 1 && (kind == Kind::Complex ? 2 : 1) * n * floatBytes >
+                         4 * kernel.target.l2Bytes;
     int64_t together =
         isHuge ? std::min(kBytesFromAPage / (2 * width * floatBytes), runs) : 1;
     if (together == 1)
-      return kernel.parallelLoop(runs, estimateCycles(length),
-                                 [&](const Index &run) { body(run, sequenceOf(run)); });
-    kernel.parallelLoop(divideCeilSigned(runs, together), together * estimateCycles(length),
-                        [&](const Index &group) {
-      Index firstRun = kernel.getRunStart(group, together, runs);
-      Sequence panel = Sequence::scratch(kernel, inner, together * (length + 1), isComplex);
-      auto copy = [&] {
-        kernel.loop(0, length, [&](const Index &i) {
-          kernel.unroll(together, [&](const Index &member) {
-            Sequence outside = sequenceOf(firstRun + member);
-            if (outside.prefetch)
- outside.prefetch(i + kPrefetchDistance, !isInput);
-            if (isInput)
-              panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
-            else
-              outside.write(i, 1, panel.read(member * (length + 1) + i, 1));
+      return kernel.parallelLoop(
+          runs, estimateCycles(length),
+          [&](const Index &run) { body(run, sequenceOf(run)); });
+    kernel.parallelLoop(
+        divideCeilSigned(runs, together), together * estimateCycles(length),
+        [&](const Index &group) {
+          Index firstRun = kernel.getRunStart(group, together, runs);
+          Sequence panel = Sequence::scratch(
+              kernel, inner, together * (length + 1), isComplex);
+          auto copy = [&] {
+            kernel.loop(0, length, [&](const Index &i) {
+              kernel.unroll(together, [&](const Index &member) {
+                Sequence outside = sequenceOf(firstRun + member);
+                if (outside.prefetch)
+                  outside.prefetch(i + kPrefetchDistance, !isInput);
+                if (isInput)
+                  panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
+                else
+                  outside.write(i, 1, panel.read(member * (length + 1) + i, 1));
+              });
+            });
+          };
+          if (isInput)
+            copy();
+          kernel.loop(0, together, [&](const Index &member) {
+            Sequence staged = panel.every(member * (length + 1), 1);
+            staged.isDisposable = isInput;
+            body(firstRun + member, staged);
           });
+          if (!isInput)
+            copy();
         });
-      };
-      if (isInput)
-        copy();
-      kernel.loop(0, together, [&](const Index &member) {
-        Sequence staged = panel.every(member * (length + 1), 1);
-        staged.isDisposable = isInput;
-        body(firstRun + member, staged);
-      });
-      if (!isInput)
-        copy();
-    });
   }
 
-void makeTwiddles() {
+  void makeTwiddles() {
     RootTable roots(n);
     int64_t sign = kind == Kind::HalfToReal ? -1 : 1;
-    bool isFactored =
-        width > 1 && hasFactoredTwiddles(n, byteSize(inner.real), kernel.target);
-    twiddles.emplace(kernel, inner.real, columnRuns * rows, isFactored ? 1 : width,
-                     inner.transforms, [&](int64_t entry, int64_t lane) {
-                       int64_t column = std::min(entry / rows * width, second.n - width);
-                       return roots(sign * (entry % rows) * (column + columnLanes[lane]));
-                     });
+    bool isFactored = width > 1 && hasFactoredTwiddles(n, byteSize(inner.real),
+                                                       kernel.target);
+    twiddles.emplace(
+        kernel, inner.real, columnRuns * rows, isFactored ? 1 : width,
+        inner.transforms, [&](int64_t entry, int64_t lane) {
+          int64_t column = std::min(entry / rows * width, second.n - width);
+          return roots(sign * (entry % rows) * (column + columnLanes[lane]));
+        });
     if (isFactored)
       laneTwiddles.emplace(kernel, inner.real, rows, width, width,
                            [&](int64_t row, int64_t lane) {
@@ -124,7 +120,8 @@ void makeTwiddles() {
                            });
   }
 
-  ComplexExpr twiddle(const Index &run, const Index &row, const ComplexExpr &x) const {
+  ComplexExpr twiddle(const Index &run, const Index &row,
+                      const ComplexExpr &x) const {
     if (row.is(0))
       return x;
     ComplexExpr factor = twiddles->read(run * rows + row);
@@ -138,7 +135,8 @@ void makeTwiddles() {
     constexpr int64_t kConflictBytes = 2048, kWayBytes = 4096;
     int64_t rowBytes = second.n * 2 * inner.transforms * byteSize(inner.real);
     bool conflicts = rowBytes % kConflictBytes == 0 &&
-                     rowRuns * std::min<int64_t>(rowBytes, kWayBytes) > kernel.target.l1Bytes;
+                     rowRuns * std::min<int64_t>(rowBytes, kWayBytes) >
+                         kernel.target.l1Bytes;
     pitch = second.n;
     if (in.isDisposable && kind == Kind::Complex && width == 1 && !conflicts) {
       middle = in;
@@ -155,28 +153,34 @@ void makeTwiddles() {
 
   void emitColumns(const Sequence &signal) {
     auto samplesOf = [&](const Index &run) {
-      return signal.every(kernel.getRunStart(run, width, second.n), second.n, columnLanes);
+      return signal.every(kernel.getRunStart(run, width, second.n), second.n,
+                          columnLanes);
     };
-    visitRuns(columnRuns, first.n, kind == Kind::Complex, kind != Kind::HalfToReal, samplesOf,
+    visitRuns(columnRuns, first.n, kind == Kind::Complex,
+              kind != Kind::HalfToReal, samplesOf,
               [&](const Index &run, const Sequence &samples) {
-      Index start = kernel.getRunStart(run, width, second.n);
-      Sequence bins =
-          width == 1 ? middle.every(start, pitch).map(
-                           [&](const Index &row, const Lanes &, const ComplexExpr &x) {
-                             return twiddle(run, row, x);
-                           })
-          : isButterfly(first) ? Sequence::registers(rows)
-                               : Sequence::scratch(kernel, inner, rows);
-      if (kind != Kind::HalfToReal)
-        emitTransform(kernel, first, kind, inner, samples, bins);
-      auto exchangeRun = [&](const Index &rowRun) { exchange(bins, run, start, rowRun); };
-      if (width > 1 && isButterfly(first))
-        kernel.unroll(rowRuns, exchangeRun);
-      else if (width > 1)
-        kernel.loop(0, rowRuns, exchangeRun);
-      if (kind == Kind::HalfToReal)
-        emitTransform(kernel, first, kind, inner, bins, samples);
-    });
+                Index start = kernel.getRunStart(run, width, second.n);
+                Sequence bins =
+                    width == 1 ? middle.every(start, pitch)
+                                     .map([&](const Index &row, const Lanes &,
+                                              const ComplexExpr &x) {
+                                       return twiddle(run, row, x);
+                                     })
+                    : isButterfly(first)
+                        ? Sequence::registers(rows)
+                        : Sequence::scratch(kernel, inner, rows);
+                if (kind != Kind::HalfToReal)
+                  emitTransform(kernel, first, kind, inner, samples, bins);
+                auto exchangeRun = [&](const Index &rowRun) {
+                  exchange(bins, run, start, rowRun);
+                };
+                if (width > 1 && isButterfly(first))
+                  kernel.unroll(rowRuns, exchangeRun);
+                else if (width > 1)
+                  kernel.loop(0, rowRuns, exchangeRun);
+                if (kind == Kind::HalfToReal)
+                  emitTransform(kernel, first, kind, inner, bins, samples);
+              });
   }
 
   /// Moves one square between the bins of a run of columns and `middle`.
@@ -184,13 +188,16 @@ void makeTwiddles() {
                 const Index &rowRun) {
     Index firstRow = kernel.getRunStart(rowRun, width, rows);
     auto rowOf = [&](int64_t lane) { return firstRow + rowLanes[lane]; };
-    auto placeOf = [&](int64_t lane) { return rowRun * pitch + start + columnLanes[lane]; };
+    auto placeOf = [&](int64_t lane) {
+      return rowRun * pitch + start + columnLanes[lane];
+    };
     bool isBackward = kind == Kind::HalfToReal;
     SmallVector<ComplexExpr> square;
     for (int64_t lane : llvm::seq(width))
-      square.push_back(isBackward ? middle.read(placeOf(lane), 1)
-                                  : twiddle(run, rowOf(lane), bins.read(rowOf(lane), 1)));
-    transposeParts(square);
+      square.push_back(
+          isBackward ? middle.read(placeOf(lane), 1)
+                     : twiddle(run, rowOf(lane), bins.read(rowOf(lane), 1)));
+    transpose(square);
     for (int64_t lane : llvm::seq(width)) {
       if (isBackward)
         bins.write(rowOf(lane), 1, twiddle(run, rowOf(lane), square[lane]));
@@ -202,18 +209,21 @@ void makeTwiddles() {
   void emitRows(const Sequence &spectrum) {
     auto binsOf = [&](const Index &run) {
       Index start = kernel.getRunStart(run, width, rows);
-      return kind == Kind::Complex ? spectrum.every(start, first.n, rowLanes) : mirror(spectrum, start);
+      return kind == Kind::Complex ? spectrum.every(start, first.n, rowLanes)
+                                   : mirror(spectrum, start);
     };
-    visitRuns(rowRuns, second.n, /*isComplex=*/true, kind == Kind::HalfToReal, binsOf,
-              [&](const Index &run, const Sequence &bins) {
-      Sequence row = middle.every(run * pitch, 1);
-      row.isDisposable = !isInRegisters;
-      
-      if (kind == Kind::HalfToReal)
-        emitTransform(kernel, second, Kind::Complex, inner, bins.swapped(), row.swapped());
-      else
-        emitTransform(kernel, second, Kind::Complex, inner, row, bins);
-    });
+    visitRuns(rowRuns, second.n, /*isComplex=*/true, kind == Kind::HalfToReal,
+              binsOf, [&](const Index &run, const Sequence &bins) {
+                Sequence row = middle.every(run * pitch, 1);
+                row.isDisposable = !isInRegisters;
+
+                if (kind == Kind::HalfToReal)
+                  emitTransform(kernel, second, Kind::Complex, inner,
+                                bins.swapped(), row.swapped());
+                else
+                  emitTransform(kernel, second, Kind::Complex, inner, row,
+                                bins);
+              });
   }
 
   /// All bins of the rows from `start` on, in terms of half a spectrum.
@@ -242,7 +252,8 @@ void makeTwiddles() {
                   isLow(bin), [&] { low.write(bin, lanes, x); },
                   [&] { high.write(bin, lanes, x); });
             },
-            false, {}};
+            false,
+            {}};
   }
 
   Kernel &kernel;

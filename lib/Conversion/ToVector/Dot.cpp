@@ -13,8 +13,8 @@ using namespace mlir;
 using namespace mlir::qfft;
 using Dot = Target::Dot;
 
-DotTile::DotTile(Kernel &kernel, const ConvolutionProblem &problem, int64_t sites,
-                 int64_t vectors)
+DotTile::DotTile(Kernel &kernel, const ConvolutionProblem &problem,
+                 int64_t sites, int64_t vectors)
     : kernel(kernel), problem(problem), sites(sites), vectors(vectors),
       lanes(problem.getLanes(kernel.target)), packing(problem.getPacking()) {}
 
@@ -25,8 +25,9 @@ Type DotTile::getSumType() const {
 }
 
 Type DotTile::getScalarType() const {
-  return problem.isFloat ? getSumType()
-                         : kernel.b.getIntegerType(8 * problem.getScalarBytes());
+  return problem.isFloat
+             ? getSumType()
+             : kernel.b.getIntegerType(8 * problem.getScalarBytes());
 }
 
 int64_t DotTile::getInputShift(Type type) const {
@@ -36,14 +37,16 @@ int64_t DotTile::getInputShift(Type type) const {
   return 128 * ((problem.dot == Dot::Vnni) - type.isUnsignedInteger());
 }
 
-static Expr call(const Twine &name, const Expr &model, ArrayRef<Value> operands) {
+static Expr call(const Twine &name, const Expr &model,
+                 ArrayRef<Value> operands) {
   ImplicitLocOpBuilder &b = model.getBuilder();
-  return {b, LLVM::CallIntrinsicOp::create(b, model.getType(),
-                                           b.getStringAttr("llvm." + name), operands)
+  return {b, LLVM::CallIntrinsicOp::create(
+                 b, model.getType(), b.getStringAttr("llvm." + name), operands)
                  .getResult(0)};
 }
 
-Expr DotTile::emulate(const Expr &sum, const Expr &inputs, const Expr &weights) const {
+Expr DotTile::emulate(const Expr &sum, const Expr &inputs,
+                      const Expr &weights) const {
   Type i32 = sum.getElementType();
   Expr wide = inputs.to(i32);
   if (problem.dot == Dot::Vnni)
@@ -55,7 +58,8 @@ Expr DotTile::emulate(const Expr &sum, const Expr &inputs, const Expr &weights) 
   return total;
 }
 
-Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs, const Expr &weights) const {
+Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs,
+                          const Expr &weights) const {
   const Target &target = kernel.target;
   if (problem.isFloat)
     return fma(inputs, weights, sum);
@@ -68,27 +72,32 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs, const Expr &weigh
   if (problem.dot == Dot::Sdot)
     return call("aarch64.neon.sdot", sum, {sum, weights, inputs});
   if (target.dot == Dot::Vnni)
-    return call((problem.dot == Dot::Vnni ? "x86.avx512.vpdpbusd." : "x86.avx512.vpdpwssd.") + Twine(8 * target.vectorBytes),
+    return call((problem.dot == Dot::Vnni ? "x86.avx512.vpdpbusd."
+                                          : "x86.avx512.vpdpwssd.") +
+                    Twine(8 * target.vectorBytes),
                 sum, {sum, inputs, weights});
   Expr total = sum + call(target.vectorBytes == 64   ? "x86.avx512.pmaddw.d.512"
-                    : target.vectorBytes == 32 ? "x86.avx2.pmadd.wd"
-                                               : "x86.sse2.pmadd.wd",
-                    sum, {inputs, weights});
+                          : target.vectorBytes == 32 ? "x86.avx2.pmadd.wd"
+                                                     : "x86.sse2.pmadd.wd",
+                          sum, {inputs, weights});
   // LLVM would regroup the sums of an unrolled loop, and run out of registers.
   ImplicitLocOpBuilder &b = kernel.b;
-  return {b, LLVM::InlineAsmOp::create(b, total.getType(), ValueRange{total}, "", "=v,0",
-                                       /*has_side_effects=*/false, /*is_align_stack=*/false,
-                                       LLVM::TailCallKind::None, nullptr, nullptr)
+  return {b, LLVM::InlineAsmOp::create(
+                 b, total.getType(), ValueRange{total}, "", "=v,0",
+                 /*has_side_effects=*/false, /*is_align_stack=*/false,
+                 LLVM::TailCallKind::None, nullptr, nullptr)
                  .getRes()};
 }
 
 /// The channels at `position`, `count` times over.
-Expr DotTile::spread(const Buffer &inputs, const Index &position, int64_t count) const {
+Expr DotTile::spread(const Buffer &inputs, const Index &position,
+                     int64_t count) const {
   Expr channels = inputs.load(position, packing);
   if (packing == 1)
     return widen(channels, count);
   Type word = kernel.b.getIntegerType(8 * packing * problem.getScalarBytes());
-  return reinterpret(widen(reinterpret(channels, word), count), getScalarType());
+  return reinterpret(widen(reinterpret(channels, word), count),
+                     getScalarType());
 }
 
 // `smmla` sums two sites by two columns in a register, so a pair of sites takes
@@ -119,13 +128,15 @@ void DotTile::accumulate(Kernel::Values &registers, const Buffer &inputs,
   for (int64_t site = 0; site < sites; site += together) {
     Expr shared;
     if (together == 2)
-      shared = concatenate({inputs.load(site * pitch, packing),
-                            inputs.load(std::min(site + 1, sites - 1) * pitch, packing)});
+      shared = concatenate(
+          {inputs.load(site * pitch, packing),
+           inputs.load(std::min(site + 1, sites - 1) * pitch, packing)});
     else if (!problem.isDepthwise(kernel.target))
       shared = spread(inputs, site * pitch, lanes);
     for (auto [i, column] : llvm::enumerate(columns)) {
-      *sum = multiplyAdd(*sum, shared ? shared : inputs.load(site * pitch + i * lanes, lanes),
-                         column);
+      *sum = multiplyAdd(
+          *sum, shared ? shared : inputs.load(site * pitch + i * lanes, lanes),
+          column);
       ++sum;
     }
   }
@@ -139,7 +150,8 @@ Kernel::Values DotTile::finish(const Kernel::Values &registers) const {
     for (int64_t vector : llvm::seq(vectors)) {
       const Expr *pair = &registers[2 * (site / 2 * vectors + vector)];
       int64_t first = site % 2 * 2;
-      sums.push_back(pickLanes(pair[0], pair[1], {first, first + 1, first + 4, first + 5}));
+      sums.push_back(pickLanes(pair[0], pair[1],
+                               {first, first + 1, first + 4, first + 5}));
     }
   return sums;
 }

@@ -24,13 +24,14 @@ public:
   Kernel::Values start(ArrayRef<Expr> row) const;
   /// Adds the products of one group of channels. Each site's inputs lie `pitch`
   /// after the last's. The weights of a column lie together.
-  void accumulate(Kernel::Values &registers, const Buffer &inputs, int64_t pitch,
-                  const Buffer &weights) const;
+  void accumulate(Kernel::Values &registers, const Buffer &inputs,
+                  int64_t pitch, const Buffer &weights) const;
   /// The sums of each site, and within it of each vector.
   Kernel::Values finish(const Kernel::Values &registers) const;
 
 private:
-  Expr multiplyAdd(const Expr &sum, const Expr &inputs, const Expr &weights) const;
+  Expr multiplyAdd(const Expr &sum, const Expr &inputs,
+                   const Expr &weights) const;
   Expr emulate(const Expr &sum, const Expr &inputs, const Expr &weights) const;
   Expr spread(const Buffer &inputs, const Index &position, int64_t count) const;
 

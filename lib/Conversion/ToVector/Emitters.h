@@ -8,6 +8,8 @@
 
 namespace mlir::qfft {
 
+/// Narrow elements fill a register, and wider ones then take several.
+int64_t chooseElementwiseWidth(Value tensor, const Target &target);
 /// Computes `tensor` into `out`.
 void emitElementwise(Reader &reader, Value tensor, Port &out);
 
@@ -17,7 +19,8 @@ void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
 
 /// Takes layouts without blocks. The sums reach `out` as elements of `result`.
 void emitConvolution(Kernel &kernel, const ConvolutionDescription &conv,
-                     const ConvolutionPlan &plan, Type result, Port &in, Port &out);
+                     const ConvolutionPlan &plan, Type result, Port &in,
+                     Port &out);
 
 } // namespace mlir::qfft
 

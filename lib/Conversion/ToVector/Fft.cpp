@@ -47,8 +47,8 @@ public:
       Shape origin = locate(position);
       // The next row of a long transform would only crowd out this one.
       bool isShort = getBytes(in) < kernel.target.l2Bytes / 4;
-      transform(isRows ? task.plan.children[0] : task.plan, Style::onLine(real, width),
-                Sequence::along(in.port, origin, task.axis),
+      transform(isRows ? task.plan.children[0] : task.plan,
+                Style::onLine(real, width), readRow(origin, width),
                 Sequence::along(out.port, origin, task.axis),
                 [&](const Side &side, const Index &i, bool isWrite) {
                   if (isShort && isLastAxis())
@@ -75,26 +75,48 @@ private:
     return position;
   }
 
-  bool isLastAxis() const { return task.axis + 1 == static_cast<int64_t>(batch.size()); }
-  int64_t getBytes(const Side &side) const { return side.count * side.getParts() * byteSize(real); }
+  bool isLastAxis() const {
+    return task.axis + 1 == static_cast<int64_t>(batch.size());
+  }
+  int64_t getBytes(const Side &side) const {
+    return side.count * side.getParts() * byteSize(real);
+  }
   /// Past the end of the last axis lies the next row.
   static Shape moved(Shape position, const Index &distance) {
     position.back() = position.back() + distance;
     return position;
   }
 
-  /// Prefetches what the next transform will need in place of element `i`.
-  using Lookahead = function_ref<void(const Side &, const Index &i, bool isWrite)>;
+  /// A check at each load, as for a padded signal, would cut a butterfly into
+  /// pieces. Such a row is first copied in long runs, with few checks.
+  Sequence readRow(const Shape &origin, int64_t width) {
+    Sequence row = Sequence::along(in.port, origin, task.axis);
+    if (!kernel.wouldBranch([&] { row.read(0, std::min(width, in.count)); }))
+      return row;
+    Sequence copy = Sequence::scratch(kernel, Style::onLine(real, width),
+                                      in.count, in.isComplex);
+    constexpr int64_t kRegisters = 8;
+    kernel.forRuns(in.count, kRegisters * width / in.getParts(),
+                   [&](const Index &i, int64_t count) {
+                     copy.write(i, count, row.read(i, count));
+                   });
+    return copy;
+  }
 
-  void transform(const FftPlan &plan, const Style &style, Sequence from, Sequence to,
-                 Lookahead lookAhead) {
-    if (lookAhead && task.isStreaming ) {
+  /// Prefetches what the next transform will need in place of element `i`.
+  using Lookahead =
+      function_ref<void(const Side &, const Index &i, bool isWrite)>;
+
+  void transform(const FftPlan &plan, const Style &style, Sequence from,
+                 Sequence to, Lookahead lookAhead) {
+    if (lookAhead && task.isStreaming) {
       from = from.prefetching([&](const Index &i, bool isWrite) {
         // A transform may write its input, as working space.
         if (!isWrite)
           lookAhead(in, i, isWrite);
       });
-      to = to.prefetching([&](const Index &i, bool isWrite) { lookAhead(out, i, isWrite); });
+      to = to.prefetching(
+          [&](const Index &i, bool isWrite) { lookAhead(out, i, isWrite); });
     }
     if (task.scale != 1)
       to = to.map([&](const Index &, const Lanes &, const ComplexExpr &x) {
@@ -108,12 +130,14 @@ private:
   }
 
   /// Runs the plan between two buffers, which `copy` fills and then empties.
-  void transformStaged(bool inRegisters, Lookahead lookAhead,
-                       function_ref<void(const Side &, const Sequence &)> copy) {
+  void
+  transformStaged(bool inRegisters, Lookahead lookAhead,
+                  function_ref<void(const Side &, const Sequence &)> copy) {
     Style style = Style::inLanes(real, lanes);
     auto allocate = [&](const Side &side) {
-      return inRegisters ? Sequence::registers(side.count)
-                         : Sequence::scratch(kernel, style, side.count, side.isComplex);
+      return inRegisters
+                 ? Sequence::registers(side.count)
+                 : Sequence::scratch(kernel, style, side.count, side.isComplex);
     };
     Sequence from = allocate(in), to = allocate(out);
     from.isDisposable = !inRegisters;
@@ -124,40 +148,45 @@ private:
 
   void emitRows() {
     Index count = product(batch);
-    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly ;
-    kernel.parallelLoop(ceilDiv(count, lanes), 2 * cycles, [&](const Index &run) {
-      // Spare lanes repeat the last row.
-      bool isFull = count.getConstant() >= lanes;
-      Index first = isFull ? kernel.getRunStart(run, lanes, count) : run * lanes;
-      SmallVector<Sequence, 0> inRows, outRows;
-      for (int64_t lane : llvm::seq(lanes)) {
-        Shape origin = locate(
-            delinearize(isFull ? first + lane : min(first + lane, count - 1), batch));
-        inRows.push_back(Sequence::along(in.port, origin, task.axis));
-        outRows.push_back(Sequence::along(out.port, origin, task.axis));
-      }
-      Shape firstRow = locate(delinearize(first, batch));
-      auto lookAhead = [&](const Side &side, const Index &i, bool isWrite) {
-        if (isLastAxis())
-          side.port.prefetch(moved(firstRow, (side.count + i) * lanes), isWrite);
-      };
-      transformStaged(isShort, lookAhead, [&](const Side &side, const Sequence &staged) {
-        bool isInput = &side == &in;
-        int64_t chunk = getChunk(side, isInput);
-        auto move = [&](const Index &step) {
-          Index start = kernel.getRunStart(step, chunk, side.count);
-          if (isInput)
-            transposeIn(inRows, staged, start, chunk);
-          else
-            transposeOut(staged, outRows, start, chunk);
-        };
-        int64_t steps = llvm::divideCeil(side.count, chunk);
-        if (isShort)
-          kernel.unroll(steps, move);
-        else
-          kernel.loop(0, steps, move);
-      });
-    });
+    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly;
+    kernel.parallelLoop(
+        ceilDiv(count, lanes), 2 * cycles, [&](const Index &run) {
+          // Spare lanes repeat the last row.
+          bool isFull = count.getConstant() >= lanes;
+          Index first =
+              isFull ? kernel.getRunStart(run, lanes, count) : run * lanes;
+          SmallVector<Sequence, 0> inRows, outRows;
+          for (int64_t lane : llvm::seq(lanes)) {
+            Shape origin = locate(delinearize(
+                isFull ? first + lane : min(first + lane, count - 1), batch));
+            inRows.push_back(Sequence::along(in.port, origin, task.axis));
+            outRows.push_back(Sequence::along(out.port, origin, task.axis));
+          }
+          Shape firstRow = locate(delinearize(first, batch));
+          auto lookAhead = [&](const Side &side, const Index &i, bool isWrite) {
+            if (isLastAxis())
+              side.port.prefetch(moved(firstRow, (side.count + i) * lanes),
+                                 isWrite);
+          };
+          transformStaged(isShort, lookAhead,
+                          [&](const Side &side, const Sequence &staged) {
+                            bool isInput = &side == &in;
+                            int64_t chunk = getChunk(side, isInput);
+                            auto move = [&](const Index &step) {
+                              Index start =
+                                  kernel.getRunStart(step, chunk, side.count);
+                              if (isInput)
+                                transposeIn(inRows, staged, start, chunk);
+                              else
+                                transposeOut(staged, outRows, start, chunk);
+                            };
+                            int64_t steps = llvm::divideCeil(side.count, chunk);
+                            if (isShort)
+                              kernel.unroll(steps, move);
+                            else
+                              kernel.loop(0, steps, move);
+                          });
+        });
   }
 
   /// How many elements of each row one transpose takes. Memory is transposed as
@@ -198,7 +227,8 @@ private:
         staged.write(start + i, 1, {parts[2 * i], parts[2 * i + 1]});
       return;
     }
-    SmallVector<Expr> re = columnsOf([](const ComplexExpr &x) { return x.re; }), im(lanes);
+    SmallVector<Expr> re = columnsOf([](const ComplexExpr &x) { return x.re; }),
+                      im(lanes);
     if (in.isComplex)
       im = columnsOf([](const ComplexExpr &x) { return x.im; });
     for (int64_t i : llvm::seq(chunk))
@@ -226,8 +256,10 @@ private:
     }
     for (auto [lane, row] : llvm::enumerate(rows))
       row.write(start, chunk,
-                isInterleaved ? deinterleaveLazily(first[lane])
-                              : ComplexExpr{first[lane], second.empty() ? Expr() : second[lane]});
+                isInterleaved
+                    ? deinterleaveLazily(first[lane])
+                    : ComplexExpr{first[lane],
+                                  second.empty() ? Expr() : second[lane]});
   }
 
   /// Unlike `deinterleave`, this leaves the transpose's shuffles alone, so that
@@ -249,12 +281,15 @@ private:
     Index extent = product(ArrayRef(batch).take_back(flat));
     std::fill(batch.end() - flat, batch.end(), 1);
     batch[last] = ceilDiv(extent, lanes);
-    Lanes order = in.isComplex && out.isComplex ? Lanes::paired(lanes, real) : Lanes(lanes);
+    Lanes order = in.isComplex && out.isComplex ? Lanes::paired(lanes, real)
+                                                : Lanes(lanes);
 
     kernel.parallelLoops(batch, cycles, [&](const Shape &position) {
       Shape origin = locate(position);
       Condition isFull = extent >= lanes;
-      origin[last] = select(isFull, kernel.getRunStart(position[last], lanes, extent), 0, kernel.b);
+      origin[last] =
+          select(isFull, kernel.getRunStart(position[last], lanes, extent), 0,
+                 kernel.b);
       auto runAt = [&](const Index &i) {
         Run run = Run::along(origin, last, order);
         run.first[task.axis] = i;
@@ -262,34 +297,45 @@ private:
       };
       if (isFull.isTrue()) {
         Sequence direct{
-            [&](const Index &i, const Lanes &) { return in.port.read(runAt(i)); },
+            [&](const Index &i, const Lanes &) {
+              return in.port.read(runAt(i));
+            },
             [&](const Index &i, const Lanes &, const ComplexExpr &x) {
               out.port.write(runAt(i), x);
             },
-            false, {}};
-        return transform(task.plan.children[0], Style::inLanes(real, lanes), direct, direct,
-                         [&](const Side &side, const Index &i, bool isWrite) {
-                           side.port.prefetch(moved(runAt(i).first, lanes), isWrite);
-                         });
+            false,
+            {}};
+        return transform(
+            task.plan.children[0], Style::inLanes(real, lanes), direct, direct,
+            [&](const Side &side, const Index &i, bool isWrite) {
+              side.port.prefetch(moved(runAt(i).first, lanes), isWrite);
+            });
       }
-      transformStaged(/*inRegisters=*/false, {}, [&](const Side &side, const Sequence &staged) {
-        kernel.loop(0, side.count, [&](const Index &i) {
-          Run run = runAt(i);
-          if (&side == &in)
-            staged.write(i, 1, kernel.chooseParts(isFull, [&] { return in.port.read(run); },
-                                                  [&] { return readFew(run, extent); }));
-          else
-            kernel.branch(isFull, [&] { out.port.write(run, staged.read(i, 1)); },
-                          [&] { writeFew(run, extent, staged.read(i, 1)); });
-        });
-      });
+      transformStaged(
+          /*inRegisters=*/false, {},
+          [&](const Side &side, const Sequence &staged) {
+            kernel.loop(0, side.count, [&](const Index &i) {
+              Run run = runAt(i);
+              if (&side == &in)
+                staged.write(i, 1,
+                             kernel.chooseParts(
+                                 isFull, [&] { return in.port.read(run); },
+                                 [&] { return readFew(run, extent); }));
+              else
+                kernel.branch(
+                    isFull, [&] { out.port.write(run, staged.read(i, 1)); },
+                    [&] { writeFew(run, extent, staged.read(i, 1)); });
+            });
+          });
     });
   }
 
   /// For an `extent` that does not fill the lanes.
   ComplexExpr readFew(const Run &run, const Index &extent) {
-    return gatherElements(kernel, in.isComplex ? ComplexType::get(real) : real, run.lanes,
-                          [&](const Index &i) { return in.port.read(run.at(min(i, extent - 1))); });
+    return gatherElements(kernel, in.isComplex ? ComplexType::get(real) : real,
+                          run.lanes, [&](const Index &i) {
+                            return in.port.read(run.at(min(i, extent - 1)));
+                          });
   }
 
   void writeFew(const Run &run, const Index &extent, const ComplexExpr &x) {
@@ -354,8 +400,8 @@ struct AxisSchedule {
     std::fill_n(strides.begin(), axis, 0);
     if (strides[axis].getConstant() > line)
       strides[axis] = (*ceilDiv(strides[axis], line).getConstant() | 1) * line;
-    return {kernel, kernel.scratch(real, 2 * shape[axis] * strides[axis]), element,
-            shape, strides};
+    return {kernel, kernel.scratch(real, 2 * shape[axis] * strides[axis]),
+            element, shape, strides};
   }
 
   bool isStreaming() const {
@@ -368,8 +414,8 @@ struct AxisSchedule {
   void emitAxis(int64_t axis, const Shape &prefix, double scale, Port &in,
                 Port &out) const {
     size_t listed = llvm::find(fft.axes, axis) - fft.axes.begin();
-    AxisPass::Task task{axis, plans[listed], fft.problems[listed].kind,
-                        fft.isForward, scale, isStreaming()};
+    AxisPass::Task task{axis,          plans[listed], fft.problems[listed].kind,
+                        fft.isForward, scale,         isStreaming()};
     AxisPass(kernel, real, task, prefix, shape, in, out).emit();
   }
 };
@@ -379,15 +425,17 @@ struct AxisSchedule {
 void qfft::emitFft(Kernel &kernel, const FftDescription &fft,
                    ArrayRef<FftPlan> plans, const Shape &shape, Port &in,
                    Port &out) {
-  AxisSchedule schedule{kernel, fft, plans, partType(elementType(fft.input)), shape};
+  AxisSchedule schedule{kernel, fft, plans, partType(elementType(fft.input)),
+                        shape};
   double count = 1;
   for (auto [axis, problem] : llvm::zip_equal(fft.axes, fft.problems)) {
     count *= problem.n;
-    schedule.shape[axis] = problem.kind == Kind::Complex ? problem.n : problem.n / 2 + 1;
+    schedule.shape[axis] =
+        problem.kind == Kind::Complex ? problem.n : problem.n / 2 + 1;
   }
   double scale = fft.normalization == Normalization::None ? 1
-                 : fft.normalization == Normalization::N  ? 1 / count
-                                                          : 1 / std::sqrt(count);
+                 : fft.normalization == Normalization::N ? 1 / count
+                                                         : 1 / std::sqrt(count);
   SmallVector<int64_t> axes = fft.axes;
   llvm::sort(axes);
   schedule.emit(axes, {}, scale, in, out);

@@ -28,8 +28,9 @@ static bool isPositional(Value value, Block *body) {
   // `canVectorize` checks the operands of an index.
   return value.getType().isIndex() ||
          (value.getType().isInteger(1) &&
-          llvm::all_of(op->getOperands(),
-                       [&](Value operand) { return isPositional(operand, body); }));
+          llvm::all_of(op->getOperands(), [&](Value operand) {
+            return isPositional(operand, body);
+          }));
 }
 
 static bool isLinear(AffineExpr expr) {
@@ -57,7 +58,8 @@ static bool canVectorizeInBody(Operation &op, Block *body) {
   if (isa<UnrealizedConversionCastOp>(op))
     return op.getNumOperands() == 1 &&
            signless(type) == signless(op.getOperand(0).getType());
-  if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op.getDialect()) ||
+  if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+          op.getDialect()) ||
       !(isa<arith::ConstantOp>(op) || op.hasTrait<OpTrait::Elementwise>()))
     return false;
   if (isPosition(op.getResult(0)))
@@ -138,12 +140,15 @@ private:
     for (Value operand : inner->getOperands())
       if (operand.getType().isIndex()) {
         Position position = getPosition(operand);
-        mapping.map(operand, (atLast ? last(position) : position.first).materialize(b));
+        mapping.map(operand,
+                    (atLast ? last(position) : position.first).materialize(b));
       }
     return b.clone(*inner, mapping)->getResult(0);
   }
 
-  void require(const Condition &condition) { isRegular = isRegular && condition; }
+  void require(const Condition &condition) {
+    isRegular = isRegular && condition;
+  }
 
   void emitPosition(Operation *inner) {
     Value result = inner->getResult(0);
@@ -175,7 +180,8 @@ private:
         })
         .Case([&](tensor::DimOp dim) {
           return Position{
-              reader.kernel.shapeOf(dim.getSource())[*dim.getConstantIndex()], 0};
+              reader.kernel.shapeOf(dim.getSource())[*dim.getConstantIndex()],
+              0};
         })
         .Case([&](arith::AddIOp) {
           return Position{in[0].first + in[1].first, in[0].step + in[1].step};
@@ -202,10 +208,12 @@ private:
       return pickStep({&b, truths.lookupOrDefault(choice.getCondition())});
 
     auto compare = dyn_cast<arith::CmpIOp>(inner);
-    bool isEquality = compare && (compare.getPredicate() == arith::CmpIPredicate::eq ||
-                                  compare.getPredicate() == arith::CmpIPredicate::ne);
+    bool isEquality =
+        compare && (compare.getPredicate() == arith::CmpIPredicate::eq ||
+                    compare.getPredicate() == arith::CmpIPredicate::ne);
     if (isEquality || isa<arith::MinSIOp, arith::MaxSIOp>(inner)) {
-      Index before = in[0].first - in[1].first, after = last(in[0]) - last(in[1]);
+      Index before = in[0].first - in[1].first,
+            after = last(in[0]) - last(in[1]);
       Index least = min(before, after), most = max(before, after);
       if (isEquality) {
         require(least > 0 || most < 0 || least == most);
@@ -216,14 +224,17 @@ private:
     }
 
     // These never turn back, so equal ends mean equal values between them.
-    bool divides = isa<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp,
-                       arith::CeilDivSIOp, arith::ShRSIOp, arith::ShRUIOp>(inner);
+    bool divides =
+        isa<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp,
+            arith::CeilDivSIOp, arith::ShRSIOp, arith::ShRUIOp>(inner);
     if ((divides && in[1].step.is(0)) ||
         (compare && compare.getPredicate() <= arith::CmpIPredicate::sge)) {
-      require({&b, Expr(b, first) == Expr(b, emitAtEnd(inner, /*atLast=*/true))});
+      require(
+          {&b, Expr(b, first) == Expr(b, emitAtEnd(inner, /*atLast=*/true))});
       return 0;
     }
-    bool isRemainder = isa<arith::RemUIOp, arith::RemSIOp>(inner) && in[1].step.is(0);
+    bool isRemainder =
+        isa<arith::RemUIOp, arith::RemSIOp>(inner) && in[1].step.is(0);
     if (!isRemainder) {
       require(false);
       return 0;
@@ -234,15 +245,20 @@ private:
   }
 
   /// `variesByRow` says whether the positions follow the last axis but one.
-  ComplexExpr readAt(Value tensor, ArrayRef<Position> position, bool variesByRow) {
+  ComplexExpr readAt(Value tensor, ArrayRef<Position> position,
+                     bool variesByRow) {
     bool repeatsRow = run.rowLength != 0 && !variesByRow;
-    Run source{{}, {}, repeatsRow ? Lanes(run.rowLength) : run.lanes,
+    Run source{{},
+               {},
+               repeatsRow ? Lanes(run.rowLength) : run.lanes,
                repeatsRow ? 0 : run.rowLength};
     for (const Position &along : position) {
       source.first.push_back(along.first);
       source.step.push_back(along.step);
     }
-    return reader.read(tensor, source).map([&](const Expr &part) { return repeat(part, width); });
+    return reader.read(tensor, source).map([&](const Expr &part) {
+      return repeat(part, width);
+    });
   }
 
   ComplexExpr emitElements(Value value) {
@@ -253,19 +269,21 @@ private:
       if (!isa<TensorType>(operand.get().getType()))
         return getElements(operand.get());
       AffineMap map = op.getMatchingIndexingMap(&operand);
-      return readAt(operand.get(),
-                    llvm::map_to_vector(map.getResults(),
-                                        [&](AffineExpr e) { return evaluate(e); }),
-                    map.isFunctionOfDim(map.getNumDims() - 2));
+      return readAt(
+          operand.get(),
+          llvm::map_to_vector(map.getResults(),
+                              [&](AffineExpr e) { return evaluate(e); }),
+          map.isFunctionOfDim(map.getNumDims() - 2));
     }
     Operation *inner = value.getDefiningOp();
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
     return TypeSwitch<Operation *, ComplexExpr>(inner)
         .Case([&](tensor::ExtractOp extract) {
           return readAt(extract.getTensor(),
-                        llvm::map_to_vector(extract.getIndices(), [&](Value index) {
-                          return getPosition(index);
-                        }), /*variesByRow=*/false);
+                        llvm::map_to_vector(
+                            extract.getIndices(),
+                            [&](Value index) { return getPosition(index); }),
+                        /*variesByRow=*/false);
         })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
@@ -273,25 +291,31 @@ private:
         .Case<arith::IndexCastOp, arith::IndexCastUIOp>([&](Operation *) {
           Position position = getPosition(inner->getOperand(0));
           auto spread = [&](const Index &index) {
-            return broadcast(Expr::fromIndex(b, index).to(value.getType()), width);
+            return broadcast(Expr::fromIndex(b, index).to(value.getType()),
+                             width);
           };
-          Expr offsets = run.lanes.getOffsets(b, b.getI64Type()).to(value.getType());
+          Expr offsets =
+              run.lanes.getOffsets(b, b.getI64Type()).to(value.getType());
           offsets = offsets * spread(position.step);
           return ComplexExpr{spread(position.first) + offsets, {}};
         })
-        .Case([&](complex::CreateOp) { return ComplexExpr{operand(0).re, operand(1).re}; })
+        .Case([&](complex::CreateOp) {
+          return ComplexExpr{operand(0).re, operand(1).re};
+        })
         .Case([&](complex::ReOp) { return ComplexExpr{operand(0).re, {}}; })
         .Case([&](complex::ImOp) { return ComplexExpr{operand(0).im, {}}; })
         .Case([&](UnrealizedConversionCastOp) { return operand(0); })
         .Case([&](arith::SelectOp choice) {
           ComplexExpr ifTrue = operand(1), ifFalse = operand(2);
           Value truth = truths.lookupOrNull(choice.getCondition());
-          return select(truth ? Expr(b, truth) : operand(0).re, ifTrue, ifFalse);
+          return select(truth ? Expr(b, truth) : operand(0).re, ifTrue,
+                        ifFalse);
         })
         .Default([&](Operation *) {
           IRMapping mapping;
           for (Value scalar : inner->getOperands())
-            mapping.map(scalar, Value(fromCarrier(getElements(scalar).re, scalar.getType())));
+            mapping.map(scalar, Value(fromCarrier(getElements(scalar).re,
+                                                  scalar.getType())));
           Value result = b.clone(*inner, mapping)->getResult(0);
           result.setType(VectorType::get(width, value.getType()));
           return ComplexExpr{toCarrier({b, result}), {}};
@@ -311,10 +335,12 @@ private:
 
 } // namespace
 
-ComplexExpr qfft::computeGeneric(Reader &reader, OpResult result, const Run &run) {
+ComplexExpr qfft::computeGeneric(Reader &reader, OpResult result,
+                                 const Run &run) {
   auto op = cast<linalg::GenericOp>(result.getOwner());
   BodyEmitter body(reader, op, run);
-  Value yielded = op.getBody()->getTerminator()->getOperand(result.getResultNumber());
+  Value yielded =
+      op.getBody()->getTerminator()->getOperand(result.getResultNumber());
   return reader.computeIfRegular(result, run, body.emitPositions(),
                                  [&] { return body.getElements(yielded); });
 }

@@ -20,13 +20,15 @@ Type Buffer::getScalarType() const { return elementType(memref); }
 
 Expr Buffer::load(const Index &position, int64_t width) const {
   ImplicitLocOpBuilder &b = *builder;
-  return {b, vector::LoadOp::create(b, VectorType::get(width, getScalarType()),
-                                    memref, (offset + position).materialize(b))};
+  return {b,
+          vector::LoadOp::create(b, VectorType::get(width, getScalarType()),
+                                 memref, (offset + position).materialize(b))};
 }
 
 Expr Buffer::loadScalar(const Index &position) const {
   ImplicitLocOpBuilder &b = *builder;
-  return {b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))};
+  return {
+      b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))};
 }
 
 void Buffer::store(const Index &position, const Expr &vector) const {
@@ -42,7 +44,8 @@ void Buffer::store(const Index &position, const Expr &vector) const {
 
 void Buffer::prefetch(const Index &position, bool isWrite) const {
   memref::PrefetchOp::create(*builder, memref,
-                             (offset + position).materialize(*builder), isWrite, /*localityHint=*/3, /*isDataCache=*/true);
+                             (offset + position).materialize(*builder), isWrite,
+                             /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 /// Pointers have no type in LLVM, so this cast cancels once both sides are
@@ -75,7 +78,8 @@ OpBuilder::InsertionGuard Kernel::moveToStart() {
 }
 
 void Kernel::loop(const Index &begin, const Index &end, Body body) {
-  if (std::optional<int64_t> trips = (end - begin).getConstant(); trips && *trips <= 1) {
+  if (std::optional<int64_t> trips = (end - begin).getConstant();
+      trips && *trips <= 1) {
     if (*trips == 1)
       body(begin);
     return;
@@ -106,8 +110,9 @@ void Kernel::share(const Index &count, const Index &cycles,
     return body(0, count);
 
   auto emitShared = [&] {
-    auto loop = scf::ForallOp::create(b, ArrayRef<OpFoldResult>{b.getIndexAttr(threads)},
-                                      ValueRange(), std::nullopt);
+    auto loop = scf::ForallOp::create(
+        b, ArrayRef<OpFoldResult>{b.getIndexAttr(threads)}, ValueRange(),
+        std::nullopt);
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(loop.getBody());
     Index thread(b, loop.getInductionVar(0));
@@ -132,7 +137,8 @@ Shape qfft::delinearize(const Index &flat, ArrayRef<Index> shape) {
   Shape position(shape.size());
   Index rest = flat;
   for (size_t dim = shape.size(); dim-- > 0;) {
-    if (llvm::all_of(shape.take_front(dim), [](auto &size) { return size.is(1); })) {
+    if (llvm::all_of(shape.take_front(dim),
+                     [](auto &size) { return size.is(1); })) {
       position[dim] = rest;
       break;
     }
@@ -153,16 +159,18 @@ static SmallVector<Value> toValues(ArrayRef<Expr> values) {
 }
 
 static Kernel::Values toExprs(ImplicitLocOpBuilder &b, ValueRange values) {
-  return llvm::map_to_vector(values, [&](Value value) { return Expr(b, value); });
+  return llvm::map_to_vector(values,
+                             [&](Value value) { return Expr(b, value); });
 }
 
-Kernel::Values Kernel::reduce(const Index &count, const Values &initial,
-                              function_ref<Values(const Index &, Values)> body) {
+Kernel::Values
+Kernel::reduce(const Index &count, const Values &initial,
+               function_ref<Values(const Index &, Values)> body) {
   if (count.is(0) || count.is(1))
     return count.is(0) ? initial : body(0, initial);
   SmallVector<Value> bounds = materializeAll(b, {0, count, 1});
-  auto loop = scf::ForOp::create(b, bounds[0], bounds[1], bounds[2],
-                                 toValues(initial));
+  auto loop =
+      scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], toValues(initial));
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
   scf::YieldOp::create(b, toValues(body(Index(b, loop.getInductionVar()),
@@ -212,13 +220,25 @@ void Kernel::branch(const Condition &condition, function_ref<void()> ifTrue,
   choose(condition, [&] { return run(ifTrue); }, [&] { return run(ifFalse); });
 }
 
+bool Kernel::wouldBranch(function_ref<void()> body) {
+  auto trial = scf::ExecuteRegionOp::create(b, TypeRange());
+  OpBuilder::InsertionGuard guard(b);
+  Block *block = b.createBlock(&trial.getRegion());
+  body();
+  bool branches = llvm::any_of(
+      *block, [](Operation &op) { return op.getNumRegions() > 0; });
+  trial.erase();
+  return branches;
+}
+
 void Kernel::assumeRange(const Index &index, int64_t least, int64_t most) {
   if (index.getTerms().size() == 1 && index.getOffset() == 0 &&
       index.getTerms().front().second == 1)
     ranges[index.getTerms().front().first] = {least, most};
 }
 
-Index Kernel::getRunStart(const Index &run, int64_t width, const Index &extent) {
+Index Kernel::getRunStart(const Index &run, int64_t width,
+                          const Index &extent) {
   if (extent.isKnownMultipleOf(width))
     return run * width;
   Index begin = min(run * width, extent - width);
@@ -234,8 +254,11 @@ void Kernel::forRuns(const Index &extent, int64_t width,
     width = *size <= kOddWidthLimit ? std::max<int64_t>(*size, 1)
                                     : llvm::bit_floor<uint64_t>(*size);
   auto cover = [&](int64_t lanes) {
-    parallelLoop(ceilDiv(extent, lanes), std::max<int64_t>(lanes / kElementsPerCycle, 1),
-                 [&](const Index &run) { body(getRunStart(run, lanes, extent), lanes); });
+    parallelLoop(ceilDiv(extent, lanes),
+                 std::max<int64_t>(lanes / kElementsPerCycle, 1),
+                 [&](const Index &run) {
+                   body(getRunStart(run, lanes, extent), lanes);
+                 });
   };
   if (width == 1)
     return cover(1);
@@ -274,7 +297,9 @@ Buffer Kernel::scratch(Type scalar, const Index &count) {
 Buffer Kernel::flatten(Value memref, const Index &elements) {
   Type element = elementType(memref);
   Type scalar = element.isInteger(1) ? b.getI8Type() : getCarrier(element);
-  return {&b, viewFlat(b, memref, scalar, elements * (isComplex(element) ? 2 : 1)), 0};
+  return {&b,
+          viewFlat(b, memref, scalar, elements * (isComplex(element) ? 2 : 1)),
+          0};
 }
 
 Buffer Kernel::table(DenseElementsAttr values) {
@@ -288,7 +313,8 @@ Buffer Kernel::table(DenseElementsAttr values) {
 Buffer Kernel::read(Value tensor) {
   if (!buffers.contains(tensor)) {
     OpBuilder::InsertionGuard guard = moveToStart();
-    auto type = MemRefType::get(tensorType(tensor).getShape(), elementType(tensor));
+    auto type =
+        MemRefType::get(tensorType(tensor).getShape(), elementType(tensor));
     Value memref = bufferization::ToBufferOp::create(b, type, tensor,
                                                      /*read_only=*/true);
     buffers[tensor] = flatten(memref, product(shapeOf(tensor)));
@@ -316,11 +342,15 @@ Index Lookup::operator()(const Index &i) {
     return values.empty() ? 0 : values.front();
   ImplicitLocOpBuilder &b = kernel.b;
   if (!buffer) {
-    Type word = b.getIntegerType(llvm::all_of(values, llvm::isInt<32>) ? 32 : 64);
-    buffer = kernel.table(makeIntegers(RankedTensorType::get(values.size(), word),
-                                       [&](int64_t entry) { return values[entry]; }));
+    Type word =
+        b.getIntegerType(llvm::all_of(values, llvm::isInt<32>) ? 32 : 64);
+    buffer = kernel.table(
+        makeIntegers(RankedTensorType::get(values.size(), word),
+                     [&](int64_t entry) { return values[entry]; }));
   }
-  return {b, arith::IndexCastOp::create(b, b.getIndexType(), buffer->loadScalar(i)).getResult()};
+  return {b,
+          arith::IndexCastOp::create(b, b.getIndexType(), buffer->loadScalar(i))
+              .getResult()};
 }
 
 Value Kernel::finish() {

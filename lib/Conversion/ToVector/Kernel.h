@@ -58,6 +58,9 @@ public:
   void branch(const Condition &condition, function_ref<void()> ifTrue,
               function_ref<void()> ifFalse = {});
 
+  /// Whether `body` would emit a branch or a loop. It leaves nothing behind.
+  bool wouldBranch(function_ref<void()> body);
+
   /// Where run number `run` of `width` starts in `extent`. The last run moves
   /// back to end with the extent, and so repeats some work but needs no mask.
   Index getRunStart(const Index &run, int64_t width, const Index &extent);

@@ -40,7 +40,8 @@ Memory::Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape,
       strides(std::move(strides)) {}
 
 Memory::Memory(Kernel &kernel, Buffer buffer, Type element, const Shape &shape)
-    : Memory(kernel, std::move(buffer), element, shape, getDenseStrides(shape)) {}
+    : Memory(kernel, std::move(buffer), element, shape,
+             getDenseStrides(shape)) {}
 
 Index Memory::getOffset(ArrayRef<Index> position) const {
   Index offset;
@@ -83,7 +84,8 @@ void Memory::prefetch(ArrayRef<Index> position, bool isWrite) {
 }
 
 ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
-  ComplexExpr values = parts == 2 ? deinterleave(scalars) : ComplexExpr{scalars, {}};
+  ComplexExpr values =
+      parts == 2 ? deinterleave(scalars) : ComplexExpr{scalars, {}};
   return values.map([&](Expr part) {
     return lanes.arrange(element.isInteger(1) ? part.to(element) : part);
   });
@@ -97,20 +99,23 @@ ComplexExpr Memory::readWithStep(const Index &offset, const Index &step,
   if (step.is(-1))
     return readWithStep(offset - (width - 1), 1, lanes.reversed());
   if (step.is(0))
-    return readWithStep(offset, 1, 1).map(
-        [&](const Expr &part) { return widen(part, width); });
+    return readWithStep(offset, 1, 1).map([&](const Expr &part) {
+      return widen(part, width);
+    });
   // One part of pairs: load them whole, as the other part will.
   int64_t part = offset.getOffset() & 1;
   if (step.is(2) && parts == 1 && shape.back().is(2) &&
       (offset - part).isKnownMultipleOf(2))
-    return toElements(pick(buffer.load(offset - part, 2 * width), part, width, 2), lanes);
+    return toElements(
+        pick(buffer.load(offset - part, 2 * width), part, width, 2), lanes);
   SmallVector<Value> scalars;
   for (int64_t i : llvm::seq(width * parts))
     scalars.push_back(
         buffer.loadScalar((offset + step * (i / parts)) * parts + i % parts));
   ImplicitLocOpBuilder &b = kernel->b;
   auto type = VectorType::get(width * parts, buffer.getScalarType());
-  return toElements({b, vector::FromElementsOp::create(b, type, scalars)}, lanes);
+  return toElements({b, vector::FromElementsOp::create(b, type, scalars)},
+                    lanes);
 }
 
 ComplexExpr Memory::read(const Run &run) {
@@ -139,20 +144,22 @@ void Memory::write(const Run &run, const ComplexExpr &values) {
     buffer.store((offset + step * i) * parts, pick(scalars, i * parts, parts));
 }
 
-ComplexExpr qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
-                                 function_ref<ComplexExpr(const Index &)> element) {
+ComplexExpr
+qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
+                     function_ref<ComplexExpr(const Index &)> element) {
   ImplicitLocOpBuilder &b = kernel.b;
   Expr zero(b, VectorType::get(lanes.size(), getCarrier(type)), 0);
   Expr offsets = lanes.getOffsets(b, b.getI32Type());
   // A blend is quicker than an insertion at a variable lane.
-  return ComplexExpr::fromParts(kernel.reduce(
-      lanes.size(), Kernel::Values(isComplex(type) ? 2 : 1, zero),
-      [&](const Index &i, const Kernel::Values &parts) {
-        ComplexExpr next = element(i).map(
-            [&](const Expr &part) { return widen(part, lanes.size()); });
-        Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
-        return select(offsets == broadcast(lane, lanes.size()), next,
-                      ComplexExpr::fromParts(parts))
-            .getParts();
-      }));
+  return ComplexExpr::fromParts(
+      kernel.reduce(lanes.size(), Kernel::Values(isComplex(type) ? 2 : 1, zero),
+                    [&](const Index &i, const Kernel::Values &parts) {
+                      ComplexExpr next = element(i).map([&](const Expr &part) {
+                        return widen(part, lanes.size());
+                      });
+                      Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
+                      return select(offsets == broadcast(lane, lanes.size()),
+                                    next, ComplexExpr::fromParts(parts))
+                          .getParts();
+                    }));
 }

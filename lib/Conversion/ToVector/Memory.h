@@ -41,7 +41,8 @@ public:
 class Memory final : public Port {
 public:
   /// Strides count elements.
-  Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape, Shape strides);
+  Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape,
+         Shape strides);
   /// Dense and row-major.
   Memory(Kernel &kernel, Buffer buffer, Type element, const Shape &shape);
 
@@ -59,7 +60,8 @@ public:
 
 private:
   Index getOffset(ArrayRef<Index> position) const;
-  ComplexExpr readWithStep(const Index &offset, const Index &step, const Lanes &lanes);
+  ComplexExpr readWithStep(const Index &offset, const Index &step,
+                           const Lanes &lanes);
   ComplexExpr toElements(const Expr &scalars, const Lanes &lanes) const;
 
   Kernel *kernel;

@@ -1,5 +1,6 @@
 //===- Pass.cpp - Lower qfft ops to tuned kernels -------------------------===//
 
+#include "Chain.h"
 #include "Emitters.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -7,11 +8,11 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Iterators.h"
+
 #include "qfft/Conversion/Passes.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Layouts.h"
@@ -27,12 +28,15 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 /// Once the portable lowering has taken the rest, these ops have tuned kernels.
-static bool hasKernel(Operation *op) { return isQFFTOp(op) && !isReadable(op); }
+static bool hasKernel(Operation *op) {
+  return isQFFTOp(op) && !isReadable(op) && !isa<OverlapAddOp>(op);
+}
 
 template <typename OpTy>
 static bool hasBlockedLayout(OpTy op) {
   ConvolutionGeometry geometry = op.getGeometry();
-  return geometry.data.isBlocked() || geometry.kernel.isBlocked() || geometry.out.isBlocked();
+  return geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
+         geometry.out.isBlocked();
 }
 
 /// Moves blocked layouts into transforms that are fused with the convolution.
@@ -43,7 +47,8 @@ static Value unblock(ImplicitLocOpBuilder &b, OpTy op) {
     return layout.isBlocked() ? Layout::get(plain) : layout;
   };
   Value result = convertLayouts(b, op, choose(geometry.data, "NHWC"),
-                                choose(geometry.kernel, "IOHW"), choose(geometry.out, "NHWC"));
+                                choose(geometry.kernel, "IOHW"),
+                                choose(geometry.out, "NHWC"));
   Operation *conv = result.getDefiningOp();
   if (geometry.out.isBlocked())
     conv = conv->getOperand(0).getDefiningOp();
@@ -69,7 +74,8 @@ static Operation *findAnchor(Value tensor) {
       continue;
     bool isAligned = llvm::all_of(input.getUses(), [&](OpOperand &use) {
       return isa<tensor::DimOp>(use.getOwner()) ||
-             (use.getOwner() == op && generic.getMatchingIndexingMap(&use).isIdentity());
+             (use.getOwner() == op &&
+              generic.getMatchingIndexingMap(&use).isIdentity());
     });
     if (Operation *anchor = isAligned ? findAnchor(input) : nullptr)
       return anchor;
@@ -79,19 +85,16 @@ static Operation *findAnchor(Value tensor) {
 
 static LogicalResult emitAnchor(Reader &reader, Operation *anchor, Port &out) {
   Kernel &kernel = reader.kernel;
-  Input in(reader, anchor->getOperand(0));
-  if (auto conv = ConvolutionDescription::get(anchor, kernel.target)) {
-    FailureOr<ConvolutionPlan> plan = getConvolutionPlan(anchor, *conv, kernel.target);
-    if (succeeded(plan))
-      emitConvolution(kernel, *conv, *plan, elementType(anchor->getResult(0)), in, out);
-    return plan;
-  }
-  FftDescription fft = *FftDescription::get(anchor);
-  FailureOr<std::vector<FftPlan>> plans = getFftPlans(anchor, fft, kernel.target);
-  if (failed(plans))
-    return failure();
-  emitFft(kernel, fft, *plans, kernel.shapeOf(fft.input), in, out);
-  return success();
+  auto conv = ConvolutionDescription::get(anchor, kernel.target);
+  if (!conv)
+    return emitTransformChain(reader, anchor, out);
+  FailureOr<ConvolutionPlan> plan =
+      getConvolutionPlan(anchor, *conv, kernel.target);
+  Input in(reader, conv->data);
+  if (succeeded(plan))
+    emitConvolution(kernel, *conv, *plan, elementType(anchor->getResult(0)), in,
+                    out);
+  return plan;
 }
 
 /// Emits the kernel that stores `result`, and returns the stored tensor.
@@ -104,11 +107,14 @@ static FailureOr<Value> materialize(OpResult result, const Target &target) {
 
   // A view is the same bytes, so its source may write them.
   Value tensor = result;
-  if (Operation *view = result.getOwner(); isa<ViewAsComplexOp, ViewAsRealOp>(view)) {
+  if (Operation *view = result.getOwner();
+      isa<ViewAsComplexOp, ViewAsRealOp>(view)) {
     Operation *source = view->getOperand(0).getDefiningOp();
-    if (source && source->hasAttr(kFusedAttr) && (hasKernel(source) || isReadable(source))) {
+    if (source && source->hasAttr(kFusedAttr) &&
+        (hasKernel(source) || isReadable(source))) {
       tensor = view->getOperand(0);
-      memory = isa<ViewAsRealOp>(view) ? memory.viewAsComplex() : memory.viewAsReal();
+      memory = isa<ViewAsRealOp>(view) ? memory.viewAsComplex()
+                                       : memory.viewAsReal();
     }
   }
 
@@ -116,15 +122,15 @@ static FailureOr<Value> materialize(OpResult result, const Target &target) {
     Epilogue epilogue(reader, anchor->getResult(0), tensor, memory);
     if (failed(emitAnchor(reader, anchor, epilogue)))
       return failure();
-  } else {
-    emitElementwise(reader, tensor, memory);
+  } else if (failed(emitElementwiseChain(reader, tensor, memory))) {
+    return failure();
   }
   return kernel.finish();
 }
 
 /// Whether a kernel should store the results of `op`, if they are needed.
 static bool isRoot(Operation *op) {
-  if (hasKernel(op))
+  if (hasKernel(op) || isa<OverlapAddOp>(op))
     return true;
   if (!isReadable(op))
     return false;
@@ -132,8 +138,12 @@ static bool isRoot(Operation *op) {
   Value source = op->getOperand(0);
   while (isa_and_nonnull<tensor::ExtractSliceOp>(source.getDefiningOp()))
     source = source.getDefiningOp()->getOperand(0);
-  return isa<linalg::GenericOp, tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(op) ||
-         (isa<tensor::ExtractSliceOp>(op) && isComputed(source));
+  return isa<linalg::GenericOp, tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(
+             op) ||
+         (isa<tensor::ExtractSliceOp>(op) &&
+          (isComputed(source) ||
+           (source.getDefiningOp<OverlapAddOp>() &&
+            source.getDefiningOp()->hasAttr(kFusedAttr))));
 }
 
 namespace {
@@ -142,9 +152,11 @@ struct ConvertQFFTToVector final
     : qfft::impl::ConvertQFFTToVectorPassBase<ConvertQFFTToVector> {
   void runOnOperation() override {
     FailureOr<Target> target = getTarget(getOperation());
-    if (failed(target) || failed(lowerToLinalg(*target)) || failed(emitKernels(*target)))
+    if (failed(target) || failed(lowerToLinalg(*target)) ||
+        failed(emitKernels(*target)))
       return signalPassFailure();
-    eraseAbsorbedOps();
+    eraseUnusedOps(getOperation());
+    getOperation().walk([](Operation *op) { op->removeAttr(kFusedAttr); });
   }
 
   /// Leaves generics, views and the ops that have a tuned kernel.
@@ -153,11 +165,15 @@ struct ConvertQFFTToVector final
     populateElementwiseToLinalgPatterns(elementwise);
     addLowering(elementwise, unblock<Conv2DTransposeOp>, hasBlockedLayout);
     addLowering(elementwise, unblock<QnnConv2DTransposeOp>, hasBlockedLayout);
-    if (failed(rewriteOps(getOperation(), std::move(elementwise))))
+    if (failed(rewriteOps(getOperation(), std::move(elementwise),
+                          [](Operation *op) {
+                            return isQFFTOp(op) && !isChainedOverlapAdd(op);
+                          })))
       return failure();
     populateQFFTToLinalgPatterns(portable);
     return rewriteOps(getOperation(), std::move(portable), [&](Operation *op) {
-      if (!isQFFTOp(op) || hasTunedKernel(op, target) || isReadable(op))
+      if (!isQFFTOp(op) || hasTunedKernel(op, target) || isReadable(op) ||
+          isChainedOverlapAdd(op))
         return false;
       remarkMissed(op, "fallback",
                    op->getName().getStringRef() +
@@ -175,7 +191,8 @@ struct ConvertQFFTToVector final
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
         ops.push_back(op);
-      return isa<linalg::LinalgOp>(op) ? WalkResult::skip() : WalkResult::advance();
+      return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
+                                       : WalkResult::advance();
     });
     DenseSet<Operation *> unneeded;
     auto isNeeded = [&](Value value) {
@@ -199,18 +216,6 @@ struct ConvertQFFTToVector final
         unneeded.insert(op);
     }
     return success();
-  }
-
-  /// Only the sizes of their results keep these ops alive.
-  void eraseAbsorbedOps() {
-    RewritePatternSet patterns(&getContext());
-    memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
-    (void)rewriteOps(getOperation(), std::move(patterns), llvm::IsaPred<tensor::DimOp>);
-    getOperation().walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-      op->removeAttr(kFusedAttr);
-      if (isOpTriviallyDead(op))
-        op->erase();
-    });
   }
 };
 

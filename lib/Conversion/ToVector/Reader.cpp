@@ -14,7 +14,8 @@ using namespace mlir::qfft;
 bool qfft::isReadable(Operation *op) {
   if (auto generic = dyn_cast<linalg::GenericOp>(op))
     return canVectorize(generic);
-  if (auto pad = dyn_cast<tensor::PadOp>(op); pad && !pad.getConstantPaddingValue())
+  if (auto pad = dyn_cast<tensor::PadOp>(op);
+      pad && !pad.getConstantPaddingValue())
     return false;
   return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
              tensor::ExtractSliceOp, tensor::PadOp, ViewAsComplexOp,
@@ -33,6 +34,16 @@ bool qfft::isComputed(Value tensor) {
          isComputed(op->getOperand(0));
 }
 
+int64_t qfft::findContiguousAxis(Value tensor, bool isRoot) {
+  auto generic = tensor.getDefiningOp<linalg::GenericOp>();
+  if (generic && (isRoot || isComputed(tensor)) && rankOf(tensor) > 1)
+    for (OpOperand *input : generic.getDpsInputOperands())
+      if (AffineMap map = generic.getMatchingIndexingMap(input);
+          map.isPermutation())
+        return map.getDimPosition(findContiguousAxis(input->get()));
+  return rankOf(tensor) - 1;
+}
+
 Memory *Reader::getMemory(Value tensor) {
   if (Port *port = redirected.lookup(tensor))
     return port->getMemory();
@@ -42,13 +53,15 @@ Memory *Reader::getMemory(Value tensor) {
   std::unique_ptr<Memory> memory;
   Operation *op = tensor.getDefiningOp();
   if (!isComputed(tensor)) {
-    memory = std::make_unique<Memory>(kernel, kernel.read(tensor),
-                                      elementType(tensor), kernel.shapeOf(tensor));
+    memory =
+        std::make_unique<Memory>(kernel, kernel.read(tensor),
+                                 elementType(tensor), kernel.shapeOf(tensor));
   } else if (isa<ViewAsComplexOp, ViewAsRealOp>(op) &&
              !redirected.lookup(op->getOperand(0))) {
     if (Memory *viewed = getMemory(op->getOperand(0)))
-      memory = std::make_unique<Memory>(
-          isa<ViewAsRealOp>(op) ? viewed->viewAsReal() : viewed->viewAsComplex());
+      memory = std::make_unique<Memory>(isa<ViewAsRealOp>(op)
+                                            ? viewed->viewAsReal()
+                                            : viewed->viewAsComplex());
   }
   return (memories[tensor] = std::move(memory)).get();
 }
@@ -61,7 +74,8 @@ ComplexExpr Reader::read(Value tensor, const Run &run) {
   return compute(tensor, run);
 }
 
-static ComplexExpr computeView(Reader &reader, tensor::CastOp op, const Run &run) {
+static ComplexExpr computeView(Reader &reader, tensor::CastOp op,
+                               const Run &run) {
   return reader.read(op.getSource(), run);
 }
 
@@ -77,7 +91,8 @@ static ComplexExpr computeView(Reader &reader, tensor::ExtractSliceOp op,
     source.step.emplace_back();
     if (dropped[dim])
       continue;
-    source.first.back() = source.first.back() + run.first[next] * Index(b, stride);
+    source.first.back() =
+        source.first.back() + run.first[next] * Index(b, stride);
     source.step.back() = run.step[next++] * Index(b, stride);
   }
   return reader.read(op.getSource(), source);
@@ -103,8 +118,9 @@ ComplexExpr Reader::computeIfRegular(Value tensor, const Run &run,
                                      const Condition &isRegular,
                                      function_ref<ComplexExpr()> whole) {
   return kernel.chooseParts(isRegular, whole, [&] {
-    return gatherElements(kernel, elementType(tensor), run.lanes,
-                          [&](const Index &i) { return compute(tensor, run.at(i)); });
+    return gatherElements(
+        kernel, elementType(tensor), run.lanes,
+        [&](const Index &i) { return compute(tensor, run.at(i)); });
   });
 }
 
@@ -125,18 +141,19 @@ static ComplexExpr computeView(Reader &reader, tensor::CollapseShapeOp op,
     if (inner > group.front() && !(last - source.first[inner]).is(0))
       staysInRow = staysInRow && last >= 0 && last < shape[inner];
   }
-  return reader.computeIfRegular(op, run, staysInRow,
-                          [&] { return reader.read(op.getSrc(), source); });
+  return reader.computeIfRegular(
+      op, run, staysInRow, [&] { return reader.read(op.getSrc(), source); });
 }
 
-static ComplexExpr computeView(Reader &reader, tensor::PadOp op, const Run &run) {
+static ComplexExpr computeView(Reader &reader, tensor::PadOp op,
+                               const Run &run) {
   Kernel &kernel = reader.kernel;
   ImplicitLocOpBuilder &b = kernel.b;
   Run source = run;
   Condition isInside = true, isOutside = false;
-  for (auto [first, step, size, low, high] :
-       llvm::zip_equal(source.first, source.step, kernel.shapeOf(op.getSource()),
-                       op.getMixedLowPad(), op.getMixedHighPad())) {
+  for (auto [first, step, size, low, high] : llvm::zip_equal(
+           source.first, source.step, kernel.shapeOf(op.getSource()),
+           op.getMixedLowPad(), op.getMixedHighPad())) {
     if (isZeroInteger(low) && isZeroInteger(high))
       continue;
     first = first - Index(b, low);
@@ -148,7 +165,8 @@ static ComplexExpr computeView(Reader &reader, tensor::PadOp op, const Run &run)
   return kernel.chooseParts(
       isInside, [&] { return reader.read(op.getSource(), source); },
       [&] {
-        return reader.computeIfRegular(op, run, run.lanes.size() == 1 || isOutside, [&] {
+        return reader.computeIfRegular(
+            op, run, run.lanes.size() == 1 || isOutside, [&] {
               Value padding = op.getConstantPaddingValue();
               if (op->isAncestor(padding.getParentBlock()->getParentOp()))
                 padding = b.clone(*padding.getDefiningOp())->getResult(0);
@@ -174,14 +192,17 @@ static ComplexExpr computeView(Reader &reader, ViewAsComplexOp op, Run run) {
   return {re, reader.read(op.getInput(), run).re};
 }
 
-static ComplexExpr computeView(Reader &reader, ViewAsRealOp op, const Run &run) {
+static ComplexExpr computeView(Reader &reader, ViewAsRealOp op,
+                               const Run &run) {
   Run source = run;
   Index part = source.first.pop_back_val();
-  Condition keepsPart = source.step.pop_back_val() * (run.lanes.size() - 1) == 0;
+  Condition keepsPart =
+      source.step.pop_back_val() * (run.lanes.size() - 1) == 0;
   return reader.computeIfRegular(op, run, keepsPart, [&] {
     ComplexExpr z = reader.read(op.getInput(), source);
     ImplicitLocOpBuilder &b = reader.kernel.b;
-    return ComplexExpr{select(Expr(b, (part == 0).materialize(b)), z.re, z.im), {}};
+    return ComplexExpr{select(Expr(b, (part == 0).materialize(b)), z.re, z.im),
+                       {}};
   });
 }
 
@@ -192,10 +213,12 @@ ComplexExpr Reader::compute(Value tensor, const Run &run) {
       })
       .Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
             tensor::ExtractSliceOp, tensor::PadOp, ViewAsComplexOp,
-            ViewAsRealOp>([&](auto view) { return computeView(*this, view, run); });
+            ViewAsRealOp>(
+          [&](auto view) { return computeView(*this, view, run); });
 }
 
-bool Reader::isFlat(Value tensor, int64_t count, bool inWholeRows, bool isRoot) {
+bool Reader::isFlat(Value tensor, int64_t count, bool inWholeRows,
+                    bool isRoot) {
   if (count <= 1)
     return true;
   if (Port *port = redirected.lookup(tensor))
@@ -213,17 +236,23 @@ bool Reader::isFlat(Value tensor, int64_t count, bool inWholeRows, bool isRoot) 
       return false;
   AffineMap identity = kernel.b.getMultiDimIdentityMap(generic.getNumLoops());
   return llvm::all_of(generic->getOpOperands(), [&](OpOperand &operand) {
-    ArrayRef<AffineExpr> results = generic.getMatchingIndexingMap(&operand).getResults();
+    ArrayRef<AffineExpr> results =
+        generic.getMatchingIndexingMap(&operand).getResults();
     auto ignoresRow = [&](AffineExpr expr) {
-      return llvm::none_of(llvm::seq(first, first + count),
-                           [&](int64_t dim) { return expr.isFunctionOfDim(dim); });
+      return llvm::none_of(llvm::seq(first, first + count), [&](int64_t dim) {
+        return expr.isFunctionOfDim(dim);
+      });
     };
     return !generic.payloadUsesValueFromOperand(&operand) ||
            llvm::all_of(results, ignoresRow) ||
-           (inWholeRows && llvm::all_of(results, [&](AffineExpr expr) {
-              return ignoresRow(expr) || expr == identity.getResults().back();
-            })) ||
-           (results.take_back(count) == identity.getResults().take_back(count) &&
+           (inWholeRows &&
+            llvm::all_of(results,
+                         [&](AffineExpr expr) {
+                           return ignoresRow(expr) ||
+                                  expr == identity.getResults().back();
+                         })) ||
+           (results.take_back(count) ==
+                identity.getResults().take_back(count) &&
             llvm::all_of(results.drop_back(count), ignoresRow) &&
             isFlat(operand.get(), count, inWholeRows));
   });
@@ -264,7 +293,8 @@ ComplexExpr Epilogue::read(const Run &run) {
 
 bool Epilogue::isFlat(int64_t count, bool inWholeRows) {
   reader.redirect(produced, this);
-  bool isFlat = produced == result || reader.isFlat(result, count, inWholeRows, /*isRoot=*/true);
+  bool isFlat = produced == result ||
+                reader.isFlat(result, count, inWholeRows, /*isRoot=*/true);
   reader.redirect(produced, nullptr);
   return isFlat && destination.isFlat(count, inWholeRows);
 }

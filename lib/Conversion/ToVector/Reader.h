@@ -21,6 +21,9 @@ bool isReadable(Operation *op);
 /// Whether readers compute `tensor` instead of loading it.
 bool isComputed(Value tensor);
 
+/// The axis along which reading `tensor` walks its main input in memory order.
+int64_t findContiguousAxis(Value tensor, bool isRoot = false);
+
 class Reader {
 public:
   explicit Reader(Kernel &kernel) : kernel(kernel) {}
@@ -33,7 +36,8 @@ public:
                                const Condition &isRegular,
                                function_ref<ComplexExpr()> whole);
   /// See `Port`.
-  bool isFlat(Value tensor, int64_t count, bool inWholeRows, bool isRoot = false);
+  bool isFlat(Value tensor, int64_t count, bool inWholeRows,
+              bool isRoot = false);
   Memory *getMemory(Value tensor);
   void prefetch(Value tensor, ArrayRef<Index> position);
 
@@ -56,7 +60,9 @@ class Input final : public Port {
 public:
   Input(Reader &reader, Value tensor) : reader(reader), tensor(tensor) {}
   ComplexExpr read(const Run &run) override { return reader.read(tensor, run); }
-  bool isFlat(int64_t count, bool inWholeRows) override { return reader.isFlat(tensor, count, inWholeRows); }
+  bool isFlat(int64_t count, bool inWholeRows) override {
+    return reader.isFlat(tensor, count, inWholeRows);
+  }
   Memory *getMemory() override { return reader.getMemory(tensor); }
   void prefetch(ArrayRef<Index> position, bool) override {
     reader.prefetch(tensor, position);

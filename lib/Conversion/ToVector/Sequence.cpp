@@ -20,7 +20,9 @@ Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
             port.write(Run::along(at(i), axis, lanes), x);
           },
           false,
-          [=, &port](const Index &i, bool isWrite) { port.prefetch(at(i), isWrite); }};
+          [=, &port](const Index &i, bool isWrite) {
+            port.prefetch(at(i), isWrite);
+          }};
 }
 
 /// A line in memory of its own.
@@ -32,7 +34,9 @@ static Sequence ownLine(Kernel &kernel, const Buffer &buffer, Type element,
     return read(i, lanes);
   };
   line.write = [memory, write = line.write](const Index &i, const Lanes &lanes,
-                                            const ComplexExpr &x) { write(i, lanes, x); };
+                                            const ComplexExpr &x) {
+    write(i, lanes, x);
+  };
   return line;
 }
 
@@ -42,26 +46,32 @@ Sequence Sequence::scratch(Kernel &kernel, const Style &style, int64_t count,
   Buffer buffer = kernel.scratch(style.real, count * size);
   if (width == 1)
     return ownLine(kernel, buffer,
-                   isComplex ? ComplexType::get(style.real) : style.real, count);
+                   isComplex ? ComplexType::get(style.real) : style.real,
+                   count);
   return {[=](const Index &i, const Lanes &) {
             return ComplexExpr{buffer.load(i * size, width),
-                               isComplex ? buffer.load(i * size + width, width) : Expr()};
+                               isComplex ? buffer.load(i * size + width, width)
+                                         : Expr()};
           },
           [=](const Index &i, const Lanes &, const ComplexExpr &x) {
             buffer.store(i * size, x.re);
             if (isComplex)
               buffer.store(i * size + width, x.im);
           },
-          false, {}};
+          false,
+          {}};
 }
 
 Sequence Sequence::registers(int64_t count) {
   auto values = std::make_shared<std::vector<ComplexExpr>>(count);
-  return {[=](const Index &i, const Lanes &) { return (*values)[*i.getConstant()]; },
+  return {[=](const Index &i, const Lanes &) {
+            return (*values)[*i.getConstant()];
+          },
           [=](const Index &i, const Lanes &, const ComplexExpr &x) {
             (*values)[*i.getConstant()] = x;
           },
-          false, {}};
+          false,
+          {}};
 }
 
 static Buffer makeTable(Kernel &kernel, Type real, int64_t rows, int64_t width,
@@ -85,26 +95,31 @@ Sequence Sequence::table(Kernel &kernel, const Style &style, int64_t count,
     return ownLine(kernel, makeTable(kernel, style.real, count, 1, entry),
                    ComplexType::get(style.real), count);
   Twiddles values(kernel, style.real, count, 1, style.transforms, entry);
-  return {[=](const Index &i, const Lanes &) { return values.read(i); }, {}, false, {}};
-}
-
-Sequence Sequence::every(const Index &begin, int64_t step, const Lanes &lanes) const {
-  return {[=, read = read](const Index &i, const Lanes &) {
-            return read(begin + i * step, lanes);
-          },
-          [=, write = write](const Index &i, const Lanes &, const ComplexExpr &x) {
-            write(begin + i * step, lanes, x);
-          },
+  return {[=](const Index &i, const Lanes &) { return values.read(i); },
+          {},
           false,
-          [=, prefetch = prefetch](const Index &i, bool isWrite) {
-            if (prefetch)
-              prefetch(begin + i * step, isWrite);
-          }};
+          {}};
 }
 
-Sequence Sequence::map(
-    std::function<ComplexExpr(const Index &, const Lanes &, const ComplexExpr &)>
-        function) const {
+Sequence Sequence::every(const Index &begin, int64_t step,
+                         const Lanes &lanes) const {
+  return {
+      [=, read = read](const Index &i, const Lanes &) {
+        return read(begin + i * step, lanes);
+      },
+      [=, write = write](const Index &i, const Lanes &, const ComplexExpr &x) {
+        write(begin + i * step, lanes, x);
+      },
+      false,
+      [=, prefetch = prefetch](const Index &i, bool isWrite) {
+        if (prefetch)
+          prefetch(begin + i * step, isWrite);
+      }};
+}
+
+Sequence Sequence::map(std::function<ComplexExpr(const Index &, const Lanes &,
+                                                 const ComplexExpr &)>
+                           function) const {
   return {[function, read = read](const Index &i, const Lanes &lanes) {
             return function(i, lanes, read(i, lanes));
           },
@@ -120,7 +135,8 @@ Sequence Sequence::prefetching(const Prefetch &ahead) const {
             ahead(i, /*isWrite=*/false);
             return read(i, lanes);
           },
-          [ahead, write = write](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+          [ahead, write = write](const Index &i, const Lanes &lanes,
+                                 const ComplexExpr &x) {
             ahead(i, /*isWrite=*/true);
             write(i, lanes, x);
           },
@@ -149,20 +165,24 @@ ComplexExpr Twiddles::read(const Index &row) const {
 }
 
 Sequence qfft::withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n) {
-  return bins.map([&kernel, n](const Index &i, const Lanes &lanes, ComplexExpr x) {
+  return bins.map([&kernel, n](const Index &i, const Lanes &lanes,
+                               ComplexExpr x) {
     ImplicitLocOpBuilder &b = kernel.b;
     auto [low, high] = kernel.getRange(i).value_or(std::pair(0, n));
     for (int64_t end : {int64_t{0}, n % 2 == 0 ? n / 2 : -1}) {
       if (end < low || end >= high + lanes.size())
         continue;
-      Type word = b.getIntegerType(x.im.getElementType().getIntOrFloatBitWidth());
+      Type word =
+          b.getIntegerType(x.im.getElementType().getIntOrFloatBitWidth());
       Expr distance = Expr::fromIndex(b, end - i).to(word);
       // A select on a scalar would be a branch in the middle of a butterfly.
-      Expr mask = lanes.size() == 1
-                      ? broadcast((distance == 0).to(word), widthOf(x.im))
-                      : (broadcast(distance, lanes.size()) == lanes.getOffsets(b, word)).to(word);
+      Expr mask =
+          lanes.size() == 1
+              ? broadcast((distance == 0).to(word), widthOf(x.im))
+              : (broadcast(distance, lanes.size()) == lanes.getOffsets(b, word))
+                    .to(word);
       x.im = (x.im.bitcast(word) & (mask - 1)).bitcast(x.im.getElementType());
-}
+    }
     return x;
   });
 }

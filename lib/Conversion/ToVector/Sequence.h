@@ -36,19 +36,23 @@ struct Sequence {
                         function_ref<Wide(int64_t)> valueAt);
 
   /// Element `i` is this one's `begin + i * step`, with the given lanes.
-  Sequence every(const Index &begin, int64_t step, const Lanes &lanes = 1) const;
-  /// Swaps the real and imaginary parts, which reverses a transform's direction.
+  Sequence every(const Index &begin, int64_t step,
+                 const Lanes &lanes = 1) const;
+  /// Swaps the real and imaginary parts, which reverses a transform's
+  /// direction.
   Sequence swapped() const;
   /// Applies `function` to what is read, and to what is to be written.
   Sequence map(std::function<ComplexExpr(const Index &, const Lanes &,
-                                         const ComplexExpr &)> function) const;
+                                         const ComplexExpr &)>
+                   function) const;
 
   using Prefetch = std::function<void(const Index &i, bool isWrite)>;
   /// Calls `ahead` at each access, which spreads prefetches over the work.
   Sequence prefetching(const Prefetch &ahead) const;
 
   std::function<ComplexExpr(const Index &i, const Lanes &lanes)> read;
-  std::function<void(const Index &i, const Lanes &lanes, const ComplexExpr &)> write;
+  std::function<void(const Index &i, const Lanes &lanes, const ComplexExpr &)>
+      write;
   /// Whether a transform may use this, its input, as working space.
   bool isDisposable = false;
   /// Asks the caches for an element; may be empty.
@@ -59,7 +63,8 @@ struct Sequence {
 /// for each part. A row of one is repeated across `spread` lanes.
 class Twiddles {
 public:
-  Twiddles(Kernel &kernel, Type real, int64_t rows, int64_t width, int64_t spread,
+  Twiddles(Kernel &kernel, Type real, int64_t rows, int64_t width,
+           int64_t spread,
            function_ref<Wide(int64_t row, int64_t lane)> valueAt);
   ComplexExpr read(const Index &row) const;
 
@@ -74,7 +79,8 @@ void emitTransform(Kernel &kernel, const FftPlan &plan, TransformKind kind,
                    const Style &style, const Sequence &in, const Sequence &out);
 /// The part of `emitTransform` for splits and grids.
 void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
-                     const Style &style, const Sequence &in, const Sequence &out);
+                     const Style &style, const Sequence &in,
+                     const Sequence &out);
 
 /// Zeroes the imaginary parts of bins 0 and `n/2` of a real transform.
 Sequence withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n);

@@ -18,9 +18,9 @@ namespace {
 struct Sweep {
   Sweep(const Style &style, int64_t begin, int64_t count)
       : begin(begin), count(count),
-        lanes(Lanes::paired(
-            llvm::bit_floor<uint64_t>(std::clamp<int64_t>(count, 1, style.width)),
-            style.real)),
+        lanes(Lanes::paired(llvm::bit_floor<uint64_t>(
+                                std::clamp<int64_t>(count, 1, style.width)),
+                            style.real)),
         runs(llvm::divideCeil(count, lanes.size())) {}
 
   /// The last two runs may overlap, so `body` must not work in place.
@@ -33,7 +33,8 @@ struct Sweep {
   }
 
   int64_t getElement(int64_t run, int64_t lane) const {
-    return begin + std::min(run * lanes.size(), count - lanes.size()) + lanes[lane];
+    return begin + std::min(run * lanes.size(), count - lanes.size()) +
+           lanes[lane];
   }
 
   int64_t begin, count;
@@ -54,7 +55,8 @@ struct Emitter {
   void emitRealRader() const;
   void emitBluestein() const;
 
-  void emitInner(Kind innerKind, const Sequence &from, const Sequence &to) const {
+  void emitInner(Kind innerKind, const Sequence &from,
+                 const Sequence &to) const {
     emitTransform(kernel, plan.children[0], innerKind, style, from, to);
   }
   /// Multiplies what is read from `spectrum` by the transform of `filter`.
@@ -62,9 +64,10 @@ struct Emitter {
                     int64_t count) const {
     Sequence factors = Sequence::table(kernel, style, count,
                                        [&](int64_t k) { return bins[k]; });
-    return spectrum.map([=](const Index &k, const Lanes &lanes, const ComplexExpr &x) {
-      return multiply(x, factors.read(k, lanes));
-    });
+    return spectrum.map(
+        [=](const Index &k, const Lanes &lanes, const ComplexExpr &x) {
+          return multiply(x, factors.read(k, lanes));
+        });
   }
   ComplexExpr convolveByRader(Kind innerKind, std::vector<Wide> filter,
                               const ComplexExpr &x0, const Sequence &from,
@@ -91,10 +94,12 @@ void Emitter::emitButterfly() const {
       Expr a = values[step.a];
       values.push_back(step.op == Op::Add   ? a + values[step.b]
                        : step.op == Op::Sub ? a - values[step.b]
-                       : step.op == Op::Mul ? a * step.factor
-                                            : fma(a, a.like(step.factor), values[step.b]));
+                       : step.op == Op::Mul
+                           ? a * step.factor
+                           : fma(a, a.like(step.factor), values[step.b]));
     }
-    for (auto [last, k] : llvm::make_range(ready.equal_range(values.size() - 1))) {
+    for (auto [last, k] :
+         llvm::make_range(ready.equal_range(values.size() - 1))) {
       auto [re, im] = butterfly.outputs[k];
       ComplexExpr result{values[re], im < 0 ? Expr() : values[im]};
       out.write(k, 1, kind == Kind::HalfToReal ? result : result.toComplex());
@@ -106,19 +111,22 @@ void Emitter::emitButterfly() const {
 static Sequence asPairs(const Sequence &samples, const Style &style) {
   if (style.transforms > 1)
     return {[=](const Index &i, const Lanes &) {
-              return ComplexExpr{samples.read(2 * i, 1).re, samples.read(2 * i + 1, 1).re};
+              return ComplexExpr{samples.read(2 * i, 1).re,
+                                 samples.read(2 * i + 1, 1).re};
             },
             [=](const Index &i, const Lanes &, const ComplexExpr &z) {
               samples.write(2 * i, 1, {z.re, {}});
               samples.write(2 * i + 1, 1, {z.im, {}});
             },
-            false, {}};
+            false,
+            {}};
   return {[=](const Index &i, const Lanes &lanes) {
             return deinterleave(samples.read(2 * i, 2 * lanes.size()).re)
                 .map([&](const Expr &part) { return lanes.arrange(part); });
           },
           [=](const Index &i, const Lanes &lanes, const ComplexExpr &z) {
-            Expr both = interleave(z.map([&](const Expr &part) { return lanes.restore(part); }));
+            Expr both = interleave(
+                z.map([&](const Expr &part) { return lanes.restore(part); }));
             samples.write(2 * i, 2 * lanes.size(), {both, {}});
           },
           false,
@@ -144,12 +152,14 @@ void Emitter::emitHalf() const {
     packed.write(0, 1, {low + high, low - high});
   }
 
-  const Sequence &from = isForward ? packed : in, &to = isForward ? out : packed;
+  const Sequence &from = isForward ? packed : in,
+                 &to = isForward ? out : packed;
   Sweep sweep(style, 1, half / 2);
   RootTable roots(plan.n);
   Twiddles twiddles(kernel, style.real, sweep.runs, sweep.lanes.size(),
                     style.transforms, [&](int64_t run, int64_t lane) {
-                      Wide turned = roots(sweep.getElement(run, lane)) * Wide(0, -1);
+                      Wide turned =
+                          roots(sweep.getElement(run, lane)) * Wide(0, -1);
                       return isForward ? turned / 2.0L : std::conj(turned);
                     });
   sweep.emit(kernel, [&](const Index &run, const Index &k) {
@@ -160,7 +170,8 @@ void Emitter::emitHalf() const {
     ComplexExpr odd{x.re - y.re, x.im + y.im};
     odd = multiply(odd, twiddles.read(run));
     Expr weight = x.re.like(isForward ? 0.5 : 1);
-    to.write(k, sweep.lanes, {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
+    to.write(k, sweep.lanes,
+             {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
     to.write(mirror, sweep.lanes.reversed(),
              {fma(even.re, weight, -odd.re), fma(-even.im, weight, odd.im)});
   });
@@ -200,7 +211,8 @@ static std::vector<Wide> getFilterBins(const std::vector<Wide> &filter) {
 /// Writes `x0` plus the cyclic convolution of `from` and `filter` to `to`, and
 /// returns `x0` plus the sum of `from`.
 ComplexExpr Emitter::convolveByRader(Kind innerKind, std::vector<Wide> filter,
-                                     const ComplexExpr &x0, const Sequence &from,
+                                     const ComplexExpr &x0,
+                                     const Sequence &from,
                                      const Sequence &to) const {
   int64_t length = plan.n - 1;
   bool isComplex = innerKind == Kind::Complex;
@@ -237,16 +249,23 @@ void Emitter::emitRader() const {
     Lookup target(kernel, inversePowers);
     Sequence permuted{
         [&](const Index &j, const Lanes &) { return in.read(source(j), 1); },
-        [&](const Index &k, const Lanes &, const ComplexExpr &x) { out.write(target(k), 1, x); },
-        false, {}};
-    return out.write(0, 1, convolveByRader(Kind::Complex, filter, x0, permuted, permuted));
+        [&](const Index &k, const Lanes &, const ComplexExpr &x) {
+          out.write(target(k), 1, x);
+        },
+        false,
+        {}};
+    return out.write(
+        0, 1, convolveByRader(Kind::Complex, filter, x0, permuted, permuted));
   }
   // On a line, the elements move one by one, in passes of their own.
   Sequence work = Sequence::scratch(kernel, style, n - 1);
-  kernel.loop(0, n - 1, [&](const Index &j) { work.write(j, 1, in.read(source(j), 1)); });
+  kernel.loop(0, n - 1,
+              [&](const Index &j) { work.write(j, 1, in.read(source(j), 1)); });
   out.write(0, 1, convolveByRader(Kind::Complex, filter, x0, work, work));
   Lookup exponent(kernel, getLogarithms(inversePowers));
-  kernel.loop(1, n, [&](const Index &k) { out.write(k, 1, work.read(exponent(k), 1)); });
+  kernel.loop(1, n, [&](const Index &k) {
+    out.write(k, 1, work.read(exponent(k), 1));
+  });
 }
 
 /// The sums `re + im` of a real signal's bins are its Hartley transform, which
@@ -270,7 +289,8 @@ void Emitter::emitRealRader() const {
     if (!isForward)
       work.write(source(n - j), 1, {x.re - x.im, {}});
   });
-  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work, work).re, {}};
+  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work, work).re,
+                  {}};
   out.write(0, 1, isForward ? sum.toComplex() : sum);
   kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {
     ComplexExpr x = work.read(target(k), 1);
@@ -295,25 +315,30 @@ void Emitter::emitBluestein() const {
     filter[(distance + length) % length] = std::conj(chirpAt(distance));
   Sequence chirp = Sequence::table(kernel, style, n, chirpAt);
   // A bin stands for its mirror image too.
-  Sequence inChirp = !fromHalf ? chirp
-                               : Sequence::table(kernel, style, inCount, [&](int64_t j) {
-                                   return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
-                                 });
+  Sequence inChirp =
+      !fromHalf ? chirp
+                : Sequence::table(kernel, style, inCount, [&](int64_t j) {
+                    return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
+                  });
 
   Sequence work = Sequence::scratch(kernel, style, length);
   Sequence source = fromHalf ? withRealEnds(kernel, in, n) : in;
   Sweep head(style, 0, inCount), tail(style, inCount, length - inCount);
   head.emit(kernel, [&](const Index &, const Index &j) {
     ComplexExpr x = source.read(j, head.lanes);
-    work.write(j, head.lanes,
-               multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
+    work.write(
+        j, head.lanes,
+        multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
   });
   tail.emit(kernel, [&](const Index &, const Index &j) {
-    Expr zero(kernel.b, VectorType::get(style.transforms * tail.lanes.size(), style.real), 0);
+    Expr zero(kernel.b,
+              VectorType::get(style.transforms * tail.lanes.size(), style.real),
+              0);
     work.write(j, tail.lanes, {zero, zero});
   });
   emitInner(Kind::Complex, work, work);
-  emitInner(Kind::Complex, filtered(work, getFilterBins(filter), length).swapped(),
+  emitInner(Kind::Complex,
+            filtered(work, getFilterBins(filter), length).swapped(),
             work.swapped());
   Sequence target = toHalf ? withRealEnds(kernel, out, n) : out;
   Sweep result(style, 0, outCount);
@@ -337,7 +362,8 @@ void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
   case FftPlan::Node::Half:
     return emitter.emitHalf();
   case FftPlan::Node::Rader:
-    return kind == Kind::Complex ? emitter.emitRader() : emitter.emitRealRader();
+    return kind == Kind::Complex ? emitter.emitRader()
+                                 : emitter.emitRealRader();
   case FftPlan::Node::Bluestein:
     return emitter.emitBluestein();
   case FftPlan::Node::Rows:

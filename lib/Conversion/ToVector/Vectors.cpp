@@ -39,9 +39,10 @@ Expr Lanes::arrange(const Expr &natural) const {
 }
 
 Expr Lanes::restore(const Expr &arranged) const {
-  return pickLanesMerging(arranged, arranged, makeMask(size(), [&](int64_t element) {
-                          return llvm::find(order, element) - order.begin();
-                        }));
+  return pickLanesMerging(arranged, arranged,
+                          makeMask(size(), [&](int64_t element) {
+                            return llvm::find(order, element) - order.begin();
+                          }));
 }
 
 Expr Lanes::getOffsets(ImplicitLocOpBuilder &b, Type type) const {
@@ -57,7 +58,8 @@ Type getCarrier(Type element) {
 
 Expr toCarrier(const Expr &value) {
   Type element = value.getElementType();
-  return isHalf(element) ? value.bitcast(getCarrier(element)) : value.to(signless(element));
+  return isHalf(element) ? value.bitcast(getCarrier(element))
+                         : value.to(signless(element));
 }
 
 Expr fromCarrier(const Expr &carried, Type element) {
@@ -74,10 +76,10 @@ Expr broadcast(const Expr &scalar, int64_t width) {
                  VectorType::get(width, scalar.getElementType()), scalar)};
 }
 
-ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar, int64_t width) {
-  return ComplexExpr::split(b, scalar).map([&](const Expr &part) {
-    return broadcast(toCarrier(part), width);
-  });
+ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar,
+                            int64_t width) {
+  return ComplexExpr::split(b, scalar).map(
+      [&](const Expr &part) { return broadcast(toCarrier(part), width); });
 }
 
 Expr fma(const Expr &a, const Expr &b, const Expr &c) {
@@ -98,7 +100,8 @@ Expr pickLanes(const Expr &lhs, const Expr &rhs, ArrayRef<int64_t> mask) {
   return {b, vector::ShuffleOp::create(b, lhs, rhs, mask)};
 }
 
-Expr pickLanesMerging(const Expr &lhs, const Expr &rhs, ArrayRef<int64_t> mask) {
+Expr pickLanesMerging(const Expr &lhs, const Expr &rhs,
+                      ArrayRef<int64_t> mask) {
   using Source = std::pair<Value, int64_t>;
   auto choose = [](Value first, Value second, int64_t lane) {
     int64_t width = cast<VectorType>(first.getType()).getNumElements();
@@ -109,7 +112,8 @@ Expr pickLanesMerging(const Expr &lhs, const Expr &rhs, ArrayRef<int64_t> mask) 
   for (int64_t lane : mask) {
     Source source = choose(lhs, rhs, lane);
     if (auto inner = source.first.getDefiningOp<vector::ShuffleOp>())
-      source = choose(inner.getV1(), inner.getV2(), inner.getMask()[source.second]);
+      source =
+          choose(inner.getV1(), inner.getV2(), inner.getMask()[source.second]);
     vectors.insert(source.first);
     if (vectors.size() > 2 || source.first.getType() != vectors[0].getType())
       return pickLanes(lhs, rhs, mask);
@@ -125,8 +129,8 @@ Expr pickLanesMerging(const Expr &lhs, const Expr &rhs, ArrayRef<int64_t> mask) 
 
 Expr pick(const Expr &vector, int64_t begin, int64_t count, int64_t step) {
   return pickLanesMerging(vector, vector, makeMask(count, [&](int64_t lane) {
-                          return begin + lane * step;
-                        }));
+                            return begin + lane * step;
+                          }));
 }
 
 Expr pickVariable(const Expr &vector, const Index &lane) {
@@ -167,15 +171,16 @@ Expr repeat(const Expr &vector, int64_t width) {
 
 Expr widen(const Expr &vector, int64_t width) {
   return pickLanes(vector, vector, makeMask(width, [&](int64_t lane) {
-                   return std::min(lane, widthOf(vector) - 1);
-                 }));
+                     return std::min(lane, widthOf(vector) - 1);
+                   }));
 }
 
 Expr interleave(const ComplexExpr &parts) {
   int64_t width = widthOf(parts.re);
-  return pickLanesMerging(parts.re, parts.im, makeMask(2 * width, [&](int64_t lane) {
-                          return lane / 2 + lane % 2 * width;
-                        }));
+  return pickLanesMerging(parts.re, parts.im,
+                          makeMask(2 * width, [&](int64_t lane) {
+                            return lane / 2 + lane % 2 * width;
+                          }));
 }
 
 ComplexExpr deinterleave(const Expr &pairs) {
@@ -184,25 +189,26 @@ ComplexExpr deinterleave(const Expr &pairs) {
 }
 
 int64_t getBlockWidth(const Expr &vector) {
-  return std::min(widthOf(vector), kBlockBytes / byteSize(vector.getElementType()));
+  return std::min(widthOf(vector),
+                  kBlockBytes / byteSize(vector.getElementType()));
 }
 
 /// Transposes a square whose cells are `cell` lanes wide, in each `span` lanes
 /// of rows that are `rowStep` apart. Each round unzips neighbouring rows, which
 /// is one instruction both within 128-bit blocks and across them.
 static void transposeCells(MutableArrayRef<Expr> rows, int64_t rowStep,
-                                 int64_t cell, int64_t span) {
+                           int64_t cell, int64_t span) {
   int64_t width = widthOf(rows.front()), side = span / cell;
   for (int64_t round = 1; round < side; round *= 2) {
     SmallVector<Expr> next(side);
     for (int64_t row = 0; row < side; ++row)
-      next[row / 2 + row % 2 * (side / 2)] = pickLanes(
-          rows[(row & ~1) * rowStep], rows[(row | 1) * rowStep],
-          makeMask(width, [&](int64_t lane) {
-            int64_t column = 2 * (lane % span / cell) + row % 2;
-            return column / side * width + lane / span * span +
-                   column % side * cell + lane % cell;
-          }));
+      next[row / 2 + row % 2 * (side / 2)] =
+          pickLanes(rows[(row & ~1) * rowStep], rows[(row | 1) * rowStep],
+                    makeMask(width, [&](int64_t lane) {
+                      int64_t column = 2 * (lane % span / cell) + row % 2;
+                      return column / side * width + lane / span * span +
+                             column % side * cell + lane % cell;
+                    }));
     for (auto [row, value] : llvm::enumerate(next))
       rows[row * rowStep] = value;
   }
@@ -218,6 +224,18 @@ void transpose(MutableArrayRef<Expr> rows) {
     transposeBlocks(rows.slice(first, block));
   for (int64_t first = 0; first < block; ++first)
     transposeCells(rows.drop_front(first), block, block, width);
+}
+
+void transpose(MutableArrayRef<ComplexExpr> rows) {
+  for (Expr ComplexExpr::*part : {&ComplexExpr::re, &ComplexExpr::im}) {
+    if (!(rows.front().*part))
+      continue;
+    SmallVector<Expr> vectors = llvm::map_to_vector(
+        rows, [&](const ComplexExpr &row) { return row.*part; });
+    transpose(vectors);
+    for (auto [row, vector] : llvm::zip_equal(rows, vectors))
+      row.*part = vector;
+  }
 }
 
 } // namespace mlir::qfft

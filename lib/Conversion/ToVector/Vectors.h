@@ -41,7 +41,8 @@ Expr fromCarrier(const Expr &carried, Type element);
 int64_t widthOf(const Expr &vector);
 Expr broadcast(const Expr &scalar, int64_t width);
 /// Takes a scalar of any element type.
-ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar, int64_t width);
+ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar,
+                            int64_t width);
 Expr fma(const Expr &a, const Expr &b, const Expr &c);
 /// A complex product in four instructions, which may round less than `*` does.
 ComplexExpr multiply(const ComplexExpr &x, const ComplexExpr &factor);
@@ -73,6 +74,7 @@ int64_t getBlockWidth(const Expr &vector);
 void transposeBlocks(MutableArrayRef<Expr> rows);
 /// Transposes as many rows as they have lanes.
 void transpose(MutableArrayRef<Expr> rows);
+void transpose(MutableArrayRef<ComplexExpr> rows);
 
 } // namespace mlir::qfft
 

@@ -10,12 +10,16 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-Expr qfft::readParameter(Kernel &kernel, Value tensor, const Index &channel, Type type) {
+Expr qfft::readParameter(Kernel &kernel, Value tensor, const Index &channel,
+                         Type type) {
   ImplicitLocOpBuilder &b = kernel.b;
-  if (std::optional<int64_t> splat = isFloat(type) ? std::nullopt : getSplatInteger(tensor))
+  if (std::optional<int64_t> splat =
+          isFloat(type) ? std::nullopt : getSplatInteger(tensor))
     return {b, type, static_cast<double>(*splat)};
   Index position = select(product(kernel.shapeOf(tensor)) == 1, 0, channel, b);
-  return fromCarrier(kernel.read(tensor).loadScalar(position), elementType(tensor)).to(type);
+  return fromCarrier(kernel.read(tensor).loadScalar(position),
+                     elementType(tensor))
+      .to(type);
 }
 
 namespace {
@@ -23,13 +27,17 @@ namespace {
 class Packer {
 public:
   Packer(Kernel &kernel, const ConvolutionDescription &conv,
-         const ConvolutionPanels &panels, Type scalar, const Expr &inputZeroPoint)
+         const ConvolutionPanels &panels, Type scalar,
+         const Expr &inputZeroPoint)
       : kernel(kernel), conv(conv), problem(conv.problem), scalar(scalar),
         zeroPoint(inputZeroPoint), sumType(zeroPoint.getType()),
         columns(panels.panels.front().columns.size()),
         tapSize(columns * problem.getPaddedDepth()) {
-    SmallVector<int64_t> strides = computeStrides(tensorType(conv.weight).getShape());
-    auto stride = [&](char axis) { return strides[conv.geometry.kernel.findOuter(axis)]; };
+    SmallVector<int64_t> strides =
+        computeStrides(tensorType(conv.weight).getShape());
+    auto stride = [&](char axis) {
+      return strides[conv.geometry.kernel.findOuter(axis)];
+    };
     channelStride = stride('I');
     firstTaps.push_back(0);
     for (const auto &panel : panels.panels) {
@@ -40,11 +48,12 @@ public:
         for (const auto &[phase, channel] : panel.columns) {
           int64_t down = panels.findTap(0, phase[0], offset[0]);
           int64_t across = panels.findTap(1, phase[1], offset[1]);
-          sources.push_back(down < 0 || across < 0
-                                ? -1
-                                : channel / problem.width * problem.depth * channelStride +
-                                      channel % problem.width * stride('O') +
-                                      down * stride('H') + across * stride('W'));
+          sources.push_back(
+              down < 0 || across < 0
+                  ? -1
+                  : channel / problem.width * problem.depth * channelStride +
+                        channel % problem.width * stride('O') +
+                        down * stride('H') + across * stride('W'));
         }
     }
   }
@@ -58,9 +67,11 @@ public:
 
 private:
   template <typename Position>
-  Position locate(const Position &tap, const Position &column, const Position &channel) const {
+  Position locate(const Position &tap, const Position &column,
+                  const Position &channel) const {
     int64_t packing = problem.getPacking();
-    return tap * tapSize + (channel / packing * columns + column) * packing + channel % packing;
+    return tap * tapSize + (channel / packing * columns + column) * packing +
+           channel % packing;
   }
 
   template <typename Number>
@@ -84,7 +95,8 @@ private:
         int64_t source = sources[tap * columns + column];
         for (int64_t channel : llvm::seq(source < 0 ? 0 : problem.depth)) {
           int64_t position = source + channel * channelStride;
-          double value = zeroPoints ? weights.integer(position) - zero : weights.real(position);
+          double value = zeroPoints ? weights.integer(position) - zero
+                                    : weights.real(position);
           packed[locate(tap, column, channel)] = value;
           sums[entry] += zeroPoints ? static_cast<int64_t>(value) : 0;
         }
@@ -94,10 +106,12 @@ private:
   }
 
   Buffer makeInitialSums(ArrayRef<int64_t> weightSums) {
-    std::optional<Constant> bias = conv.bias ? Constant::get(conv.bias) : std::nullopt;
+    std::optional<Constant> bias =
+        conv.bias ? Constant::get(conv.bias) : std::nullopt;
     APInt zero(64, 0);
     if ((conv.bias && !bias) ||
-        !(problem.isFloat || matchPattern(Value(zeroPoint), m_ConstantInt(&zero)))) {
+        !(problem.isFloat ||
+          matchPattern(Value(zeroPoint), m_ConstantInt(&zero)))) {
       Buffer sums = makeTable(sumType, weightSums);
       return emitInitialSums([&](const Index &entry, const Index &) {
         return sums.loadScalar(entry);
@@ -112,14 +126,18 @@ private:
     return makeTable<double>(sumType, initial);
   }
 
-  Buffer emitInitialSums(function_ref<Expr(const Index &entry, const Index &output)> weightSum) {
+  Buffer emitInitialSums(
+      function_ref<Expr(const Index &entry, const Index &output)> weightSum) {
     Buffer initial = kernel.scratch(sumType, channels.size());
     Lookup outputs(kernel, channels);
     kernel.loop(0, channels.size(), [&](const Index &entry) {
       Index output = outputs(entry);
       Expr sum = weightSum(entry, output);
-      Expr start = conv.bias ? readParameter(kernel, conv.bias, output, sumType) : sum.like(0);
-      initial.store(entry, broadcast(problem.isFloat ? start : start - zeroPoint * sum, 1));
+      Expr start = conv.bias ? readParameter(kernel, conv.bias, output, sumType)
+                             : sum.like(0);
+      initial.store(
+          entry,
+          broadcast(problem.isFloat ? start : start - zeroPoint * sum, 1));
     });
     return initial;
   }
@@ -134,21 +152,27 @@ private:
       Index firstTap = tapsFrom(panel);
       Expr none(b, sumType, 0);
       Expr zero = problem.isFloat ? none
-                                  : readParameter(kernel, conv.kernelZeroPoint, output, sumType);
+                                  : readParameter(kernel, conv.kernelZeroPoint,
+                                                  output, sumType);
       auto packTap = [&](const Index &count, const Kernel::Values &sumSoFar) {
         Index tap = firstTap + count, source = sourceOf(tap * columns + column);
         return kernel.reduce(
             problem.getPaddedDepth(), sumSoFar,
-            [&](const Index &channel, const Kernel::Values &sum) -> Kernel::Values {
+            [&](const Index &channel,
+                const Kernel::Values &sum) -> Kernel::Values {
               Condition exists = source >= 0 && channel < problem.depth;
-              Expr raw = weights.loadScalar(select(exists, source + channel * channelStride, 0, b));
-              Expr value = fromCarrier(raw, elementType(conv.weight)).to(sumType) - zero;
+              Expr raw = weights.loadScalar(
+                  select(exists, source + channel * channelStride, 0, b));
+              Expr value =
+                  fromCarrier(raw, elementType(conv.weight)).to(sumType) - zero;
               value = select(Expr(b, exists.materialize(b)), value, none);
-              packed.store(locate(tap, column, channel), broadcast(value.to(scalar), 1));
+              packed.store(locate(tap, column, channel),
+                           broadcast(value.to(scalar), 1));
               return {sum[0] + value};
             });
       };
-      return kernel.reduce(tapsFrom(panel + 1) - firstTap, {none}, packTap).front();
+      return kernel.reduce(tapsFrom(panel + 1) - firstTap, {none}, packTap)
+          .front();
     };
     return {packed, emitInitialSums(packColumn)};
   }
@@ -170,7 +194,8 @@ private:
 
 } // namespace
 
-PackedWeights qfft::packWeights(Kernel &kernel, const ConvolutionDescription &conv,
+PackedWeights qfft::packWeights(Kernel &kernel,
+                                const ConvolutionDescription &conv,
                                 const ConvolutionPanels &panels, Type scalar,
                                 const Expr &inputZeroPoint) {
   return Packer(kernel, conv, panels, scalar, inputZeroPoint).pack();

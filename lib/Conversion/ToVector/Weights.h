@@ -24,7 +24,8 @@ PackedWeights packWeights(Kernel &kernel, const ConvolutionDescription &conv,
                           const Expr &inputZeroPoint);
 
 /// An element of a tensor of quantization parameters, as a scalar of `type`.
-Expr readParameter(Kernel &kernel, Value tensor, const Index &channel, Type type);
+Expr readParameter(Kernel &kernel, Value tensor, const Index &channel,
+                   Type type);
 
 } // namespace mlir::qfft
 

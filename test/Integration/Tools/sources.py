@@ -25,7 +25,7 @@ plain = Path("plain.mlir")
 plain.write_text(MODULE)
 bins = ["--entry", "bins"]
 assert_same(evaluate(plain, np.int64(4), np.float32(8), flags=bins), np.float32([0, 2, 4]))
-expect_refusal("break a size constraint of @bins", plain, np.int64(-4), np.float32(8), flags=bins)
+expect_refusal("n must not be negative, but is -4", plain, np.int64(-4), np.float32(8), flags=bins)
 expect_refusal("choose a function with --entry; the module has bins, answer", plain)
 expect_refusal("there is no public function 'other'", plain, flags=["--entry", "other"])
 assert b"run time: " in run_tool("qfft-run", plain, "--entry", "answer", "--benchmark")

@@ -1,0 +1,4 @@
+qfft_add_library(Layout
+  InferLayout.cpp
+  Models.cpp
+  LINK QFFT::Conversion)

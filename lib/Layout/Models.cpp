@@ -1,0 +1,269 @@
+//===- Models.cpp - What each op does about layouts -----------------------===//
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Layout/Passes.h"
+#include "qfft/Transforms/Layouts.h"
+#include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Tensors.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+#include "qfft/Layout/Interfaces.cpp.inc"
+
+/// Where dim `dim` of the unblocked layout `from` lies in `to`.
+static int64_t follow(int64_t dim, const Layout &from, const Layout &to) {
+  return to.findOuter(from.getDims()[wrapAxis(dim, from.getRank())].axis);
+}
+
+static bool staysWhole(int64_t dim, const Layout &from, const Layout &to) {
+  return to.getDims()[follow(dim, from, to)].step == 1;
+}
+
+static bool isPlain(const Layout &from, const Layout &to) {
+  return !from.isBlocked() && !to.isBlocked();
+}
+
+/// Inserts a copy of `op` that `change` has adapted to `operands`.
+template <typename OpTy>
+static Value copyWith(ImplicitLocOpBuilder &b, OpTy op, ValueRange operands,
+                      function_ref<void(OpTy)> change) {
+  OpTy copy = op.clone();
+  copy->setOperands(operands);
+  copy->removeAttr(kPlanAttr);
+  change(copy);
+  (void)inferResultTypes(copy);
+  return b.insert(copy)->getResult(0);
+}
+
+/// Whether `tensor`, which is in `from`, is known to divide into `to`'s blocks.
+static bool fitsBlocks(Value tensor, const Layout &from, const Layout &to) {
+  std::string axes = from.getAxes();
+  Shape sizes = getLogicalShape(from, Rules({}, {}).shapeOf(tensor), axes);
+  return llvm::all_of(llvm::zip(axes, sizes), [&](auto entry) {
+    return (std::get<1>(entry) % to.getBlocking(std::get<0>(entry))).is(0);
+  });
+}
+
+namespace {
+
+template <typename Model, typename OpTy>
+using External = LayoutOpInterface::ExternalModel<Model, OpTy>;
+
+template <typename OpTy>
+struct Convolution : External<Convolution<OpTy>, OpTy> {
+  bool needsLayout(Operation *) const { return true; }
+
+  Value applyLayoutPolicy(Operation *op, ImplicitLocOpBuilder &b,
+                          const LayoutPolicy &policy) const {
+    ConvolutionGeometry old = cast<OpTy>(op).getGeometry();
+    auto choose = [&](const std::optional<Layout> &wanted, Value tensor,
+                      const Layout &current) {
+      if (!wanted || fitsBlocks(tensor, current, *wanted))
+        return wanted.value_or(current);
+      remarkMissed(op, "layout",
+                   "a tensor stays " + current.str() +
+                       ", as it does not divide into " + wanted->str());
+      return current;
+    };
+    Layout data = choose(policy.input, op->getOperand(0), old.data);
+    Layout kernel = choose(policy.kernel, op->getOperand(1), old.kernel);
+    Layout out = choose(policy.result, op->getResult(0), old.out);
+    if (data == old.data && kernel == old.kernel && out == old.out)
+      return {};
+    remarkDone(op, "layout",
+               data.str() + " by " + kernel.str() + " to " + out.str());
+    return convertLayouts(b, op, data, kernel, out);
+  }
+};
+
+template <typename OpTy>
+struct Quantization : External<Quantization<OpTy>, OpTy> {
+  static bool hasBlockSize(Operation *op) {
+    return op->getInherentAttr("block_size").value_or(Attribute()) != nullptr;
+  }
+
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
+    std::optional<int64_t> axis = cast<OpTy>(op).getAxis();
+    return !axis || (hasBlockSize(op)
+                         ? isPlain(from, to)
+                         : !from.isBlocked() && staysWhole(*axis, from, to));
+  }
+
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
+    SmallVector<Value> moved(operands);
+    if (hasBlockSize(op))
+      for (Value &parameter : llvm::drop_begin(moved))
+        if (rankOf(parameter) == from.getRank())
+          parameter = transformLayout(b, parameter, from, to);
+    return copyWith<OpTy>(b, cast<OpTy>(op), moved, [&](OpTy copy) {
+      if (std::optional<int64_t> axis = copy.getAxis())
+        copy.setAxisAttr(b.getI64IntegerAttr(follow(*axis, from, to)));
+    });
+  }
+};
+
+template <typename OpTy>
+struct Scale : External<Scale<OpTy>, OpTy> {
+  SmallVector<unsigned> getLayoutOperands(Operation *op) const {
+    RankedTensorType input = tensorType(op->getOperand(0));
+    return llvm::filter_to_vector(
+        llvm::seq(op->getNumOperands()), [&](unsigned i) {
+          return i == 0 ||
+                 (input.hasStaticShape() &&
+                  tensorType(op->getOperand(i)).getShape() == input.getShape());
+        });
+  }
+
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
+    return isPlain(from, to) ||
+           llvm::all_of(op->getOperands().drop_front(), [](Value factor) {
+             return rankOf(factor) <= 1 && hasOneElement(factor);
+           });
+  }
+
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
+    SmallVector<Value> moved(operands);
+    SmallVector<unsigned> done = getLayoutOperands(op);
+    for (auto [i, factor] : llvm::enumerate(moved)) {
+      if (llvm::is_contained(done, i) || hasOneElement(factor))
+        continue;
+      // Broadcasting adds axes of size 1 in front.
+      if (int64_t missing = from.getRank() - rankOf(factor)) {
+        SmallVector<ReassociationIndices> groups = {
+            llvm::to_vector<2>(llvm::seq(missing + 1))};
+        for (int64_t dim : llvm::seq(missing + 1, from.getRank()))
+          groups.push_back({dim});
+        SmallVector<int64_t> shape(missing, 1);
+        llvm::append_range(shape, tensorType(factor).getShape());
+        factor = b.createOrFold<tensor::ExpandShapeOp>(
+            tensorType(factor).clone(shape), factor, groups);
+      }
+      factor = transformLayout(b, factor, from, to);
+    }
+    return copyWith<OpTy>(b, cast<OpTy>(op), moved, [](OpTy) {});
+  }
+};
+
+template <typename OpTy>
+struct Transform : External<Transform<OpTy>, OpTy> {
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
+    return !from.isBlocked() &&
+           llvm::all_of(cast<OpTy>(op).getAxes(), [&](int64_t axis) {
+             return staysWhole(axis, from, to);
+           });
+  }
+
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
+    SmallVector<int64_t> dims =
+        llvm::map_to_vector(cast<OpTy>(op).getAxes(), [&](int64_t axis) {
+          return follow(axis, from, to);
+        });
+    return copyWith<OpTy>(b, cast<OpTy>(op), operands, [&](OpTy copy) {
+      copy.setDimsAttr(b.getDenseI64ArrayAttr(dims));
+    });
+  }
+};
+
+struct Concat : External<Concat, tensor::ConcatOp> {
+  SmallVector<unsigned> getLayoutOperands(Operation *op) const {
+    return llvm::to_vector(llvm::seq(op->getNumOperands()));
+  }
+
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
+    return !from.isBlocked() &&
+           llvm::all_of(op->getOperands(), [&](Value input) {
+             return fitsBlocks(input, from, to);
+           });
+  }
+
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
+    return tensor::ConcatOp::create(
+        b, follow(cast<tensor::ConcatOp>(op).getDim(), from, to), operands);
+  }
+};
+
+template <typename OpTy>
+struct Elementwise : External<Elementwise<OpTy>, OpTy> {
+  SmallVector<unsigned> getLayoutOperands(Operation *op) const {
+    auto linalg = cast<linalg::LinalgOp>(op);
+    SmallVector<unsigned> full;
+    for (OpOperand *input : linalg.getDpsInputOperands())
+      if (linalg.getMatchingIndexingMap(input).isIdentity())
+        full.push_back(input->getOperandNumber());
+    return full;
+  }
+
+  bool canCarryLayout(Operation *op, const Layout &from, const Layout &) const {
+    auto linalg = cast<linalg::LinalgOp>(op);
+    return !from.isBlocked() && op->getNumResults() == 1 &&
+           linalg.isAllParallelLoops() && !linalg.hasIndexSemantics() &&
+           linalg.getIndexingMapsArray().back().isIdentity() &&
+           !linalg.payloadUsesValueFromOperand(linalg.getDpsInitOperand(0));
+  }
+
+  /// The loops follow the new layout, and broadcast operands stay as they are.
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
+    SmallVector<AffineExpr> oldLoops(from.getRank(),
+                                     b.getAffineConstantExpr(0));
+    for (auto [loop, dim] : llvm::enumerate(to.getDims())) {
+      AffineExpr &old = oldLoops[from.findOuter(dim.axis)];
+      old = old + b.getAffineDimExpr(loop) * dim.step;
+    }
+    AffineMap toOld = AffineMap::get(to.getRank(), 0, oldLoops, b.getContext());
+    SmallVector<AffineMap> maps =
+        cast<linalg::LinalgOp>(op).getIndexingMapsArray();
+    for (AffineMap &map : maps)
+      map = map.isIdentity() ? b.getMultiDimIdentityMap(to.getRank())
+                             : map.compose(toOld);
+    Value empty =
+        makeEmpty(b, elementType(op->getResult(0)),
+                  getShape(b, operands[getLayoutOperands(op).front()]));
+    auto generic = linalg::GenericOp::create(
+        b, empty.getType(), operands.drop_back(), empty, maps,
+        SmallVector<utils::IteratorType>(to.getRank(),
+                                         utils::IteratorType::parallel));
+    IRMapping mapping;
+    op->getRegion(0).cloneInto(&generic.getRegion(), mapping);
+    return generic.getResult(0);
+  }
+};
+
+} // namespace
+
+template <template <typename> class Model, typename... OpTys>
+static void attach(MLIRContext *context) {
+  (OpTys::template attachInterface<Model<OpTys>>(*context), ...);
+}
+
+void qfft::registerLayoutExternalModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
+    attach<Convolution, Conv2DTransposeOp, QnnConv2DTransposeOp>(context);
+    attach<Quantization, QuantizeOp, DequantizeOp, RequantizeOp,
+           RequantizeFixedOp, DequantizeRangeOp>(context);
+    attach<Scale, ScaleOp, ScaleBiasOp>(context);
+    attach<Transform, FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
+           IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);
+  });
+  registry.addExtension(+[](MLIRContext *context, tensor::TensorDialect *) {
+    tensor::ConcatOp::attachInterface<Concat>(*context);
+  });
+  registry.addExtension(+[](MLIRContext *context, linalg::LinalgDialect *) {
+    using namespace linalg;
+    attach<Elementwise, GenericOp, MapOp, ElementwiseOp, AddOp, SubOp, MulOp,
+           DivOp, MaxOp, MinOp, AbsOp, NegFOp, ExpOp, LogOp, SqrtOp, SquareOp,
+           TanhOp>(context);
+  });
+}

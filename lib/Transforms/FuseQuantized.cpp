@@ -1,0 +1,339 @@
+//===- FuseQuantized.cpp - Float convolutions between quantizers ----------===//
+//
+// quantize(relu(conv(dequantize(x), dequantize(w), bias)))
+//   -> requantize(qnn_conv(x, w, round(bias / (sx * sw))))
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/Constant.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Passes.h"
+#include "qfft/Transforms/Tensors.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+using llvm::createStringError;
+using llvm::Error;
+
+/// The one user of `value`, not counting those of its sizes.
+static Operation *getOnlyUser(Value value) {
+  auto users = llvm::make_filter_range(value.getUsers(), [](Operation *user) {
+    return !isa<tensor::DimOp>(user);
+  });
+  return llvm::hasSingleElement(users) ? *users.begin() : nullptr;
+}
+
+namespace {
+
+/// An elementwise op that is one `arith` op on a tensor and a constant.
+struct BinaryStep {
+  static std::optional<BinaryStep> match(Value input) {
+    auto linalg = dyn_cast_or_null<linalg::LinalgOp>(getOnlyUser(input));
+    if (!linalg || linalg->getNumResults() != 1 ||
+        !linalg.isAllParallelLoops() ||
+        !linalg.getIndexingMapsArray().back().isIdentity())
+      return std::nullopt;
+    OpOperand &use =
+        *llvm::find_if(linalg->getOpOperands(), [&](OpOperand &operand) {
+          return operand.get() == input;
+        });
+    Value element = linalg.getMatchingBlockArgument(&use);
+    Operation *op =
+        linalg.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
+    if (!op || op->getNumOperands() != 2 ||
+        llvm::count(op->getOperands(), element) != 1 ||
+        !linalg.getMatchingIndexingMap(&use).isIdentity())
+      return std::nullopt;
+    Value other = op->getOperand(op->getOperand(0) == element);
+    BinaryStep step{op, linalg->getResult(0), {}, {}};
+    auto argument = dyn_cast<BlockArgument>(other);
+    if (argument && argument.getOwner() == linalg.getBlock()) {
+      OpOperand *operand = linalg.getMatchingOpOperand(argument);
+      other = operand->get();
+      for (AffineExpr expr :
+           linalg.getMatchingIndexingMap(operand).getResults())
+        if (!isa<AffineConstantExpr>(expr))
+          step.follows.push_back(expr);
+    }
+    if (FloatAttr scalar; matchPattern(other, m_Constant(&scalar)))
+      step.constant = Constant::get(DenseElementsAttr::get(
+          RankedTensorType::get({}, scalar.getType()), Attribute(scalar)));
+    else
+      step.constant = Constant::get(other);
+    return step.constant ? std::optional(step) : std::nullopt;
+  }
+
+  Operation *op;
+  Value result;
+  std::optional<Constant> constant;
+  /// The loops that index the constant.
+  SmallVector<AffineExpr> follows;
+};
+
+class Fusion {
+public:
+  explicit Fusion(Conv2DTransposeOp conv)
+      : conv(conv), geometry(conv.getGeometry()),
+        data(conv.getData().getDefiningOp<DequantizeOp>()),
+        weight(conv.getWeight().getDefiningOp<DequantizeOp>()) {}
+
+  /// Whether the ops around the convolution have the right form.
+  bool match() {
+    if (!data || !weight)
+      return false;
+    Value value = conv;
+    AffineExpr channel =
+        getAffineDimExpr(geometry.out.findOuter('C'), conv.getContext());
+    std::optional<BinaryStep> step = BinaryStep::match(value);
+    if (step && isa<arith::AddFOp>(step->op) &&
+        (step->constant->isSplat() || (geometry.out.getBlocking('C') == 1 &&
+                                       step->follows == ArrayRef(channel)))) {
+      biases.push_back(*step->constant);
+      step = BinaryStep::match(value = step->result);
+    }
+    hasRelu = step && isa<arith::MaximumFOp, arith::MaxNumFOp>(step->op) &&
+              step->constant->isSplat() && step->constant->real() == 0;
+    quantize = dyn_cast_or_null<QuantizeOp>(
+        getOnlyUser(hasRelu ? step->result : value));
+    return quantize && quantize.getInput() == (hasRelu ? step->result : value);
+  }
+
+  /// Says why the rewrite would be unsound, if it would.
+  Error check() {
+    Type input = elementType(data.getInput());
+    if (!(isByte(input) || input.isSignlessInteger(16)) ||
+        !isByte(elementType(weight.getInput())))
+      return createStringError(
+          "the integer op takes i8, ui8 or i16 data and 8-bit weights");
+    if (!hasOneElement(data.getScale()) || !hasOneElement(data.getZeroPoint()))
+      return createStringError(
+          "the data's scales vary on an axis that the sum runs over");
+    if (!weight.getInput().getType().hasStaticShape())
+      return createStringError("the weight has a dynamic size");
+    SmallVector<int64_t> sizes = getStaticShape(getLogicalShape(
+        geometry.kernel, Rules({}, {}).shapeOf(weight), "IOHW"));
+    depth = sizes[0] / geometry.groups;
+    width = sizes[1];
+    terms = depth * sizes[2] * sizes[3];
+    if (Error error = checkWeightParameters())
+      return error;
+    if (Error error = checkResult())
+      return error;
+    return convertBias();
+  }
+
+  void rewrite() {
+    ImplicitLocOpBuilder b(conv.getLoc(), quantize);
+    Value weightScale = perChannel(b, weight.getScale());
+    SmallVector<Value> operands = {
+        data.getInput(),     weight.getInput(),
+        data.getZeroPoint(), perChannel(b, weight.getZeroPoint()),
+        data.getScale(),     weightScale};
+    if (!bias.empty())
+      operands.push_back(makeConstant(
+          b, makeIntegers(RankedTensorType::get(bias.size(), b.getI32Type()),
+                          [&](int64_t channel) { return bias[channel]; })));
+    Value sums = QnnConv2DTransposeOp::create(
+        b,
+        TypeRange{
+            conv.getType().clone(b.getIntegerType(mayOverflowI32() ? 64 : 32))},
+        operands, conv->getAttrs());
+
+    SmallVector<Value> bounds(quantize.getBounds());
+    if (hasRelu)
+      bounds = getReluBounds(b);
+    Value sumScale = multiplyScales(b, weightScale);
+    IntegerAttr axis = quantize.getAxisAttr();
+    if (!hasOneElement(sumScale))
+      axis = b.getI64IntegerAttr(geometry.out.findOuter('C'));
+    quantize.replaceAllUsesWith(
+        RequantizeOp::create(b, quantize.getType(), sums, sumScale,
+                             makeWord(b, 0), quantize.getScale(),
+                             quantize.getZeroPoint(), bounds, axis,
+                             Rescale::Float)
+            .getResult());
+  }
+
+private:
+  bool isPerTensor(ValueRange parameters) const {
+    return llvm::all_of(parameters, hasOneElement);
+  }
+
+  char getWeightAxis() {
+    return geometry.kernel
+        .getDims()[wrapAxis(*weight.getAxis(), rankOf(weight))]
+        .axis;
+  }
+
+  Error checkWeightParameters() {
+    ValueRange parameters = weight->getOperands().drop_front();
+    if (isPerTensor(parameters))
+      return Error::success();
+    // With one input channel in a group, that channel names the group.
+    char axis = weight.getAxis() ? getWeightAxis() : 'O';
+    if (weight.getBlockSize() || !(axis == 'O' || (axis == 'I' && depth == 1)))
+      return createStringError(
+          "the weight's scales vary on the input-channel axis, or on "
+          "another that the sum runs over");
+    if (geometry.kernel.getBlocking(axis) != 1 ||
+        geometry.out.getBlocking('C') != 1)
+      return createStringError("per-channel scales lie on a blocked axis");
+    if ((geometry.groups != 1 || axis == 'I') &&
+        !llvm::all_of(parameters,
+                      [](Value v) { return Constant::get(v).has_value(); }))
+      return createStringError(
+          "the per-channel scales of a grouped layer are not constant");
+    return Error::success();
+  }
+
+  Error checkResult() {
+    bool isWhole = isPerTensor({quantize.getScale(), quantize.getZeroPoint()});
+    if (!isWhole && (quantize.getBlockSize() || !quantize.getAxis() ||
+                     wrapAxis(*quantize.getAxis(), rankOf(conv)) !=
+                         geometry.out.findOuter('C')))
+      return createStringError(
+          "the result's scales vary on another axis than its channels");
+    if (quantize.getRounding() != Rounding::HalfEven)
+      return createStringError("float rescaling rounds ties to even");
+    if (hasRelu && !(getSplatInteger(quantize.getZeroPoint()) &&
+                     llvm::all_of(quantize.getBounds(), getSplatInteger)))
+      return createStringError(
+          "a ReLU needs one constant zero point and constant bounds");
+    return Error::success();
+  }
+
+  /// Where an output channel finds its entry in a parameter of the weight.
+  int64_t findEntry(const Constant &parameter, int64_t channel) {
+    return parameter.isSplat()      ? 0
+           : getWeightAxis() == 'O' ? channel % width
+                                    : channel / width;
+  }
+
+  Error convertBias() {
+    if (conv.getBias()) {
+      std::optional<Constant> constant = Constant::get(conv.getBias());
+      if (!constant)
+        return createStringError(
+            "the bias is not constant, so it may not fit in i32");
+      biases.push_back(*constant);
+    }
+    std::optional<Constant> dataScale = Constant::get(data.getScale());
+    std::optional<Constant> weightScale = Constant::get(weight.getScale());
+    if (biases.empty())
+      return Error::success();
+    if (!dataScale || !weightScale)
+      return createStringError(
+          "the scales are not constant, so the bias may not fit in i32");
+    for (int64_t channel : llvm::seq(width * geometry.groups)) {
+      double sum = 0;
+      for (const Constant &term : biases)
+        sum += term.real(channel);
+      double steps = std::rint(
+          sum / (dataScale->real() *
+                 weightScale->real(findEntry(*weightScale, channel))));
+      if (!(std::abs(steps) <= INT32_MAX))
+        return createStringError(llvm::formatv(
+            "the bias of channel {0} would be {1:e2} steps, beyond i32",
+            channel, steps));
+      bias.push_back(static_cast<int64_t>(steps));
+    }
+    return Error::success();
+  }
+
+  bool mayOverflowI32() {
+    auto reach = [](DequantizeOp op) -> double {
+      auto [low, high] = storageLimits(elementType(op.getInput()));
+      std::optional<int64_t> zero = getSplatInteger(op.getZeroPoint());
+      return zero ? std::max(high - *zero, *zero - low) : high - low;
+    };
+    double largestBias = 0;
+    for (int64_t steps : bias)
+      largestBias = std::max<double>(largestBias, std::abs(steps));
+    return terms * reach(data) * reach(weight) + largestBias > INT32_MAX;
+  }
+
+  /// A parameter of the weight, with one value for all or for each channel.
+  Value perChannel(ImplicitLocOpBuilder &b, Value parameter) {
+    std::optional<Constant> constant = Constant::get(parameter);
+    if (!constant || hasOneElement(parameter))
+      return parameter;
+    return makeConstant(
+        b, constant->gather(
+               constant->getType().clone(width * geometry.groups),
+               [&](int64_t channel) { return findEntry(*constant, channel); }));
+  }
+
+  Value multiplyScales(ImplicitLocOpBuilder &b, Value weightScale) {
+    Type type = elementType(weightScale);
+    std::optional<Constant> x = Constant::get(data.getScale()),
+                            w = Constant::get(weightScale);
+    if (x && w)
+      return makeConstant(
+          b, makeFloats(w->getType().clone(b.getF64Type()),
+                        [&](int64_t i) { return x->real() * w->real(i); }));
+    return mapElements(
+        b, type, getShape(b, weightScale),
+        {weightScale, Operand::parameter(data.getScale(), 0, std::nullopt)},
+        [&](ArrayRef<Expr> scales) -> Value {
+          return scales[0] * scales[1].to(type);
+        });
+  }
+
+  static Value makeWord(ImplicitLocOpBuilder &b, int64_t value) {
+    return makeConstant(b,
+                        makeIntegers(RankedTensorType::get({}, b.getI32Type()),
+                                     [&](int64_t) { return value; }));
+  }
+
+  SmallVector<Value> getReluBounds(ImplicitLocOpBuilder &b) {
+    auto [low, high] = storageLimits(elementType(quantize));
+    if (ValueRange bounds = quantize.getBounds(); !bounds.empty()) {
+      low = *getSplatInteger(bounds[0]);
+      high = *getSplatInteger(bounds[1]);
+    }
+    low = std::min(std::max(*getSplatInteger(quantize.getZeroPoint()), low),
+                   high);
+    return {makeWord(b, low), makeWord(b, high)};
+  }
+
+  Conv2DTransposeOp conv;
+  ConvolutionGeometry geometry;
+  DequantizeOp data, weight;
+  QuantizeOp quantize;
+  bool hasRelu = false;
+  SmallVector<Constant> biases;
+  SmallVector<int64_t> bias;
+  int64_t depth = 0, width = 0, terms = 0;
+};
+
+} // namespace
+
+void qfft::fuseQuantizedConvolutions(Operation *root) {
+  SmallVector<Conv2DTransposeOp> convolutions;
+  root->walk([&](Conv2DTransposeOp conv) { convolutions.push_back(conv); });
+  for (Conv2DTransposeOp conv : convolutions) {
+    if (Fusion fusion(conv); fusion.match()) {
+      if (Error reason = fusion.check()) {
+        remarkMissed(conv, "fusion",
+                     "the convolution stays in floats: " +
+                         toString(std::move(reason)));
+      } else {
+        remarkDone(conv, "fusion", "the convolution runs in integers");
+        fusion.rewrite();
+        continue;
+      }
+    }
+    // Float weights that are constant can be packed at compile time.
+    if (auto weight = conv.getWeight().getDefiningOp<DequantizeOp>())
+      if (DenseElementsAttr values = weight.evaluate()) {
+        ImplicitLocOpBuilder b(weight.getLoc(), conv);
+        conv.getWeightMutable().assign(makeConstant(b, values));
+      }
+  }
+  eraseUnusedOps(root);
+}
