@@ -11,7 +11,7 @@
 // ENDS:        qfft.layout_transform %arg0
 // CHECK-NOT:   qfft.layout_transform
 // AUTO:        qnn_conv2d_transpose {{.*}} data_layout<"NCHW"> {{.*}} out_layout<"NHWC">
-// NHWC:        qnn_conv2d_transpose {{.*}} tensor<1x5x6x4xi8>, tensor<8x2x2x4xi8>
+// NHWC:        qnn_conv2d_transpose {{.*}} (tensor<1x5x6x4xi8>, tensor<8x2x2x4xi8>
 // CHECK-NOT:   qfft.layout_transform
 // AUTO:        qfft.requantize {{.*}} axis 3
 // NHWC:        qfft.requantize {{.*}} axis 3

@@ -13,6 +13,8 @@ class Configuration:
     is_aarch64: bool = False
     # An earlier configuration whose results must be repeated bit for bit.
     same_bits_as: str | None = None
+    # Flags for a run of qfft-opt before compiling.
+    passes: tuple = ()
 
     def module(self, functions):
         target = f'attributes {{qfft.target = #qfft.target<emulate = "{self.emulate}">}} '

@@ -98,6 +98,8 @@ def _compile(functions, configuration, stem):
     program_type = AArch64Program if configuration.is_aarch64 else HostProgram
     source, output = Path(f"{stem}.mlir"), Path(f"{stem}{program_type.SUFFIX}")
     source.write_text(configuration.module(function.text for function in functions))
+    if configuration.passes:
+        run_tool("qfft-opt", source, "-o", source, *configuration.passes)
     run_tool("qfft-compile", source, "-o", output, *configuration.flags)
     return program_type(output, [call for function in functions for call in function.calls])
 
