@@ -18,5 +18,8 @@ configure_file(Unit/lit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
 
 add_custom_target(check-qfft
   COMMAND ${QFFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS qfft-compile qfft-opt qfft-run qfft-unit-tests
+  DEPENDS QFFTCAPI qfft-compile qfft-lsp-server qfft-opt qfft-run qfft-unit-tests
   USES_TERMINAL)
+if(TARGET QFFTPlugin)
+  add_dependencies(check-qfft QFFTPlugin)
+endif()

@@ -30,7 +30,11 @@ for name, value in {
     "%python": config.python,
     "%cxx": config.cxx_compiler,
     "%cc": config.c_compiler,
+    "%cmake": config.cmake,
     "%root": source,
+    "%build": binary,
+    "%plugin": binary / "lib" / "QFFTPlugin.so",
+    "%mlir_dir": config.mlir_dir,
     "%examples": source / "docs" / "examples",
     "%mlir_include": config.mlir_include_dir,
     "%recording": speech,
@@ -38,6 +42,12 @@ for name, value in {
     config.substitutions.append((name, shlex.quote(str(value))))
 
 config.available_features.add(platform.machine())
+if (binary / "lib" / "QFFTPlugin.so").exists():
+    config.available_features.add("plugin")
+if (source / ".git").exists() and shutil.which("git"):
+    config.available_features.add("git-checkout")
+if shutil.which("dpkg-deb"):
+    config.available_features.add("dpkg")
 if speech.exists():
     config.available_features.add("recording")
 if config.test_data and Path(config.test_data, "cmsis-nn").is_dir():

@@ -7,10 +7,22 @@ target_include_directories(QFFTDriver PUBLIC common)
 
 function(qfft_add_tool name)
   add_executable(${name} ${name}/${name}.cpp ${ARGN})
+  add_executable(QFFT::${name} ALIAS ${name})
   qfft_configure_target(${name} QFFTDriver)
+  install(TARGETS ${name} EXPORT QFFTTargets DESTINATION bin)
 endfunction()
 
 qfft_add_tool(qfft-opt)
 qfft_add_tool(qfft-compile)
+qfft_add_tool(qfft-lsp-server)
 qfft_add_tool(qfft-run qfft-run/Audio.cpp qfft-run/Npy.cpp)
 target_link_libraries(qfft-run PRIVATE PkgConfig::SNDFILE)
+
+# A plugin must share the MLIR of the program that loads it.
+if(TARGET MLIR)
+  add_library(QFFTPlugin MODULE plugin/Plugin.cpp)
+  qfft_configure_target(QFFTPlugin QFFT::Pipelines)
+  target_compile_definitions(QFFTPlugin PRIVATE QFFT_VERSION="${PROJECT_VERSION}")
+  set_target_properties(QFFTPlugin PROPERTIES PREFIX "")
+  install(TARGETS QFFTPlugin DESTINATION lib)
+endif()

@@ -6,6 +6,10 @@ qfft_add_library(Conversion
   ToLinalg/Quantization.cpp
   ToLinalg/Range.cpp
   ToLinalg/Scale.cpp
+  ToQFFT/Import.cpp
+  ToQFFT/Quant.cpp
+  ToQFFT/Stablehlo.cpp
+  ToQFFT/Tosa.cpp
   ToVector/Alignment.cpp
   ToVector/Chain.cpp
   ToVector/Convolution.cpp

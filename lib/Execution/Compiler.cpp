@@ -21,6 +21,7 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -151,38 +152,65 @@ static LogicalResult generateCode(llvm::Module &module,
   return success();
 }
 
-FailureOr<Program> Program::compile(ModuleOp source,
-                                    const CompileOptions &options,
-                                    StringRef symbolPrefix) {
+LogicalResult Program::addVariant(ModuleOp source,
+                                  const CompileOptions &options) {
   OwningOpRef<ModuleOp> module = source.clone();
-  Program program(source.getLoc());
-  auto signatures = nameEntryPoints(*module, symbolPrefix);
   PassManager targeting(source.getContext());
   targeting.addPass(
       createSetTargetPass({options.cpu, options.triple, options.threads}));
-  if (failed(signatures) || failed(targeting.run(*module)))
+  if (failed(targeting.run(*module)))
     return failure();
-  program.signatures = std::move(*signatures);
-  program.target = *qfft::getTarget(*module);
+  Target target = *getTarget(*module);
+  if (llvm::any_of(targets, [&](const Target &other) {
+        return other.cpu == target.cpu;
+      }))
+    return success();
 
   PassManager pm(source.getContext());
   buildToLLVMPipeline(pm, options);
   pm.addPass(createStripDebugInfoPass());
   if (failed(pm.run(*module)))
     return failure();
-
-  LLVMState &state = *program.llvmState;
-  state.context.setDiscardValueNames(true);
-  state.machine = makeMachine(program.target);
+  LLVMState &state = *llvmState;
+  if (!state.machine)
+    state.machine = makeMachine(target);
   (*module)->setAttr(
       "llvm.data_layout",
       StringAttr::get(
           source.getContext(),
           state.machine->createDataLayout().getStringRepresentation()));
-  state.module = translateModuleToLLVMIR(*module, state.context, "qfft");
-  if (!state.module)
+  std::unique_ptr<llvm::Module> variant =
+      translateModuleToLLVMIR(*module, state.context, "qfft");
+  if (!variant)
     return failure();
-  guardEntryPoints(*state.module, program.signatures, program.target);
+  markAsVariant(*variant, signatures, target);
+  targets.push_back(target);
+  if (!state.module)
+    state.module = std::move(variant);
+  else if (llvm::Linker::linkModules(*state.module, std::move(variant)))
+    return emitError(loc, "cannot join the code for ")
+           << target.cpu << " to the rest";
+  return success();
+}
+
+FailureOr<Program> Program::compile(ModuleOp source,
+                                    const CompileOptions &options,
+                                    StringRef symbolPrefix) {
+  OwningOpRef<ModuleOp> module = source.clone();
+  Program program(source.getLoc());
+  auto signatures = nameEntryPoints(*module, symbolPrefix);
+  if (failed(signatures))
+    return failure();
+  program.signatures = std::move(*signatures);
+  LLVMState &state = *program.llvmState;
+  state.context.setDiscardValueNames(true);
+  for (StringRef cpu : llvm::split(options.cpu, ',')) {
+    CompileOptions variant = options;
+    variant.cpu = cpu.trim();
+    if (failed(program.addVariant(*module, variant)))
+      return failure();
+  }
+  addDispatchers(*state.module, program.signatures, program.targets);
   optimize(*state.module, *state.machine);
   return program;
 }
@@ -205,11 +233,12 @@ FailureOr<std::string> Program::emit(Format format) const {
   llvm::raw_svector_ostream stream(code);
   if (failed(generateCode(*module, *llvmState->machine,
                           format == Format::Assembly, stream)))
-    return emitError(loc, "LLVM cannot emit code for ") << target.triple;
+    return emitError(loc, "LLVM cannot emit code for ")
+           << targets.front().triple;
   if (format != Format::SharedLibrary)
     return std::string(code);
   llvm::Expected<std::string> library =
-      linkSharedLibrary(code, target, usesOpenMP());
+      linkSharedLibrary(code, targets.front(), usesOpenMP());
   if (!library)
     return emitError(loc, toString(library.takeError()));
   return *library;

@@ -79,10 +79,10 @@ static Expected<std::unique_ptr<llvm::orc::LLJIT>> load(const Program &program,
   auto engine = llvm::orc::LLJITBuilder().create();
   if (!engine)
     return engine.takeError();
-  if (llvm::Triple(program.getTarget().triple).getArch() !=
+  if (llvm::Triple(program.getTargets().front().triple).getArch() !=
       (*engine)->getTargetTriple().getArch())
     return createStringError("this machine cannot run code for " +
-                             program.getTarget().triple);
+                             program.getTargets().front().triple);
   std::string problem;
   if (program.usesOpenMP() && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
                                   QFFT_OPENMP_DIR "/libomp.so", &problem))
@@ -99,9 +99,17 @@ static Expected<std::unique_ptr<llvm::orc::LLJIT>> load(const Program &program,
   return engine;
 }
 
+/// With a prefix, a function may be named after one of the C library.
+static constexpr StringLiteral kPrefix = "qfft.jit.";
+
+void *Jit::lookUp(StringRef name) const {
+  auto address =
+      llvm::expectedToOptional(engine->lookup((kPrefix + name).str()));
+  return address ? address->toPtr<void *>() : nullptr;
+}
+
 FailureOr<Jit> Jit::compile(ModuleOp module, const CompileOptions &options) {
-  // With a prefix, a function may be named after one of the C library.
-  FailureOr<Program> program = Program::compile(module, options, "qfft.jit.");
+  FailureOr<Program> program = Program::compile(module, options, kPrefix);
   if (failed(program))
     return failure();
   FailureOr<std::string> object = program->emit(Program::Format::PackedObject);
@@ -141,17 +149,16 @@ Error qfft::checkArgument(Type type, const Array &array) {
 
 Expected<Call> Jit::prepare(const Signature &signature,
                             std::vector<Array> arguments) const {
-  auto lookUp = [&](StringRef suffix) {
-    return cantFail(engine->lookup(
-                        (signature.symbol + suffix + kPackedSuffix).str()))
-        .toPtr<int64_t(void *const *)>();
+  auto findPacked = [&](StringRef suffix) {
+    return reinterpret_cast<int64_t (*)(void *const *)>(
+        lookUp((signature.name + suffix + kPackedSuffix).str()));
   };
   if (arguments.size() != signature.type.getNumInputs())
     return createStringError(
         formatv("@{0} takes {1} inputs, but got {2}", signature.name,
                 signature.type.getNumInputs(), arguments.size()));
   Call call;
-  call.function = lookUp("");
+  call.function = findPacked("");
   call.arguments = std::move(arguments);
   std::vector<void *> integers;
   for (auto [i, type, array] :
@@ -171,7 +178,7 @@ Expected<Call> Jit::prepare(const Signature &signature,
   std::vector<void *> query;
   llvm::append_range(query, llvm::make_pointer_range(call.dynamicSizes));
   llvm::append_range(query, integers);
-  int64_t workspaceBytes = lookUp(kWorkspaceSizeSuffix)(query.data());
+  int64_t workspaceBytes = findPacked(kWorkspaceSizeSuffix)(query.data());
   if (workspaceBytes < 0) {
     SmallVector<Type> types = llvm::map_to_vector(call.arguments, describe);
     return createStringError(
@@ -183,7 +190,7 @@ Expected<Call> Jit::prepare(const Signature &signature,
     sizeCount += getSizes(type).size();
   std::vector<int64_t> sizes(sizeCount);
   query.push_back(sizes.data());
-  lookUp(kResultShapesSuffix)(query.data());
+  findPacked(kResultShapesSuffix)(query.data());
 
   ArrayRef<int64_t> remaining = sizes;
   for (Type type : signature.type.getResults()) {

@@ -123,6 +123,8 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
   // of a plan tells which op of the source each primitive came from.
   constexpr StringLiteral kMarker = "tune ";
   MLIRContext *context = module.getContext();
+  if (StringRef(options.cpu).contains(','))
+    return emitError(module.getLoc(), "plans can be tuned for one CPU only");
   SmallVector<Operation *> origins;
   module.walk([&](Operation *op) {
     if (!isQFFTOp(op) || op->hasAttr(kPlanAttr))

@@ -126,73 +126,133 @@ static void compileForAnyCpu(Function *function, const qfft::Target &target) {
   function->addFnAttr(Attribute::NoUnwind);
 }
 
-/// A function that says whether this CPU will do, and if so sets `cache`.
+static SmallVector<FeatureBit> getNeededFeatures(const qfft::Target &target) {
+  return filter_to_vector(
+      target.isX86() ? ArrayRef(kX86Features) : ArrayRef(kArmFeatures),
+      [&](const FeatureBit &bit) { return target.has(bit.feature); });
+}
+
+/// A function that returns, and puts in `cache`, the number from 1 of the last
+/// of `targets` that this CPU can run, or 0.
 static Function *makeDetector(Module &module, GlobalVariable *cache,
-                              ArrayRef<FeatureBit> needed,
-                              const qfft::Target &target) {
+                              ArrayRef<qfft::Target> targets) {
   IRBuilder<> b(module.getContext());
   Function *detector =
-      Function::Create(FunctionType::get(b.getInt1Ty(), false),
+      Function::Create(FunctionType::get(b.getInt32Ty(), false),
                        GlobalValue::InternalLinkage, "qfft.detect_cpu", module);
-  compileForAnyCpu(detector, target);
+  compileForAnyCpu(detector, targets.front());
   detector->addFnAttr(Attribute::NoInline);
   detector->addFnAttr(Attribute::Cold);
   b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", detector));
   SmallVector<Value *> words =
-      target.isX86() ? readX86Words(b) : readArmWords(b, module);
-  Value *hasAll = b.getTrue();
-  for (const FeatureBit &feature : needed)
-    hasAll = b.CreateAnd(hasAll, b.CreateIsNotNull(b.CreateAnd(
-                                     words[feature.word], 1U << feature.bit)));
-  b.CreateStore(b.CreateZExt(hasAll, b.getInt32Ty()), cache)
-      ->setAtomic(AtomicOrdering::Monotonic);
-  b.CreateRet(hasAll);
+      targets.front().isX86() ? readX86Words(b) : readArmWords(b, module);
+  Value *choice = b.getInt32(0);
+  for (auto [i, target] : enumerate(targets)) {
+    Value *hasAll = b.getTrue();
+    for (const FeatureBit &feature : getNeededFeatures(target))
+      hasAll =
+          b.CreateAnd(hasAll, b.CreateIsNotNull(b.CreateAnd(
+                                  words[feature.word], 1U << feature.bit)));
+    choice = b.CreateSelect(hasAll, b.getInt32(i + 1), choice);
+  }
+  b.CreateStore(choice, cache)->setAtomic(AtomicOrdering::Monotonic);
+  b.CreateRet(choice);
   return detector;
 }
 
-void qfft::guardEntryPoints(Module &module, ArrayRef<Signature> signatures,
-                            const Target &target) {
-  SmallVector<FeatureBit> needed = filter_to_vector(
-      target.isX86() ? ArrayRef(kX86Features) : ArrayRef(kArmFeatures),
-      [&](const FeatureBit &bit) { return target.has(bit.feature); });
-  if (needed.empty())
-    return;
+/// Emits the number of the variant to run, which is looked for only once.
+static Value *chooseVariant(IRBuilder<> &b, GlobalVariable *cache,
+                            Function *detector) {
+  BasicBlock *start = b.GetInsertBlock();
+  auto *detect = BasicBlock::Create(b.getContext(), "", start->getParent());
+  auto *done = BasicBlock::Create(b.getContext(), "", start->getParent());
+  LoadInst *known = b.CreateLoad(b.getInt32Ty(), cache);
+  known->setAtomic(AtomicOrdering::Monotonic);
+  b.CreateCondBr(b.CreateIsNotNull(known), done, detect,
+                 MDBuilder(b.getContext()).createLikelyBranchWeights());
+  b.SetInsertPoint(detect);
+  Value *found = b.CreateCall(detector);
+  b.CreateBr(done);
+  b.SetInsertPoint(done);
+  PHINode *choice = b.CreatePHI(b.getInt32Ty(), 2);
+  choice->addIncoming(known, start);
+  choice->addIncoming(found, detect);
+  return choice;
+}
+
+static constexpr StringLiteral kSuffixes[] = {"", qfft::kWorkspaceSizeSuffix,
+                                              qfft::kResultShapesSuffix};
+
+void qfft::markAsVariant(Module &module, ArrayRef<Signature> signatures,
+                         const Target &target) {
+  // OpenMP's outlined regions would otherwise get the first variant's CPU.
+  for (Function &function : module)
+    if (!function.isDeclaration()) {
+      function.addFnAttr("target-cpu", target.cpu);
+      function.addFnAttr("target-features", target.features);
+    }
+  for (const Signature &signature : signatures)
+    for (StringRef suffix : kSuffixes) {
+      Function *function =
+          module.getFunction((signature.symbol + suffix).str());
+      function->setName(signature.symbol + suffix + "." + target.cpu);
+      if (!suffix.empty())
+        compileForAnyCpu(function, target);
+    }
+}
+
+void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
+                          ArrayRef<Target> listed) {
+  std::vector<Target> targets = listed;
+  stable_sort(targets, [](const Target &a, const Target &b) {
+    return getNeededFeatures(a).size() < getNeededFeatures(b).size();
+  });
   IRBuilder<> b(module.getContext());
   auto *cache = new GlobalVariable(module, b.getInt32Ty(), /*isConstant=*/false,
                                    GlobalValue::InternalLinkage, b.getInt32(0),
-                                   "qfft.cpu_is_supported");
-  Function *detector = makeDetector(module, cache, needed, target);
+                                   "qfft.cpu_variant");
+  Function *detector = makeDetector(module, cache, targets);
+  bool runsAnywhere = getNeededFeatures(targets.back()).empty();
 
-  for (const Signature &signature : signatures) {
-    for (StringRef suffix : {kWorkspaceSizeSuffix, kResultShapesSuffix})
-      compileForAnyCpu(module.getFunction((signature.symbol + suffix).str()),
-                       target);
-    Function *body = module.getFunction(signature.symbol);
-    body->setName(signature.symbol + "." + target.cpu);
-    body->setLinkage(GlobalValue::InternalLinkage);
-    body->addFnAttr(llvm::Attribute::NoInline);
-    Function *entry =
-        Function::Create(body->getFunctionType(), GlobalValue::ExternalLinkage,
-                         signature.symbol, module);
-    compileForAnyCpu(entry, target);
-    std::array<BasicBlock *, 4> blocks;
-    for (BasicBlock *&block : blocks)
-      block = BasicBlock::Create(b.getContext(), "", entry);
-    auto [start, run, detect, refuse] = blocks;
-
-    b.SetInsertPoint(start);
-    LoadInst *known = b.CreateLoad(b.getInt32Ty(), cache);
-    known->setAtomic(AtomicOrdering::Monotonic);
-    b.CreateCondBr(b.CreateIsNotNull(known), run, detect,
-                   MDBuilder(b.getContext()).createLikelyBranchWeights());
-    b.SetInsertPoint(detect);
-    b.CreateCondBr(b.CreateCall(detector), run, refuse);
-    b.SetInsertPoint(refuse);
-    b.CreateRet(b.getInt32(static_cast<uint32_t>(Status::UnsupportedCpu)));
-    b.SetInsertPoint(run);
-    b.CreateRet(b.CreateCall(
-        body, to_vector_of<llvm::Value *>(make_pointer_range(entry->args()))));
-  }
+  for (const Signature &signature : signatures)
+    for (StringRef suffix : kSuffixes) {
+      std::string name = (signature.symbol + suffix).str();
+      SmallVector<Function *> variants;
+      for (const Target &target : targets) {
+        variants.push_back(module.getFunction(name + "." + target.cpu));
+        variants.back()->setLinkage(GlobalValue::InternalLinkage);
+      }
+      Function *entry =
+          Function::Create(variants.front()->getFunctionType(),
+                           GlobalValue::ExternalLinkage, name, module);
+      compileForAnyCpu(entry, targets.front());
+      auto arguments =
+          to_vector_of<llvm::Value *>(make_pointer_range(entry->args()));
+      auto startBlock = [&] {
+        b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", entry));
+        return b.GetInsertBlock();
+      };
+      startBlock();
+      if (!suffix.empty() || runsAnywhere) {
+        llvm::Value *result = b.CreateCall(variants.front(), arguments);
+        // One workspace suits every variant, and SIZE_MAX wins.
+        if (suffix == kWorkspaceSizeSuffix)
+          for (Function *other : drop_begin(variants))
+            result = b.CreateBinaryIntrinsic(Intrinsic::umax, result,
+                                             b.CreateCall(other, arguments));
+        b.CreateRet(result);
+        continue;
+      }
+      SwitchInst *choice =
+          b.CreateSwitch(chooseVariant(b, cache, detector), nullptr);
+      for (auto [i, variant] : enumerate(variants)) {
+        variant->addFnAttr(llvm::Attribute::NoInline);
+        choice->addCase(b.getInt32(i + 1), startBlock());
+        b.CreateRet(b.CreateCall(variant, arguments));
+      }
+      choice->setDefaultDest(startBlock());
+      b.CreateRet(b.getInt32(static_cast<uint32_t>(Status::UnsupportedCpu)));
+    }
 }
 
 void qfft::addPackedEntryPoints(Module &module,
@@ -200,8 +260,7 @@ void qfft::addPackedEntryPoints(Module &module,
   IRBuilder<> b(module.getContext());
   auto *type = llvm::FunctionType::get(b.getInt64Ty(), b.getPtrTy(), false);
   for (const Signature &signature : signatures) {
-    for (StringRef suffix :
-         {StringLiteral(""), kWorkspaceSizeSuffix, kResultShapesSuffix}) {
+    for (StringRef suffix : kSuffixes) {
       Function *entry = module.getFunction((signature.symbol + suffix).str());
       Function *packed =
           Function::Create(type, GlobalValue::ExternalLinkage,

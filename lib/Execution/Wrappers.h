@@ -11,10 +11,15 @@ class Module;
 
 namespace mlir::qfft {
 
-/// Makes the entry points safe on any CPU of the architecture: where the CPU
-/// lacks an instruction of `target`, they return `Status::UnsupportedCpu`.
-void guardEntryPoints(llvm::Module &module, ArrayRef<Signature> signatures,
-                      const Target &target);
+/// Puts the CPU's name after those of the entry points, so that modules for
+/// several CPUs can be linked together.
+void markAsVariant(llvm::Module &module, ArrayRef<Signature> signatures,
+                   const Target &target);
+
+/// Adds entry points that are safe on any CPU of the architecture. They call
+/// the best variant that the CPU can run, or return `Status::UnsupportedCpu`.
+void addDispatchers(llvm::Module &module, ArrayRef<Signature> signatures,
+                    ArrayRef<Target> targets);
 
 /// For each entry point `f`, adds `i64 f.packed(void **addresses)`, which takes
 /// a pointer argument as it is, and any other by its address.

@@ -18,6 +18,12 @@ namespace mlir::qfft {
 using namespace mlir;
 using namespace mlir::bufferization;
 
+/// Whether `result` comes from an inner loop that works in `tensor`.
+static bool isLoopOver(Value result, Value tensor) {
+  auto loop = result.getDefiningOp<scf::ForOp>();
+  return loop && loop.getTiedLoopInit(cast<OpResult>(result))->get() == tensor;
+}
+
 /// The workspace has one place for each allocation, so a buffer from one turn
 /// of a loop cannot live on into the next.
 static void yieldInPlace(scf::ForOp loop) {
@@ -25,7 +31,8 @@ static void yieldInPlace(scf::ForOp loop) {
   OpBuilder b(yield);
   for (auto [yielded, carried] :
        llvm::zip_equal(yield->getOpOperands(), loop.getRegionIterArgs()))
-    if (isa<TensorType>(carried.getType()))
+    if (isa<TensorType>(carried.getType()) &&
+        !isLoopOver(yielded.get(), carried))
       yielded.set(MaterializeInDestinationOp::create(b, yield->getLoc(),
                                                      yielded.get(), carried)
                       .getResult());

@@ -63,7 +63,6 @@ namespace {
 struct CallLayout {
   struct Place {
     Index offset, threadStride;
-    Shape shape;
   };
   DenseMap<Operation *, Place> places;
   SmallVector<Shape> argumentShapes, resultShapes;
@@ -158,8 +157,10 @@ private:
     WalkResult walk = function.walk([&](cf::AssertOp check) {
       if (Value holds = sizes.recompute(check.getArg()))
         sizes.require(!sizes.isReached(check) || Condition(&b, holds));
-      // A slice's position is no size, so it may come from anywhere.
-      else if (!check.getMsg().starts_with("tensor."))
+      // A slice's position is no size, so it may come from anywhere. Nor can
+      // the tiles of a loop be checked before it runs.
+      else if (!check.getMsg().starts_with("tensor.") &&
+               !check->getParentOfType<LoopLikeOpInterface>())
         return WalkResult(refuseSize(check.getLoc()));
       return WalkResult::advance();
     });
@@ -181,13 +182,12 @@ private:
     for (auto [result, allocation] : llvm::zip(exit.getOperands(), inPlace)) {
       layout.resultShapes.push_back(shapeOf(result));
       sizes.requireBytes(layout.resultShapes.back(), elementType(result));
-      if (allocation)
-        layout.places[allocation].shape = shapeOf(allocation);
     }
     for (const Slot &slot : slots) {
       Index slotBytes = 0;
       for (memref::AllocOp allocation : slot) {
-        Shape shape = shapeOf(allocation);
+        std::optional<Shape> largest = sizes.getLargestShape(allocation);
+        Shape shape = largest ? *largest : shapeOf(allocation);
         Condition isReached = sizes.isReached(allocation);
         for (Index &size : shape)
           if (!size.getConstant())
@@ -196,7 +196,7 @@ private:
             ceilDiv(sizes.requireBytes(shape, elementType(allocation)),
                     kWorkspaceAlignment) *
             kWorkspaceAlignment;
-        layout.places[allocation] = {layout.workspaceBytes, bytes, shape};
+        layout.places[allocation] = {layout.workspaceBytes, bytes};
         slotBytes = max(slotBytes, bytes * getThread(b, allocation).second);
       }
       layout.workspaceBytes = layout.workspaceBytes + slotBytes;
@@ -299,7 +299,7 @@ private:
         b.setInsertionPoint(allocation);
         Index offset =
             place.offset + getThread(b, allocation).first * place.threadStride;
-        moveAllocation(allocation, advance(b, workspace, offset), place.shape);
+        moveAllocation(allocation, advance(b, workspace, offset));
       }
     entry.walk([](Operation *op) {
       if (isa<cf::AssertOp, memref::DeallocOp>(op))
@@ -307,9 +307,11 @@ private:
     });
   }
 
-  void moveAllocation(memref::AllocOp allocation, Value address,
-                      ArrayRef<Index> shape) {
+  void moveAllocation(memref::AllocOp allocation, Value address) {
     b.setInsertionPoint(allocation);
+    Shape shape;
+    for (OpFoldResult size : allocation.getMixedSizes())
+      shape.emplace_back(b, size);
     allocation.replaceAllUsesWith(
         makeBuffer(b, allocation.getType(), address, shape));
     allocation.erase();
@@ -318,7 +320,7 @@ private:
   void storeResults(ValueRange outputs, CallLayout &layout) {
     for (auto [i, output] : llvm::enumerate(outputs)) {
       if (inPlace[i]) {
-        moveAllocation(inPlace[i], output, layout.places[inPlace[i]].shape);
+        moveAllocation(inPlace[i], output);
         continue;
       }
       b.setInsertionPoint(exit);

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Support/Limits.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -140,6 +141,22 @@ std::optional<Shape> EntrySizes::getShape(Value buffer) {
         return first;
       })
       .Default(Result());
+}
+
+std::optional<Shape> EntrySizes::getLargestShape(memref::AllocOp allocation) {
+  Shape shape;
+  for (OpFoldResult size : allocation.getMixedSizes()) {
+    if (std::optional<Shape> exact = recomputeAll(size)) {
+      shape.push_back(exact->front());
+      continue;
+    }
+    FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
+        presburger::BoundType::UB, size, nullptr, /*closedUB=*/true);
+    if (failed(bound))
+      return std::nullopt;
+    shape.push_back(*bound);
+  }
+  return shape;
 }
 
 Condition EntrySizes::isReached(Operation *op) {

@@ -4,6 +4,7 @@
 #define QFFT_PIPELINES_ENTRYSIZES_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "qfft/IR/Index.h"
 
@@ -22,6 +23,8 @@ public:
   /// Null if `value` depends on anything else.
   Value recompute(Value value);
   std::optional<Shape> getShape(Value buffer);
+  /// Also takes sizes that vary, as those of tiles do, up to a constant.
+  std::optional<Shape> getLargestShape(memref::AllocOp allocation);
   /// Whether `op` runs, as far as the `scf.if` around it can be decided here.
   Condition isReached(Operation *op);
 

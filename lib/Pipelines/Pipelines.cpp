@@ -13,6 +13,8 @@
 #include "qfft/Pipelines/Passes.h"
 #include "qfft/Transforms/Passes.h"
 
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::qfft;
 
@@ -100,7 +102,7 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
 
 } // namespace
 
-void qfft::registerPassesAndPipelines() {
+static void registerOnce() {
   registerQFFTTransformsPasses();
   registerQFFTConversionPasses();
   registerQFFTLayoutPasses();
@@ -116,9 +118,15 @@ void qfft::registerPassesAndPipelines() {
       buildBackendPipeline);
 }
 
+void qfft::registerPassesAndPipelines() {
+  static std::once_flag once;
+  std::call_once(once, registerOnce);
+}
+
 void qfft::registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<QFFTDialect>();
   registerLayoutExternalModels(registry);
+  registerTilingExternalModels(registry);
 }

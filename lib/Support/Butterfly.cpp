@@ -72,7 +72,7 @@ public:
   }
 
   /// Drops what `outputs` do not need, and loads each input at its first use.
-  Butterfly finish(std::vector<Butterfly::Output> outputs) const {
+  Butterfly finish(const std::vector<Butterfly::Output> &outputs) const {
     std::vector<bool> isNeeded(steps.size());
     auto need = [&](int step) {
       if (step >= 0)

@@ -46,7 +46,7 @@ public:
   Estimate estimate(int64_t tileSites) const {
     ConvolutionPlan plan = base;
     plan.sites = tileSites;
-    double steps = problem.getPaddedDepth() / problem.getPacking();
+    int64_t steps = problem.getPaddedDepth() / problem.getPacking();
     double products = tileSites * plan.vectors;
     double loads =
         plan.vectors + (problem.isDepthwise(target) ? products : tileSites);
@@ -88,11 +88,11 @@ private:
         double staged = (block[0] + panels.halo[0]) *
                         (block[1] + panels.halo[1]) * pixelBytes;
         double bytes = staged + block[0] * block[1] * sumBytes;
-        if (bytes > target.l2Bytes / 2 && block[0] * block[1] > plan.sites)
+        if (bytes > 0.5 * target.l2Bytes && block[0] * block[1] > plan.sites)
           continue;
         // Cycles for each byte that comes from beyond a cache.
         auto toll = [&](double size) {
-          return size > target.l2Bytes / 2     ? 1 / 24.0
+          return size > 0.5 * target.l2Bytes   ? 1 / 24.0
                  : size > 0.7 * target.l1Bytes ? 1 / 96.0
                                                : 0;
         };

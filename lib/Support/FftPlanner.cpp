@@ -185,9 +185,9 @@ private:
       int64_t second = n / first, rows = countRows(first, kind);
       int64_t lanes = std::min<int64_t>(
           mostLanes, llvm::bit_floor<uint64_t>(std::min(rows, second)));
-      if (lanes == 1 ||
-          2 * std::max(rows, second) * vectorBytes(lanes) >
-              std::max<double>(kMostLaneBytes / 2, n * problem.floatBytes / 8))
+      if (lanes == 1 || 2 * std::max(rows, second) * vectorBytes(lanes) >
+                            std::max<double>(kMostLaneBytes / 2,
+                                             n * problem.floatBytes / 8.0))
         continue;
       int64_t columnBlocks = divideCeilSigned(second, lanes);
       int64_t rowBlocks = divideCeilSigned(rows, lanes);
@@ -225,7 +225,7 @@ private:
     if (kind != Kind::Complex && n % 2 == 0 && n > 2)
       for (const Candidate &inner : plan(n / 2, Kind::Complex))
         offer(ranking, FftPlan::wrap(Node::Half, n, inner.plan),
-              inner.cost + n / 2 * sweep(n / 2) + 10);
+              inner.cost + 0.5 * n * sweep(n / 2) + 10);
     if (largestPrimeFactor(n) <= 13)
       return;
     // Nested convolutions lose accuracy.

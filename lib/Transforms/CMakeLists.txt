@@ -9,5 +9,6 @@ qfft_add_library(Transforms
   ModuleTarget.cpp
   Planning.cpp
   Tensors.cpp
+  Tiling.cpp
   Validate.cpp
   LINK QFFT::IR)

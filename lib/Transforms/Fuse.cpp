@@ -65,6 +65,14 @@ struct Consumer {
 
 } // namespace
 
+/// Weights and broadcast parameters are read many times, so they stay stored.
+static bool takesFusedOperand(Operation *user, OpOperand &use) {
+  if (use.getOperandNumber() == 0)
+    return isPointwise(user) || isKernel(user) || isView(user);
+  return isPointwise(user) && tensorType(use.get()).getShape() ==
+                                  tensorType(user->getOperand(0)).getShape();
+}
+
 static std::optional<Consumer> findConsumer(Value tensor) {
   Consumer consumer;
   for (OpOperand &use : tensor.getUses()) {
@@ -89,12 +97,7 @@ static std::optional<Consumer> findConsumer(Value tensor) {
           !(isEnvelope || generic.getMatchingIndexingMap(&use).isPermutation());
     } else if (auto frame = dyn_cast<FrameOp>(user)) {
       repeats = frame.getHop() < frame.getFrameLength();
-    } else if (!isPointwise(user) && !isKernel(user) && !isView(user)) {
-      return std::nullopt;
-    } else if (use.getOperandNumber() != 0 &&
-               (isKernel(user) ||
-                tensorType(tensor).getShape() !=
-                    tensorType(user->getOperand(0)).getShape())) {
+    } else if (!takesFusedOperand(user, use)) {
       return std::nullopt;
     }
     if ((consumer.op && consumer.op != user) ||

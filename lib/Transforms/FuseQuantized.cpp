@@ -153,7 +153,7 @@ public:
       axis = b.getI64IntegerAttr(geometry.out.findOuter('C'));
     quantize.replaceAllUsesWith(
         RequantizeOp::create(b, quantize.getType(), sums, sumScale,
-                             makeWord(b, 0), quantize.getScale(),
+                             makeScalarTensor(b, 0), quantize.getScale(),
                              quantize.getZeroPoint(), bounds, axis,
                              Rescale::Float)
             .getResult());
@@ -176,7 +176,8 @@ private:
       return Error::success();
     // With one input channel in a group, that channel names the group.
     char axis = weight.getAxis() ? getWeightAxis() : 'O';
-    if (weight.getBlockSize() || !(axis == 'O' || (axis == 'I' && depth == 1)))
+    bool followsOutput = axis == 'O' || (axis == 'I' && depth == 1);
+    if (weight.getBlockSize() || !followsOutput)
       return createStringError(
           "the weight's scales vary on the input-channel axis, or on "
           "another that the sum runs over");
@@ -284,12 +285,6 @@ private:
         });
   }
 
-  static Value makeWord(ImplicitLocOpBuilder &b, int64_t value) {
-    return makeConstant(b,
-                        makeIntegers(RankedTensorType::get({}, b.getI32Type()),
-                                     [&](int64_t) { return value; }));
-  }
-
   SmallVector<Value> getReluBounds(ImplicitLocOpBuilder &b) {
     auto [low, high] = storageLimits(elementType(quantize));
     if (ValueRange bounds = quantize.getBounds(); !bounds.empty()) {
@@ -298,7 +293,7 @@ private:
     }
     low = std::min(std::max(*getSplatInteger(quantize.getZeroPoint()), low),
                    high);
-    return {makeWord(b, low), makeWord(b, high)};
+    return {makeScalarTensor(b, low), makeScalarTensor(b, high)};
   }
 
   Conv2DTransposeOp conv;

@@ -59,6 +59,11 @@ Value makeConstant(ImplicitLocOpBuilder &b, DenseElementsAttr value) {
   return arith::ConstantOp::create(b, value);
 }
 
+Value makeScalarTensor(ImplicitLocOpBuilder &b, int64_t value) {
+  return makeConstant(b, makeIntegers(RankedTensorType::get({}, b.getI32Type()),
+                                      [&](int64_t) { return value; }));
+}
+
 /// The position of the element that the enclosing `linalg.generic` computes.
 static Shape getPosition(ImplicitLocOpBuilder &b, int64_t rank) {
   Shape position;

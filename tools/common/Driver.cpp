@@ -94,7 +94,9 @@ static StringRef claimFlag(StringRef name) {
 Driver::Driver()
     : input(cl::Positional, cl::Required, cl::desc("<input.mlir>"),
             cl::cat(category)),
-      cpu("cpu", cl::desc("An LLVM CPU name (default: the host)"),
+      cpu("cpu",
+          cl::desc(
+              "LLVM CPU names, with commas between them (default: the host)"),
           cl::value_desc("name"), cl::cat(category)),
       threads(claimFlag("threads"),
               cl::desc("The number of threads (default: 1)"),

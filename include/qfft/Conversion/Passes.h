@@ -17,6 +17,12 @@ void populateQFFTToLinalgPatterns(RewritePatternSet &patterns);
 /// The same, but leaves the FFT primitives, the convolutions and the two views.
 void populateElementwiseToLinalgPatterns(RewritePatternSet &patterns);
 
+/// Each replaces the ops that its pass describes. The qfft dialect, `arith`,
+/// `complex`, `linalg` and `tensor` must be loaded.
+void populateTosaToQFFTPatterns(RewritePatternSet &patterns);
+void populateQuantToQFFTPatterns(RewritePatternSet &patterns);
+void populateStablehloToQFFTPatterns(RewritePatternSet &patterns);
+
 } // namespace mlir::qfft
 
 #endif // QFFT_CONVERSION_PASSES_H

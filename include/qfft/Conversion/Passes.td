@@ -5,6 +5,41 @@
 
 include "mlir/Pass/PassBase.td"
 
+class ImportPass<string name> : Pass<name, "ModuleOp"> {
+  let dependentDialects = [
+    "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "qfft::QFFTDialect", "tensor::TensorDialect"];
+}
+
+def ConvertTosaToQFFTPass : ImportPass<"convert-tosa-to-qfft"> {
+  let summary = "Take TOSA's transforms, transposed convolution and rescale";
+  let description = [{
+    Converts `tosa.fft2d`, `tosa.rfft2d`, `tosa.transpose_conv2d` and
+    `tosa.rescale`. Other ops stay. So does one with `i48`, float8 or quantized
+    element types, with a remark. `INEXACT_ROUND` rounds once.
+  }];
+}
+
+def ConvertQuantToQFFTPass : ImportPass<"convert-quant-to-qfft"> {
+  let summary = "Take the casts of the quant dialect";
+  let description = [{
+    Converts `quant.qcast` and `quant.dcast` on ranked tensors, for per-tensor,
+    per-axis and sub-channel types; `qcast` rounds ties to even and clamps. Pairs
+    of `quant.scast` cancel. One remains where a quantized type meets another op
+    or a function's signature; `--strip-func-quant-types` removes the latter. A
+    cast whose storage is under 8 bits stays, with a remark.
+  }];
+}
+
+def ConvertStablehloToQFFTPass : ImportPass<"convert-stablehlo-to-qfft"> {
+  let summary = "Take stablehlo.fft";
+  let description = [{
+    Converts all four kinds of `stablehlo.fft`. Without that dialect, write the op
+    in its generic form and pass `--allow-unregistered-dialect`. Other ops stay,
+    and so does an invalid one, with a remark.
+  }];
+}
+
 def ConvertQFFTToLinalgPass : Pass<"convert-qfft-to-linalg", "ModuleOp"> {
   let summary = "Lower qfft ops to linalg on tensors";
   let description = [{

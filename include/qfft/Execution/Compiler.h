@@ -28,7 +28,8 @@ void registerCompilerDialects(DialectRegistry &registry);
 class Program {
 public:
   /// Leaves `module` as it is. Each public function's symbol starts with
-  /// `symbolPrefix`.
+  /// `symbolPrefix`. `options.cpu` may list several CPUs, with commas: each
+  /// call then runs the variant that needs the most of what its machine has.
   static FailureOr<Program> compile(ModuleOp module,
                                     const CompileOptions &options,
                                     StringRef symbolPrefix = "");
@@ -37,7 +38,8 @@ public:
   ~Program();
 
   ArrayRef<Signature> getSignatures() const { return signatures; }
-  const Target &getTarget() const { return target; }
+  /// One for each CPU. They share their triple.
+  ArrayRef<Target> getTargets() const { return targets; }
   Location getLoc() const { return loc; }
   bool usesOpenMP() const;
 
@@ -54,9 +56,10 @@ public:
 
 private:
   explicit Program(Location loc);
+  LogicalResult addVariant(ModuleOp source, const CompileOptions &options);
 
   Location loc;
-  Target target;
+  std::vector<Target> targets;
   std::vector<Signature> signatures;
   /// Held by one pointer, so that they are always destroyed in order.
   struct LLVMState;

@@ -64,6 +64,8 @@ public:
   ~Jit();
 
   ArrayRef<Signature> getSignatures() const { return signatures; }
+  /// An entry point of the C ABI, such as "f" or "f_workspace_size", or null.
+  void *lookUp(StringRef name) const;
   /// Checks `arguments` against the signature, and allocates the rest. The call
   /// must not outlive this object.
   llvm::Expected<Call> prepare(const Signature &signature,

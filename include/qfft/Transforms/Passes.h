@@ -14,6 +14,9 @@ namespace mlir::qfft {
 #define GEN_PASS_REGISTRATION
 #include "qfft/Transforms/Passes.h.inc"
 
+/// Attaches `TilingInterface` to the FFT primitives and the convolutions.
+void registerTilingExternalModels(DialectRegistry &registry);
+
 /// Rewrites composite ops as primitives and upstream ops.
 void populateDecomposePatterns(RewritePatternSet &patterns);
 

@@ -36,6 +36,9 @@ Value makeEmpty(ImplicitLocOpBuilder &b, Type element, ArrayRef<Index> shape);
 Value makeZero(ImplicitLocOpBuilder &b, Type element);
 Value makeConstant(ImplicitLocOpBuilder &b, DenseElementsAttr value);
 
+/// A `tensor<i32>`.
+Value makeScalarTensor(ImplicitLocOpBuilder &b, int64_t value);
+
 /// A `linalg.generic` that computes each element from those of `operands`.
 /// Constants of one repeated value reach `body` as scalar constants.
 Value mapElements(ImplicitLocOpBuilder &b, Type element, ArrayRef<Index> shape,

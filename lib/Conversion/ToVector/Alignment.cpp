@@ -66,8 +66,9 @@ static Alignments getInputAlignments(Operation *op) {
     for (int64_t low : pad.getStaticLow())
       shifts.push_back(ShapedType::isStatic(low) ? std::optional(-low)
                                                  : std::nullopt);
-  // The source lacks the rows that padding adds at the end.
-    for (auto [shift, high] : llvm::zip(MutableArrayRef(shifts).drop_back(rank > 0), pad.getStaticHigh()))
+    // The source lacks the rows that padding adds at the end.
+    for (auto [shift, high] : llvm::zip(
+             MutableArrayRef(shifts).drop_back(rank > 0), pad.getStaticHigh()))
       if (high != 0)
         shift.reset();
   } else if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op)) {

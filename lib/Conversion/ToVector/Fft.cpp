@@ -148,7 +148,9 @@ private:
 
   void emitRows() {
     Index count = product(batch);
-    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly;
+    // A short row passes from one transpose to the other in registers.
+    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly &&
+                   in.count * in.getParts() <= 2 * kernel.target.registers;
     kernel.parallelLoop(
         ceilDiv(count, lanes), 2 * cycles, [&](const Index &run) {
           // Spare lanes repeat the last row.

@@ -117,9 +117,9 @@ Sequence Sequence::every(const Index &begin, int64_t step,
       }};
 }
 
-Sequence Sequence::map(std::function<ComplexExpr(const Index &, const Lanes &,
-                                                 const ComplexExpr &)>
-                           function) const {
+Sequence Sequence::map(
+    const std::function<ComplexExpr(const Index &, const Lanes &,
+                                    const ComplexExpr &)> &function) const {
   return {[function, read = read](const Index &i, const Lanes &lanes) {
             return function(i, lanes, read(i, lanes));
           },

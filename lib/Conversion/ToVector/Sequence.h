@@ -42,9 +42,9 @@ struct Sequence {
   /// direction.
   Sequence swapped() const;
   /// Applies `function` to what is read, and to what is to be written.
-  Sequence map(std::function<ComplexExpr(const Index &, const Lanes &,
-                                         const ComplexExpr &)>
-                   function) const;
+  Sequence
+  map(const std::function<ComplexExpr(const Index &, const Lanes &,
+                                      const ComplexExpr &)> &function) const;
 
   using Prefetch = std::function<void(const Index &i, bool isWrite)>;
   /// Calls `ahead` at each access, which spreads prefetches over the work.

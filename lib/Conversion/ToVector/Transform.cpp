@@ -69,8 +69,9 @@ struct Emitter {
           return multiply(x, factors.read(k, lanes));
         });
   }
-  ComplexExpr convolveByRader(Kind innerKind, std::vector<Wide> filter,
+  ComplexExpr convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
                               const ComplexExpr &x0, const Sequence &from,
+                              const Sequence &spectrum,
                               const Sequence &to) const;
 };
 
@@ -192,6 +193,12 @@ static std::vector<int64_t> getPowers(int64_t n, bool inverse) {
   return powers;
 }
 
+static std::vector<Wide> getRaderFilter(int64_t n) {
+  std::vector<Wide> filter(n - 1);
+  llvm::transform(getPowers(n, /*inverse=*/true), filter.begin(), RootTable(n));
+  return filter;
+}
+
 /// Where each number from 1 on stands in `powers`.
 static std::vector<int64_t> getLogarithms(ArrayRef<int64_t> powers) {
   std::vector<int64_t> logarithms(powers.size() + 1);
@@ -209,15 +216,15 @@ static std::vector<Wide> getFilterBins(const std::vector<Wide> &filter) {
 }
 
 /// Writes `x0` plus the cyclic convolution of `from` and `filter` to `to`, and
-/// returns `x0` plus the sum of `from`.
-ComplexExpr Emitter::convolveByRader(Kind innerKind, std::vector<Wide> filter,
-                                     const ComplexExpr &x0,
-                                     const Sequence &from,
-                                     const Sequence &to) const {
+/// returns `x0` plus the sum of `from`. `spectrum` is working space.
+ComplexExpr
+Emitter::convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
+                         const ComplexExpr &x0, const Sequence &from,
+                         const Sequence &spectrum, const Sequence &to) const {
   int64_t length = plan.n - 1;
   bool isComplex = innerKind == Kind::Complex;
   int64_t count = isComplex ? length : length / 2 + 1;
-  Sequence spectrum = Sequence::scratch(kernel, style, count);
+
   emitInner(innerKind, from, spectrum);
 
   // A constant added to every result is that constant in bin 0.
@@ -237,35 +244,31 @@ ComplexExpr Emitter::convolveByRader(Kind innerKind, std::vector<Wide> filter,
 /// than the first is a cyclic convolution.
 void Emitter::emitRader() const {
   int64_t n = plan.n;
-  std::vector<int64_t> inversePowers = getPowers(n, /*inverse=*/true);
-  RootTable roots(n);
-  std::vector<Wide> filter;
-  for (int64_t power : inversePowers)
-    filter.push_back(roots(power));
-  Lookup source(kernel, getPowers(n, /*inverse=*/false));
+  std::vector<int64_t> powers = getPowers(n, /*inverse=*/false);
+  // Read backward, the powers are those of the inverse.
+  powers.push_back(1);
+  Lookup power(kernel, powers);
+  Sequence permuted{
+      [&](const Index &j, const Lanes &) { return in.read(power(j), 1); },
+      [&](const Index &k, const Lanes &, const ComplexExpr &x) {
+        out.write(power(n - 1 - k), 1, x);
+      },
+      false,
+      {}};
   ComplexExpr x0 = in.read(0, 1);
-
-  if (style.width == 1) {
-    Lookup target(kernel, inversePowers);
-    Sequence permuted{
-        [&](const Index &j, const Lanes &) { return in.read(source(j), 1); },
-        [&](const Index &k, const Lanes &, const ComplexExpr &x) {
-          out.write(target(k), 1, x);
-        },
-        false,
-        {}};
-    return out.write(
-        0, 1, convolveByRader(Kind::Complex, filter, x0, permuted, permuted));
-  }
-  // On a line, the elements move one by one, in passes of their own.
   Sequence work = Sequence::scratch(kernel, style, n - 1);
-  kernel.loop(0, n - 1,
-              [&](const Index &j) { work.write(j, 1, in.read(source(j), 1)); });
-  out.write(0, 1, convolveByRader(Kind::Complex, filter, x0, work, work));
-  Lookup exponent(kernel, getLogarithms(inversePowers));
-  kernel.loop(1, n, [&](const Index &k) {
-    out.write(k, 1, work.read(exponent(k), 1));
-  });
+  // On a line, the elements move one by one, in passes of their own.
+  bool isLine = style.width > 1;
+  auto copy = [&](const Sequence &from, const Sequence &to) {
+    kernel.loop(0, isLine ? n - 1 : 0,
+                [&](const Index &i) { to.write(i, 1, from.read(i, 1)); });
+  };
+  const Sequence &ends = isLine ? work : permuted;
+  copy(permuted, work);
+  out.write(
+      0, 1,
+      convolveByRader(Kind::Complex, getRaderFilter(n), x0, ends, work, ends));
+  copy(work, permuted);
 }
 
 /// The sums `re + im` of a real signal's bins are its Hartley transform, which
@@ -273,13 +276,11 @@ void Emitter::emitRader() const {
 void Emitter::emitRealRader() const {
   int64_t n = plan.n;
   bool isForward = kind == Kind::RealToHalf;
-  std::vector<int64_t> inversePowers = getPowers(n, /*inverse=*/true);
-  RootTable roots(n);
-  std::vector<Wide> filter;
-  for (int64_t power : inversePowers)
-    filter.emplace_back(roots(power).real() + roots(power).imag());
+  std::vector<Wide> filter = getRaderFilter(n);
+  for (Wide &root : filter)
+    root = root.real() + root.imag();
   Lookup source(kernel, getLogarithms(getPowers(n, /*inverse=*/false)));
-  Lookup target(kernel, getLogarithms(inversePowers));
+  Lookup target(kernel, getLogarithms(getPowers(n, /*inverse=*/true)));
 
   Sequence work = Sequence::scratch(kernel, style, n - 1, /*isComplex=*/false);
   ComplexExpr x0{in.read(0, 1).re, {}};
@@ -289,7 +290,10 @@ void Emitter::emitRealRader() const {
     if (!isForward)
       work.write(source(n - j), 1, {x.re - x.im, {}});
   });
-  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work, work).re,
+  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work,
+                                  Sequence::scratch(kernel, style, n / 2 + 1),
+                                  work)
+                      .re,
                   {}};
   out.write(0, 1, isForward ? sum.toComplex() : sum);
   kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {

@@ -1,0 +1,97 @@
+//===- QFFT.cpp - The C API -----------------------------------------------===//
+
+#include "qfft-c/QFFT.h"
+
+#include "mlir/CAPI/Registration.h"
+#include "qfft/Execution/Jit.h"
+#include "qfft/IR/Dialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(QFFT, qfft, QFFTDialect)
+
+void mlirQFFTRegisterCompilerDialects(MlirContext context) {
+  DialectRegistry registry;
+  registerCompilerDialects(registry);
+  unwrap(context)->appendDialectRegistry(registry);
+  unwrap(context)->loadDialect<QFFTDialect>();
+}
+
+void mlirQFFTRegisterPasses() { registerPassesAndPipelines(); }
+
+namespace {
+
+template <typename... AttrTys>
+struct EnumAttrs {
+  static Attribute get(MLIRContext *context, StringRef kind, StringRef value) {
+    Attribute found;
+    auto tryKind = [&](auto attr) {
+      using AttrTy = decltype(attr);
+      auto parsed = qfft::symbolizeEnum<decltype(attr.getValue())>(value);
+      if (kind == AttrTy::getMnemonic() && parsed)
+        found = AttrTy::get(context, *parsed);
+    };
+    (tryKind(AttrTys()), ...);
+    return found;
+  }
+
+  static StringRef getValue(Attribute attribute) {
+    return TypeSwitch<Attribute, StringRef>(attribute)
+        .template Case<AttrTys...>(
+            [](auto attr) { return stringifyEnum(attr.getValue()); })
+        .Default(StringRef());
+  }
+};
+
+using Enums = EnumAttrs<RoundingAttr, RescaleAttr, RangeModeAttr,
+                        NormalizationAttr, NormAttr, PadModeAttr>;
+
+} // namespace
+
+MlirAttribute mlirQFFTEnumAttrGet(MlirContext context, MlirStringRef kind,
+                                  MlirStringRef value) {
+  return wrap(Enums::get(unwrap(context), unwrap(kind), unwrap(value)));
+}
+
+MlirStringRef mlirQFFTEnumAttrGetValue(MlirAttribute attribute) {
+  return wrap(Enums::getValue(unwrap(attribute)));
+}
+
+MlirAttribute mlirQFFTLayoutAttrGet(MlirContext context, MlirStringRef text) {
+  auto report = [&] { return emitError(UnknownLoc::get(unwrap(context))); };
+  return wrap(LayoutAttr::getChecked(report, unwrap(context), unwrap(text)));
+}
+
+bool mlirAttributeIsAQFFTLayout(MlirAttribute attribute) {
+  return isa<LayoutAttr>(unwrap(attribute));
+}
+
+MlirStringRef mlirQFFTLayoutAttrGetText(MlirAttribute attribute) {
+  return wrap(cast<LayoutAttr>(unwrap(attribute)).getText());
+}
+
+MlirAttribute mlirQFFTTargetAttrGet(MlirContext context, MlirStringRef cpu,
+                                    MlirStringRef triple, unsigned threads) {
+  auto name = [&](MlirStringRef text) {
+    return text.length ? StringAttr::get(unwrap(context), unwrap(text))
+                       : StringAttr();
+  };
+  return wrap(
+      TargetAttr::get(unwrap(context), name(cpu), name(triple), threads, {}));
+}
+
+MlirQFFTJit mlirQFFTJitCreate(MlirModule module, MlirStringRef cpu,
+                              unsigned threads, bool portable) {
+  FailureOr<Jit> jit =
+      Jit::compile(unwrap(module), {unwrap(cpu).str(), "", threads, portable});
+  return {failed(jit) ? nullptr : new Jit(std::move(*jit))};
+}
+
+void mlirQFFTJitDestroy(MlirQFFTJit jit) { delete static_cast<Jit *>(jit.ptr); }
+
+void *mlirQFFTJitLookup(MlirQFFTJit jit, MlirStringRef name) {
+  return static_cast<Jit *>(jit.ptr)->lookUp(unwrap(name));
+}

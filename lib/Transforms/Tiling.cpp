@@ -1,0 +1,212 @@
+//===- Tiling.cpp - TilingInterface for the transforms and convolutions ---===//
+//
+// The loops are the axes of the result. Along an axis where a part of the
+// result needs all of the work, a tile computes the whole and takes its part.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/TilingInterface.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/Passes.h"
+#include "qfft/Transforms/Tensors.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+namespace {
+
+/// Turns a copy of an op into one that computes a tile, or somewhat more.
+struct Tile {
+  /// Has the copy read a part of an operand.
+  void narrow(unsigned operand, int64_t axis, const Index &begin,
+              const Index &size) {
+    copy->setOperand(operand,
+                     slice(b, copy->getOperand(operand), axis, begin, size));
+  }
+
+  ImplicitLocOpBuilder &b;
+  Operation *copy;
+  /// Where the tile lies: at first in the op's result, and at last in the
+  /// copy's.
+  Shape offsets, sizes;
+};
+
+} // namespace
+
+template <typename OpTy>
+static void narrowTransform(OpTy op, Tile &tile) {
+  SmallVector<int64_t> transformed = op.getAxes();
+  for (auto [axis, offset] : llvm::enumerate(tile.offsets))
+    if (!llvm::is_contained(transformed, axis))
+      tile.narrow(0, axis, std::exchange(offset, 0), tile.sizes[axis]);
+  tile.copy->removeAttr(kPlanAttr);
+}
+
+/// Gives the copy only the inputs that reach the tile. It crops nothing, so
+/// that its attributes do not depend on where the tile lies.
+static void narrowSpatialAxes(const ConvolutionGeometry &geometry,
+                              const Shape &result, Tile &tile) {
+  ImplicitLocOpBuilder &b = tile.b;
+  Shape kernel = getLogicalShape(geometry.kernel,
+                                 getShape(b, tile.copy->getOperand(1)), "HW");
+  SmallVector<int64_t> padding(4);
+  for (auto [i, axis] : llvm::enumerate(geometry.axes)) {
+    char name = "HW"[i];
+    int64_t from = geometry.data.findOuter(name),
+            to = geometry.out.findOuter(name);
+    padding[i] = axis.padBegin;
+    padding[i + 2] = axis.padEnd;
+    if (geometry.data.getBlocking(name) != 1 ||
+        geometry.out.getBlocking(name) != 1 ||
+        (tile.sizes[to] - result[to]).is(0))
+      continue;
+    Index inputs = getShape(b, tile.copy->getOperand(0))[from];
+    Index reach = (kernel[i] - 1) * axis.dilation;
+    Index count =
+        min(ceilDiv(tile.sizes[to] - 1 + reach, axis.stride) + 1, inputs);
+    Index uncropped = tile.offsets[to] + axis.padBegin;
+    Index first = min(max(uncropped - reach, 0) / axis.stride, inputs - count);
+    tile.narrow(0, from, first, count);
+    padding[i] = std::min<int64_t>(axis.padBegin, 0);
+    padding[i + 2] = std::min<int64_t>(axis.padEnd, 0) - (axis.stride - 1);
+    tile.offsets[to] = uncropped - first * axis.stride - padding[i];
+  }
+  tile.copy->setAttr("padding", b.getDenseI64ArrayAttr(padding));
+}
+
+template <typename OpTy>
+static void narrowConvolution(OpTy op, Tile &tile) {
+  ConvolutionGeometry geometry = op.getGeometry();
+  Shape result = getResultShape(tile.b, op);
+  auto isPlain = [&](const Layout &layout, char own, char ofResult) {
+    return layout.getBlocking(own) == 1 &&
+           geometry.out.getBlocking(ofResult) == 1;
+  };
+  if (int64_t axis = geometry.out.findOuter('N');
+      isPlain(geometry.data, 'N', 'N'))
+    tile.narrow(0, geometry.data.findOuter('N'),
+                std::exchange(tile.offsets[axis], 0), tile.sizes[axis]);
+
+  ValueRange parameters = op->getOperands().drop_front(2);
+  bool isGranularityKnown = llvm::all_of(parameters, [&](Value parameter) {
+    return parameter == op.getBias() || tensorType(parameter).hasStaticShape();
+  });
+  if (int64_t axis = geometry.out.findOuter('C');
+      geometry.groups == 1 && isPlain(geometry.kernel, 'O', 'C') &&
+      isGranularityKnown) {
+    Index first = std::exchange(tile.offsets[axis], 0);
+    tile.narrow(1, geometry.kernel.findOuter('O'), first, tile.sizes[axis]);
+    for (auto [i, parameter] : llvm::enumerate(parameters))
+      if (!hasOneElement(parameter))
+        tile.narrow(2 + i, 0, first, tile.sizes[axis]);
+    tile.copy->removeAttr("channels");
+  }
+  narrowSpatialAxes(geometry, result, tile);
+}
+
+/// Merges the slices that were taken axis by axis , so that a
+/// producer has one to fuse through.
+static Value mergeSlices(ImplicitLocOpBuilder &b, Value part, Value whole) {
+  if (part == whole)
+    return part;
+  Shape sizes = getShape(b, part), offsets(sizes.size());
+  while (part != whole) {
+    auto step = part.getDefiningOp<tensor::ExtractSliceOp>();
+    for (auto [offset, more] : llvm::zip_equal(offsets, step.getMixedOffsets()))
+      offset = offset + Index(b, more);
+    part = step.getSource();
+  }
+  SmallVector<OpFoldResult> begins = foldAll(b, offsets);
+  return tensor::ExtractSliceOp::create(b, whole, begins, foldAll(b, sizes),
+                                        foldAll(b, Shape(sizes.size(), 1)));
+}
+
+namespace {
+
+template <typename OpTy, void (*Narrow)(OpTy, Tile &)>
+struct Model : TilingInterface::ExternalModel<Model<OpTy, Narrow>, OpTy> {
+  using Sizes = ArrayRef<OpFoldResult>;
+
+  SmallVector<utils::IteratorType> getLoopIteratorTypes(Operation *op) const {
+    return SmallVector<utils::IteratorType>(rankOf(op->getResult(0)),
+                                            utils::IteratorType::parallel);
+  }
+
+  SmallVector<Range> getIterationDomain(Operation *op, OpBuilder &b) const {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(op);
+    ReifiedRankedShapedTypeDims shapes;
+    (void)reifyResultShapes(b, op, shapes);
+    return llvm::map_to_vector(shapes.front(), [&](OpFoldResult size) {
+      return Range{b.getIndexAttr(0), size, b.getIndexAttr(1)};
+    });
+  }
+
+  FailureOr<TilingResult> getTiledImplementation(Operation *op,
+                                                 OpBuilder &builder,
+                                                 Sizes offsets,
+                                                 Sizes sizes) const {
+    ImplicitLocOpBuilder b(op->getLoc(), builder);
+    auto toShape = [&](Sizes values) {
+      return llvm::map_to_vector<3>(
+          values, [&](OpFoldResult value) { return Index(b, value); });
+    };
+    Tile tile{b, op->clone(), toShape(offsets), toShape(sizes)};
+    Narrow(cast<OpTy>(op), tile);
+    TilingResult tiled{{tile.copy}, {}, {}};
+    for (auto [part, whole] :
+         llvm::zip_equal(tile.copy->getOpOperands(), op->getOperands())) {
+      part.set(mergeSlices(b, part.get(), whole));
+      if (part.get() != whole)
+        tiled.generatedSlices.push_back(part.get().getDefiningOp());
+    }
+    (void)inferResultTypes(tile.copy);
+    Value computed = b.insert(tile.copy)->getResult(0);
+    tiled.tiledValues.push_back(b.createOrFold<tensor::ExtractSliceOp>(
+        computed, foldAll(b, tile.offsets), sizes,
+        foldAll(b, Shape(sizes.size(), 1))));
+    return tiled;
+  }
+
+  LogicalResult
+  getResultTilePosition(Operation *, OpBuilder &, unsigned, Sizes offsets,
+                        Sizes sizes, SmallVector<OpFoldResult> &resultOffsets,
+                        SmallVector<OpFoldResult> &resultSizes) const {
+    resultOffsets.assign(offsets.begin(), offsets.end());
+    resultSizes.assign(sizes.begin(), sizes.end());
+    return success();
+  }
+
+  LogicalResult getIterationDomainTileFromResultTile(
+      Operation *op, OpBuilder &b, unsigned result, Sizes offsets, Sizes sizes,
+      SmallVectorImpl<OpFoldResult> &loopOffsets,
+      SmallVectorImpl<OpFoldResult> &loopSizes) const {
+    loopOffsets.assign(offsets.begin(), offsets.end());
+    loopSizes.assign(sizes.begin(), sizes.end());
+    return success();
+  }
+
+  FailureOr<TilingResult> generateResultTileValue(Operation *op, OpBuilder &b,
+                                                  unsigned, Sizes offsets,
+                                                  Sizes sizes) const {
+    return getTiledImplementation(op, b, offsets, sizes);
+  }
+};
+
+} // namespace
+
+template <typename OpTy, void (*Narrow)(OpTy, Tile &)>
+static void attach(MLIRContext *context) {
+  OpTy::template attachInterface<Model<OpTy, Narrow>>(*context);
+}
+
+void qfft::registerTilingExternalModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
+    attach<FftC2COp, narrowTransform>(context);
+    attach<FftR2COp, narrowTransform>(context);
+    attach<FftC2ROp, narrowTransform>(context);
+    attach<Conv2DTransposeOp, narrowConvolution>(context);
+    attach<QnnConv2DTransposeOp, narrowConvolution>(context);
+  });
+}
