@@ -2,6 +2,7 @@
 
 #include "EntrySizes.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -143,18 +144,67 @@ std::optional<Shape> EntrySizes::getShape(Value buffer) {
       .Default(Result());
 }
 
+/// Value bounds know `affine.min` from above only, so its terms are asked one
+/// by one.
+static int64_t getLowerBound(Value value) {
+  auto boundOf = [](const ValueBoundsConstraintSet::Variable &term) {
+    return ValueBoundsConstraintSet::computeConstantBound(
+               presburger::BoundType::LB, term)
+        .value_or(INT64_MIN);
+  };
+  auto minimum = value.getDefiningOp<affine::AffineMinOp>();
+  if (!minimum)
+    return boundOf(value);
+  int64_t least = INT64_MAX;
+  for (unsigned term : llvm::seq(minimum.getMap().getNumResults()))
+    least = std::min(least, boundOf({minimum.getMap().getSubMap(term),
+                                     ValueRange(minimum.getOperands())}));
+  return least;
+}
+
+/// Integer ranges see through `arith`, and value bounds through `affine`.
+static ConstantIntRanges getRange(Value value,
+                                  DenseMap<Value, ConstantIntRanges> &known) {
+  if (auto found = known.find(value); found != known.end())
+    return found->second;
+  auto range = ConstantIntRanges::maxRange(
+      ConstantIntRanges::getStorageBitwidth(value.getType()));
+  auto op = value.getDefiningOp<InferIntRangeInterface>();
+  if (op && isa<arith::ArithDialect>(op->getDialect()) &&
+      llvm::all_of(op->getOperandTypes(),
+                   [](Type type) { return type.isIntOrIndex(); })) {
+    op.inferResultRanges(llvm::map_to_vector<2>(op->getOperands(),
+                                                [&](Value operand) {
+                                                  return getRange(operand,
+                                                                  known);
+                                                }),
+                         [&](Value result, const ConstantIntRanges &inferred) {
+                           if (result == value)
+                             range = inferred;
+                         });
+  } else if (value.getType().isIndex()) {
+    FailureOr<int64_t> most = ValueBoundsConstraintSet::computeConstantBound(
+        presburger::BoundType::UB, value, nullptr, /*closedUB=*/true);
+    range = ConstantIntRanges::fromSigned(
+        APInt(64, getLowerBound(value), /*isSigned=*/true),
+        APInt(64, succeeded(most) ? *most : INT64_MAX, /*isSigned=*/true));
+  }
+  known.insert({value, range});
+  return range;
+}
+
 std::optional<Shape> EntrySizes::getLargestShape(memref::AllocOp allocation) {
+  DenseMap<Value, ConstantIntRanges> ranges;
   Shape shape;
   for (OpFoldResult size : allocation.getMixedSizes()) {
     if (std::optional<Shape> exact = recomputeAll(size)) {
       shape.push_back(exact->front());
       continue;
     }
-    FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
-        presburger::BoundType::UB, size, nullptr, /*closedUB=*/true);
-    if (failed(bound))
+    int64_t bound = getRange(cast<Value>(size), ranges).smax().getSExtValue();
+    if (bound > kMaxElements)
       return std::nullopt;
-    shape.push_back(*bound);
+    shape.push_back(bound);
   }
   return shape;
 }

@@ -4,6 +4,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
+
 using namespace mlir::qfft;
 using llvm::divideCeilSigned;
 using Dot = Target::Dot;

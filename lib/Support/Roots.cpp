@@ -2,6 +2,7 @@
 
 #include "qfft/Support/Roots.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 

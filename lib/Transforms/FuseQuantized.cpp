@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"

@@ -8,6 +8,7 @@
 #include "Lowerings.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "qfft/Transforms/Passes.h"
 
 using namespace mlir;
