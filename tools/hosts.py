@@ -47,7 +47,7 @@ def run_tosa(
     pipeline = f"--pass-pipeline=builtin.module({passes})"
     lowered = pipe(llvm / "bin/mlir-opt", EXAMPLES / "tosa.mlir", pipeline, *flags)
     code = pipe(llvm / "bin/mlir-translate", "--mlir-to-llvmir", source=lowered)
-    compiler = [llvm / "bin/clang", "-x", "ir", "-", "-O3", "-march=native", "-w"]
+    compiler: list[str | Path] = [llvm / "bin/clang", "-x", "ir", "-", "-O3", "-march=native", "-w"]
     pipe(*compiler, "-shared", "-fPIC", "-lm", "-o", library, source=code)
     ctypes.CDLL(str(llvm / "lib/libmlir_c_runner_utils.so"), ctypes.RTLD_GLOBAL)
     loaded = ctypes.CDLL(str(library))

@@ -15,7 +15,8 @@ SCHEDULE = """
 transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{
   %op = transform.structured.match ops{{["{name}"]}} in %root
       : (!transform.any_op) -> !transform.any_op
-  %tiled:{count} = transform.structured.fuse %op tile_sizes {sizes} : (!transform.any_op) -> ({types})
+  %tiled:{count} = transform.structured.fuse %op tile_sizes {sizes}
+      : (!transform.any_op) -> ({types})
   transform.yield
 }}
 """
