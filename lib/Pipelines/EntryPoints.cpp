@@ -196,8 +196,14 @@ private:
             ceilDiv(sizes.requireBytes(shape, elementType(allocation)),
                     kWorkspaceAlignment) *
             kWorkspaceAlignment;
+        Index threads = getThread(b, allocation).second;
+        // Prefetchers run to the end of a page, and would take a neighbour's
+        // lines.
+        constexpr int64_t kPageBytes = 4096;
+        if (!threads.is(1))
+          bytes = bytes + kPageBytes;
         layout.places[allocation] = {layout.workspaceBytes, bytes};
-        slotBytes = max(slotBytes, bytes * getThread(b, allocation).second);
+        slotBytes = max(slotBytes, bytes * threads);
       }
       layout.workspaceBytes = layout.workspaceBytes + slotBytes;
     }
