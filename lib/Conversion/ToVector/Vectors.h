@@ -3,6 +3,7 @@
 #ifndef QFFT_CONVERSION_TOVECTOR_VECTORS_H
 #define QFFT_CONVERSION_TOVECTOR_VECTORS_H
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "qfft/Transforms/Expr.h"
 
 namespace mlir::qfft {
