@@ -132,7 +132,7 @@ static Shapes applyConvolutionRules(Rules &rules, Adaptor op, Type biasType,
                     "weight's ", name, " of ", kernel, ", but has ",
                     (*written)[i]);
     result.push_back(axis.getOutputSize(data[2 + i], kernel));
-    for (auto [size, owner] :
+    for (const auto &[size, owner] :
          {std::pair{data[2 + i], "data"}, std::pair{kernel, "weight"},
           std::pair{result.back(), "result"}})
       rules.require(size >= 1, "C10", "the ", owner, "'s ", name,

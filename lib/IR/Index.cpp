@@ -126,9 +126,12 @@ Index operator+(const Index &lhs, const Index &rhs) {
     auto *same = llvm::find_if(sum.terms, [&](const auto &other) {
       return other.first == term.first;
     });
-    if (same == sum.terms.end())
+    if (same == sum.terms.end()) {
       sum.terms.push_back(term);
-    else if ((same->second += term.second) == 0)
+      continue;
+    }
+    same->second += term.second;
+    if (same->second == 0)
       sum.terms.erase(same);
   }
   return sum;

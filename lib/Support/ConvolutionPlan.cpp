@@ -20,7 +20,8 @@ bool ConvolutionProblem::isTractable() const {
   double columns = groups * width, staged = groups * depth;
   for (auto [axis, size] : zip_equal(axes, kernel)) {
     columns *= axis.stride;
-    staged *= (size - 1) * axis.dilation / axis.stride + 2;
+    int64_t reach = (size - 1) * axis.dilation / axis.stride;
+    staged *= reach + 2;
   }
   return depth > 0 && width > 0 && columns <= kMostColumns &&
          staged <= kMostStaged;

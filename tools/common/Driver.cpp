@@ -58,7 +58,9 @@ llvm::Error qfft::writeFiles(ArrayRef<OutputFile> files) {
     if (file.path == "-" ||
         (fs::exists(file.path) && !fs::is_regular_file(file.path))) {
       llvm::raw_fd_ostream stream(file.path, error);
-      if (error || (error = writeAll(stream, file.contents)))
+      if (!error)
+        error = writeAll(stream, file.contents);
+      if (error)
         return fail(file.path, error.message());
       continue;
     }
@@ -72,7 +74,8 @@ llvm::Error qfft::writeFiles(ArrayRef<OutputFile> files) {
       return fail(file.path, toString(temporary.takeError()));
     staged.emplace_back(std::move(*temporary), path);
     llvm::raw_fd_ostream stream(staged.back().first.FD, /*shouldClose=*/false);
-    if ((error = writeAll(stream, file.contents)))
+    error = writeAll(stream, file.contents);
+    if (error)
       return fail(file.path, error.message());
   }
   while (!staged.empty()) {
