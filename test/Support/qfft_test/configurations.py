@@ -1,5 +1,7 @@
 """The ways to compile a module."""
 
+import platform
+import shutil
 from dataclasses import dataclass
 
 
@@ -39,3 +41,13 @@ AARCH64_TARGETS = tuple(
     )
     for cpu in ("generic", "neoverse-n1", "neoverse-v2")
 )
+
+
+def runnable_targets():
+    """Every tuned configuration that this machine can run."""
+    targets = [TUNED, THREADS]
+    if platform.machine() == "x86_64":
+        targets += X86_TARGETS
+    if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
+        targets += AARCH64_TARGETS
+    return targets

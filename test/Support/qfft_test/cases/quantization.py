@@ -43,9 +43,11 @@ def narrow_bounds(samples, storage):
     return [np.int32(low + margins[0]), np.int32(high - margins[1])]
 
 
-def quantize_case(samples, source, storage, kind, scale_type=F32, bounded=False, **options):
+def quantize_case(
+    samples, source, storage, kind, scale_type=F32, bounded=False, shape=None, **options
+):
     """Its input lies on and between the steps, beyond both limits, and is not always finite."""
-    shape = samples.choice(SHAPES)
+    shape = shape or samples.choice(SHAPES)
     granularity = Granularity(samples, kind, shape)
     scale = scales(samples, granularity.shape, scale_type)
     zero_point = zero_points(samples, granularity.shape, storage)
@@ -64,8 +66,8 @@ def quantize_case(samples, source, storage, kind, scale_type=F32, bounded=False,
     return single_op("quantize", x, scale, zero_point, *bounds, dtype=storage, **options)
 
 
-def dequantize_case(samples, storage, result, kind, scale_type=F32, **options):
-    shape = samples.choice(SHAPES)
+def dequantize_case(samples, storage, result, kind, scale_type=F32, shape=None, **options):
+    shape = shape or samples.choice(SHAPES)
     granularity = Granularity(samples, kind, shape)
     operands = [
         samples.full_range(shape, storage),
@@ -75,9 +77,11 @@ def dequantize_case(samples, storage, result, kind, scale_type=F32, **options):
     return single_op("dequantize", *operands, dtype=result, **granularity.attributes, **options)
 
 
-def requantize_case(samples, source, storage, kind, scale_type=F32, bounded=False, **options):
+def requantize_case(
+    samples, source, storage, kind, scale_type=F32, bounded=False, shape=None, **options
+):
     """Its ratio maps a little more than the output's range onto the input's."""
-    shape = samples.choice(SHAPES)
+    shape = shape or samples.choice(SHAPES)
     granularity = Granularity(samples, kind, shape)
     low, high = (min(max(limit, -(2**38)), 2**38) for limit in limits(source))
     ratio = (limits(storage)[1] - limits(storage)[0]) / (high - low)

@@ -1,0 +1,36 @@
+# RUN: %python %s %t --count 72 --batch 9
+"""Compiles seeded random programs, and compares their results with the oracles'.
+
+Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
+so that a long run covers every instruction set. A failure names its seed, which `--first SEED
+--count 1 --every-target` repeats.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from qfft_test.cases.programs import random_program
+from qfft_test.configurations import PORTABLE, runnable_targets
+from qfft_test.runner import find_failures
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("scratch", type=Path)
+parser.add_argument("--first", type=int, default=0, help="the first seed")
+parser.add_argument("--count", type=int, default=20000, help="how many programs")
+parser.add_argument("--batch", type=int, default=25, help="how many programs share a module")
+parser.add_argument("--every-target", action="store_true", help="run each program on all targets")
+options = parser.parse_args()
+
+targets = runnable_targets()
+end = options.first + options.count
+failed = 0
+for first in range(options.first, end, options.batch):
+    seeds = range(first, min(first + options.batch, end))
+    chosen = targets if options.every_target else [targets[first // options.batch % len(targets)]]
+    programs = {seed: random_program(seed) for seed in seeds}
+    for failure in find_failures(programs, [PORTABLE, *chosen], options.scratch):
+        print(failure)
+        failed += 1
+    print(f"{seeds.stop - options.first} programs, {failed} failures", flush=True)
+sys.exit(1 if failed else 0)
