@@ -1,3 +1,7 @@
+# The Python package must be tested with the interpreter that it is built for.
+if(QFFT_BUILD_PYTHON)
+  set(Python3_EXECUTABLE ${QFFT_PYTHON})
+endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(GTest REQUIRED)
 
@@ -12,7 +16,7 @@ set_target_properties(qfft-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Unit)
 
 find_program(QFFT_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-set(QFFT_TEST_DATA "" CACHE PATH "A folder that holds cmsis-nn/*.json")
+set(QFFT_TEST_DATA "" CACHE PATH "A folder that holds cmsis-nn and fastenhancer")
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(Unit/lit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
 
@@ -20,6 +24,8 @@ add_custom_target(check-qfft
   COMMAND ${QFFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS QFFTCAPI qfft-compile qfft-lsp-server qfft-opt qfft-run qfft-unit-tests
   USES_TERMINAL)
-if(TARGET QFFTPlugin)
-  add_dependencies(check-qfft QFFTPlugin)
-endif()
+foreach(optional QFFTPlugin _native)
+  if(TARGET ${optional})
+    add_dependencies(check-qfft ${optional})
+  endif()
+endforeach()

@@ -2,6 +2,7 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -19,8 +20,10 @@ config.test_exec_root = str(binary / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(binary / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
-config.environment["PYTHONPATH"] = str(source / "test" / "Support")
+config.environment["PYTHONPATH"] = os.pathsep.join([str(source / "test" / "Support"), str(binary / "python")])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["QFFT_CACHE_DIR"] = ""
+config.environment["ORT_DISABLE_TELEMETRY"] = "1"
 config.environment["FILECHECK_OPTS"] = "--enable-var-scope"
 
 speech = Path(
@@ -50,9 +53,18 @@ if shutil.which("dpkg-deb"):
     config.available_features.add("dpkg")
 if speech.exists():
     config.available_features.add("recording")
-if config.test_data and Path(config.test_data, "cmsis-nn").is_dir():
+test_data = os.environ.get("QFFT_TEST_DATA") or config.test_data
+if test_data and Path(test_data, "cmsis-nn").is_dir():
     config.available_features.add("test-data")
-    config.environment["QFFT_TEST_DATA"] = config.test_data
+    config.environment["QFFT_TEST_DATA"] = os.path.abspath(test_data)
+if headers := os.environ.get("QFFT_ORT_INCLUDE"):
+    config.available_features.add("ort-headers")
+    config.environment["QFFT_ORT_INCLUDE"] = os.path.abspath(headers)
+if any(binary.glob("python/qfft/_native.*so")):
+    config.available_features.add("python-package")
+    find = "import importlib.util, sys; print(*filter(importlib.util.find_spec, sys.argv[1:]))"
+    modules = [config.python, "-c", find, "onnx", "onnxruntime", "scipy", "torch"]
+    config.available_features.update(subprocess.check_output(modules, text=True).split())
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("aarch64-runner")
 if shutil.which("qemu-x86_64"):

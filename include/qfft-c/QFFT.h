@@ -66,6 +66,31 @@ static inline bool mlirQFFTJitIsNull(MlirQFFTJit jit) { return !jit.ptr; }
 /// is valid until `jit` is destroyed.
 MLIR_CAPI_EXPORTED void *mlirQFFTJitLookup(MlirQFFTJit jit, MlirStringRef name);
 
+/// The same entry point with its arguments in an array: each pointer as it is,
+/// and any other by its address.
+typedef int64_t (*MlirQFFTPackedFunction)(void *const *arguments);
+MLIR_CAPI_EXPORTED MlirQFFTPackedFunction
+mlirQFFTJitLookupPacked(MlirQFFTJit jit, MlirStringRef name);
+
+/// Hands `callback` the machine code that `mlirQFFTJitCreate` would load, for a
+/// cache. Only this build of qfft is sure to load it.
+MLIR_CAPI_EXPORTED MlirLogicalResult mlirQFFTJitMakeImage(
+    MlirModule module, MlirStringRef cpu, unsigned threads, bool portable,
+    MlirStringCallback callback, void *userData);
+/// On failure the result is null, and `onError` gets the cause.
+MLIR_CAPI_EXPORTED MlirQFFTJit mlirQFFTJitLoad(MlirStringRef image,
+                                               MlirStringCallback onError,
+                                               void *userData);
+/// Hands `callback` a text that changes if LLVM's version or this CPU does.
+MLIR_CAPI_EXPORTED void mlirQFFTDescribeHost(MlirStringCallback callback,
+                                             void *userData);
+
+/// Hands `callback` an object file for this architecture, as `qfft-compile`
+/// writes it.
+MLIR_CAPI_EXPORTED MlirLogicalResult
+mlirQFFTEmitObject(MlirModule module, MlirStringRef cpu, unsigned threads,
+                   bool portable, MlirStringCallback callback, void *userData);
+
 // NOLINTEND(modernize-use-using,readability-identifier-naming)
 
 #ifdef __cplusplus

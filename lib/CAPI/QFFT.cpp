@@ -6,6 +6,7 @@
 #include "qfft/Execution/Jit.h"
 #include "qfft/IR/Dialect.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Config/llvm-config.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -94,4 +95,55 @@ void mlirQFFTJitDestroy(MlirQFFTJit jit) { delete static_cast<Jit *>(jit.ptr); }
 
 void *mlirQFFTJitLookup(MlirQFFTJit jit, MlirStringRef name) {
   return static_cast<Jit *>(jit.ptr)->lookUp(unwrap(name));
+}
+
+MlirQFFTPackedFunction mlirQFFTJitLookupPacked(MlirQFFTJit jit,
+                                               MlirStringRef name) {
+  return static_cast<Jit *>(jit.ptr)->lookUpPacked(unwrap(name));
+}
+
+static MlirLogicalResult deliver(const FailureOr<std::string> &contents,
+                                 MlirStringCallback callback, void *userData) {
+  if (succeeded(contents))
+    callback(wrap(StringRef(*contents)), userData);
+  return wrap(LogicalResult(contents));
+}
+
+MlirLogicalResult mlirQFFTJitMakeImage(MlirModule module, MlirStringRef cpu,
+                                       unsigned threads, bool portable,
+                                       MlirStringCallback callback,
+                                       void *userData) {
+  return deliver(Jit::makeImage(unwrap(module),
+                                {unwrap(cpu).str(), "", threads, portable}),
+                 callback, userData);
+}
+
+MlirQFFTJit mlirQFFTJitLoad(MlirStringRef image, MlirStringCallback onError,
+                            void *userData) {
+  llvm::Expected<Jit> jit = Jit::load(unwrap(image));
+  if (jit)
+    return {new Jit(std::move(*jit))};
+  deliver(toString(jit.takeError()), onError, userData);
+  return {nullptr};
+}
+
+void mlirQFFTDescribeHost(MlirStringCallback callback, void *userData) {
+  llvm::Expected<Target> host = Target::get("", "");
+  deliver(LLVM_VERSION_STRING " " +
+              (host ? host->triple + " " + host->cpu + " " + host->features
+                    : toString(host.takeError())),
+          callback, userData);
+}
+
+MlirLogicalResult mlirQFFTEmitObject(MlirModule module, MlirStringRef cpu,
+                                     unsigned threads, bool portable,
+                                     MlirStringCallback callback,
+                                     void *userData) {
+  if (failed(checkSymbolsForC(unwrap(module), "")))
+    return mlirLogicalResultFailure();
+  FailureOr<Program> program = Program::compile(
+      unwrap(module), {unwrap(cpu).str(), "", threads, portable});
+  if (failed(program))
+    return mlirLogicalResultFailure();
+  return deliver(program->emit(Program::Format::Object), callback, userData);
 }

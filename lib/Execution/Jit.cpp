@@ -5,6 +5,7 @@
 #include "Wrappers.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -74,33 +75,40 @@ Jit::Jit(Jit &&) noexcept = default;
 Jit &Jit::operator=(Jit &&) noexcept = default;
 Jit::~Jit() = default;
 
-static Expected<std::unique_ptr<llvm::orc::LLJIT>> load(const Program &program,
-                                                        StringRef object) {
-  auto engine = llvm::orc::LLJITBuilder().create();
-  if (!engine)
-    return engine.takeError();
-  if (llvm::Triple(program.getTargets().front().triple).getArch() !=
-      (*engine)->getTargetTriple().getArch())
-    return createStringError("this machine cannot run code for " +
-                             program.getTargets().front().triple);
-  std::string problem;
-  if (program.usesOpenMP() && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
-                                  QFFT_OPENMP_DIR "/libomp.so", &problem))
-    return createStringError("threads need libomp: " + problem);
-  // A host, such as Python, may have loaded libm privately or not at all.
-  llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
-  if (Error error = (*engine)->addObjectFile(
-          llvm::MemoryBuffer::getMemBufferCopy(object)))
-    return error;
-  // The first look-up links the object.
-  if (auto linked = (*engine)->lookup(program.getSignatures().front().symbol);
-      !linked)
-    return linked.takeError();
-  return engine;
-}
-
 /// With a prefix, a function may be named after one of the C library.
 static constexpr StringLiteral kPrefix = "qfft.jit.";
+
+Expected<Jit> Jit::load(StringRef image) {
+  initializeBackends();
+  Jit jit;
+  if (Error error = llvm::orc::LLJITBuilder().create().moveInto(jit.engine))
+    return error;
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(image);
+  auto object = llvm::object::ObjectFile::createObjectFile(*buffer);
+  if (!object)
+    return object.takeError();
+  if ((*object)->getArch() != jit.engine->getTargetTriple().getArch())
+    return createStringError("this machine cannot run code for " +
+                             (*object)->makeTriple().getArchName());
+  std::string entry, problem;
+  for (const llvm::object::SymbolRef &symbol : (*object)->symbols()) {
+    StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
+    if (name.starts_with(kPrefix) && name.ends_with(kPackedSuffix))
+      entry = name;
+    if (name == "__kmpc_fork_call" &&
+        llvm::sys::DynamicLibrary::LoadLibraryPermanently(
+            QFFT_OPENMP_DIR "/libomp.so", &problem))
+      return createStringError("threads need libomp: " + problem);
+  }
+  // A host, such as Python, may have loaded libm privately or not at all.
+  llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
+  if (Error error = jit.engine->addObjectFile(std::move(buffer)))
+    return error;
+  // The first look-up links the object.
+  if (auto linked = jit.engine->lookup(entry); !linked)
+    return linked.takeError();
+  return jit;
+}
 
 void *Jit::lookUp(StringRef name) const {
   auto address =
@@ -108,20 +116,30 @@ void *Jit::lookUp(StringRef name) const {
   return address ? address->toPtr<void *>() : nullptr;
 }
 
+Jit::PackedFunction Jit::lookUpPacked(const Twine &name) const {
+  return reinterpret_cast<PackedFunction>(lookUp((name + kPackedSuffix).str()));
+}
+
+FailureOr<std::string> Jit::makeImage(ModuleOp module,
+                                      const CompileOptions &options) {
+  FailureOr<Program> program = Program::compile(module, options, kPrefix);
+  if (failed(program))
+    return failure();
+  return program->emit(Program::Format::PackedObject);
+}
+
 FailureOr<Jit> Jit::compile(ModuleOp module, const CompileOptions &options) {
   FailureOr<Program> program = Program::compile(module, options, kPrefix);
   if (failed(program))
     return failure();
-  FailureOr<std::string> object = program->emit(Program::Format::PackedObject);
-  if (failed(object))
+  FailureOr<std::string> image = program->emit(Program::Format::PackedObject);
+  if (failed(image))
     return failure();
-  auto engine = load(*program, *object);
-  if (!engine)
-    return emitError(module.getLoc(), toString(engine.takeError()));
-  Jit jit;
-  jit.signatures = program->getSignatures();
-  jit.engine = std::move(*engine);
-  return jit;
+  Expected<Jit> jit = load(*image);
+  if (!jit)
+    return emitError(module.getLoc(), toString(jit.takeError()));
+  jit->signatures = program->getSignatures();
+  return std::move(*jit);
 }
 
 static ArrayRef<int64_t> getSizes(Type type) {
@@ -150,8 +168,7 @@ Error qfft::checkArgument(Type type, const Array &array) {
 Expected<Call> Jit::prepare(const Signature &signature,
                             std::vector<Array> arguments) const {
   auto findPacked = [&](StringRef suffix) {
-    return reinterpret_cast<int64_t (*)(void *const *)>(
-        lookUp((signature.name + suffix + kPackedSuffix).str()));
+    return lookUpPacked(signature.name + suffix);
   };
   if (arguments.size() != signature.type.getNumInputs())
     return createStringError(

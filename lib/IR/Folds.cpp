@@ -107,7 +107,8 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor adaptor) {
 static bool feedsConvolution(Value value) {
   return llvm::any_of(value.getUsers(), [](Operation *user) {
     return isa<Conv2DTransposeOp>(user) ||
-           (isa<LayoutTransformOp, tensor::CastOp>(user) &&
+           (isa<LayoutTransformOp, tensor::CastOp, tensor::ExpandShapeOp>(
+                user) &&
             feedsConvolution(user->getResult(0)));
   });
 }

@@ -21,6 +21,15 @@ using namespace mlir::qfft;
 /// The difference between the exponent biases of f32 and f16.
 static constexpr int64_t kRebias = 112;
 
+static bool isApproximated(Operation *op) {
+  return isa<math::TanhOp>(op) ||
+         (isa<math::ExpOp, math::LogOp>(op) &&
+          bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
+                                 .getFastMathFlagsAttr()
+                                 .getValue(),
+                             arith::FastMathFlags::afn));
+}
+
 namespace {
 
 class Legalizer {
@@ -149,11 +158,11 @@ struct LegalizeFloats final
     FailureOr<Target> target = getTarget(getOperation());
     if (failed(target))
       return signalPassFailure();
-    // The C library's tanh is scalar and slow.
+    // The C library's functions are scalar and slow.
     RewritePatternSet approximations(&getContext());
-    populatePolynomialApproximateTanhPattern(approximations);
-    (void)rewriteOps(getOperation(), std::move(approximations),
-                     llvm::IsaPred<math::TanhOp>);
+    populateMathPolynomialApproximationPatterns(approximations,
+                                                [](StringRef) { return true; });
+    (void)rewriteOps(getOperation(), std::move(approximations), isApproximated);
     getOperation().walk([&](Operation *op) {
       if (!(isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
                 op->getDialect()) ||

@@ -7,6 +7,7 @@ qfft_add_library(Transforms
   InferShapes.cpp
   Layouts.cpp
   ModuleTarget.cpp
+  MoveViews.cpp
   Planning.cpp
   Tensors.cpp
   Tiling.cpp

@@ -1,5 +1,6 @@
 //===- Fuse.cpp - Decide which tensors are never stored -------------------===//
 
+#include "Fusion.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -20,11 +21,6 @@ using namespace mlir::qfft;
 /// A kernel emits its fused ops at each of its loads and stores. This many of
 /// them keep the code small.
 static constexpr int64_t kMostFusedOps = 24;
-
-static bool isKernel(Operation *op) {
-  return isa<FftC2COp, FftR2COp, FftC2ROp, Conv2DTransposeOp,
-             QnnConv2DTransposeOp>(op);
-}
 
 static bool isView(Operation *op) {
   return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
@@ -122,6 +118,7 @@ namespace {
 
 struct Fuse final : qfft::impl::FusePassBase<Fuse> {
   void runOnOperation() override {
+    moveViews(getOperation());
     fuseQuantizedConvolutions(getOperation());
     // How many ops are emitted wherever each op is.
     DenseMap<Operation *, int64_t> sizes;

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Fusion.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -21,22 +22,14 @@ using namespace mlir::qfft;
 using llvm::createStringError;
 using llvm::Error;
 
-/// The one user of `value`, not counting those of its sizes.
-static Operation *getOnlyUser(Value value) {
-  auto users = llvm::make_filter_range(value.getUsers(), [](Operation *user) {
-    return !isa<tensor::DimOp>(user);
-  });
-  return llvm::hasSingleElement(users) ? *users.begin() : nullptr;
-}
-
 namespace {
 
 /// An elementwise op that is one `arith` op on a tensor and a constant.
 struct BinaryStep {
   static std::optional<BinaryStep> match(Value input) {
     auto linalg = dyn_cast_or_null<linalg::LinalgOp>(getOnlyUser(input));
-    if (!linalg || linalg->getNumResults() != 1 ||
-        !linalg.isAllParallelLoops() ||
+    if (!linalg || llvm::count(linalg->getOperands(), input) != 1 ||
+        linalg->getNumResults() != 1 || !linalg.isAllParallelLoops() ||
         !linalg.getIndexingMapsArray().back().isIdentity())
       return std::nullopt;
     OpOperand &use =

@@ -59,6 +59,12 @@ private:
 class Jit {
 public:
   static FailureOr<Jit> compile(ModuleOp module, const CompileOptions &options);
+  /// The machine code that `compile` would load, for a cache. Only this build
+  /// of qfft is sure to load it.
+  static FailureOr<std::string> makeImage(ModuleOp module,
+                                          const CompileOptions &options);
+  /// The result has no signatures.
+  static llvm::Expected<Jit> load(StringRef image);
   Jit(Jit &&) noexcept;
   Jit &operator=(Jit &&) noexcept;
   ~Jit();
@@ -66,6 +72,10 @@ public:
   ArrayRef<Signature> getSignatures() const { return signatures; }
   /// An entry point of the C ABI, such as "f" or "f_workspace_size", or null.
   void *lookUp(StringRef name) const;
+  /// The same entry point with its arguments in an array: each pointer as it
+  /// is, and any other by its address.
+  using PackedFunction = int64_t (*)(void *const *);
+  PackedFunction lookUpPacked(const Twine &name) const;
   /// Checks `arguments` against the signature, and allocates the rest. The call
   /// must not outlive this object.
   llvm::Expected<Call> prepare(const Signature &signature,

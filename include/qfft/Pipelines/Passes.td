@@ -46,6 +46,8 @@ def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
     target lacks are expanded in integers, so the code needs no compiler
     run-time library. Rounding and converting to `i32` become one instruction,
     and `math.tanh` of `f32` becomes a rational function, good to a few ulps.
+    `math.exp` and `math.log` of `f32` become polynomials if they have the `afn`
+    flag.
   }];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
                            "math::MathDialect", "vector::VectorDialect"];

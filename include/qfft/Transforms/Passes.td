@@ -66,6 +66,9 @@ def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
 def FusePass : Pass<"qfft-fuse", "ModuleOp"> {
   let summary = "Fuse neighbours into kernels, and quantizers into convolutions";
   let description = [{
+    First moves views that stand in the way: the reshapes around a 1-D
+    convolution, and a slice of a transform's rows.
+
     Turns `dequantize`, `conv2d_transpose`, an optional bias and ReLU, and
     `quantize` into the integer convolution with `float` rescaling. Where that is
     unsound, the ops stay and a remark says why.

@@ -9,7 +9,7 @@ from bench.harness.results import Entry, RowResult, summarize
 _NOTHING = "-"
 
 
-def _duration(seconds: float | None) -> str:
+def format_duration(seconds: float | None) -> str:
     if seconds is None:
         return _NOTHING
     for unit, size in (("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3)):
@@ -45,8 +45,8 @@ def _time(entry: Entry | None) -> str:
     if entry is None:
         return _NOTHING
     if not entry.mark:
-        return _duration(entry.seconds)
-    return f"({_duration(entry.seconds)}, {entry.mark})" if entry.seconds else f"({entry.mark})"
+        return format_duration(entry.seconds)
+    return f"({format_duration(entry.seconds)}, {entry.mark})" if entry.seconds else f"({entry.mark})"
 
 
 def _rival(row: RowResult, name: str) -> Entry | None:
@@ -61,8 +61,8 @@ def describe_row(row: RowResult) -> str:
         facts += [entry.detail] if entry.detail else []
         label = "ERROR" if entry is row.qfft else "not scored"
         facts += [f"{label}: {entry.mark}"] if entry.mark else []
-        lines.append(f"{entry.name:<15}{_duration(entry.seconds):>9}  {'  '.join(facts)}")
-    lines.append(f"{'copy':<15}{_duration(row.copy_seconds):>9}")
+        lines.append(f"{entry.name:<15}{format_duration(entry.seconds):>9}  {'  '.join(facts)}")
+    lines.append(f"{'copy':<15}{format_duration(row.copy_seconds):>9}")
     if row.compile_seconds is not None:
         facts = []
         if row.speedup and row.fastest_rival:
@@ -92,10 +92,10 @@ def _columns(row: RowResult, rival_names: list[str]) -> dict[str, str]:
         "Speed-up": _ratio(row.speedup),
         "Over one thread": _ratio(row.thread_gain),
         "Share of peak": _share(row.peak_share(row.qfft)),
-        "Copy": _duration(row.copy_seconds),
+        "Copy": format_duration(row.copy_seconds),
         "Error": _error(row.qfft),
         "FFTW's error": _error(_rival(row, "FFTW")),
-        "Compile": _duration(row.compile_seconds),
+        "Compile": format_duration(row.compile_seconds),
         "Workspace": _size(row.workspace_bytes),
         "Tables": _size(row.table_bytes),
     }

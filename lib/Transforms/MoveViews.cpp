@@ -1,0 +1,185 @@
+//===- MoveViews.cpp - Views out from between ops that could fuse ---------===//
+
+#include "Fusion.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/Planning.h"
+#include "qfft/Transforms/Tensors.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+Operation *qfft::getOnlyUser(Value value) {
+  auto users = llvm::make_filter_range(value.getUsers(), [](Operation *user) {
+    return !isa<tensor::DimOp>(user);
+  });
+  return !users.empty() && llvm::all_equal(users) ? *users.begin() : nullptr;
+}
+
+/// For each group of a reshape that only adds or drops sizes of 1, the axis of
+/// `expanded` that it keeps.
+static std::optional<SmallVector<unsigned>>
+findKeptAxes(RankedTensorType expanded, ArrayRef<ReassociationIndices> groups) {
+  SmallVector<unsigned> kept;
+  for (ArrayRef<int64_t> group : groups) {
+    auto longer = llvm::filter_to_vector(
+        group, [&](int64_t axis) { return expanded.getDimSize(axis) != 1; });
+    if (longer.size() > 1)
+      return std::nullopt;
+    kept.push_back(longer.empty() ? group.front() : longer.front());
+  }
+  return kept;
+}
+
+/// The same quantize or dequantize, of `input` with its further axes.
+template <typename OpTy>
+static Value cloneExpanded(ImplicitLocOpBuilder &b, OpTy op, Value input,
+                           ArrayRef<unsigned> kept) {
+  auto clone = cast<OpTy>(b.clone(*op));
+  clone.getInputMutable().assign(input);
+  clone.getResult().setType(tensorType(input).clone(elementType(op)));
+  if (std::optional<int64_t> axis = op.getAxis())
+    clone.setAxis(kept[wrapAxis(*axis, kept.size())]);
+  return clone;
+}
+
+/// The same elementwise op, with `input` and its further axes for `narrow`.
+static Value cloneExpanded(ImplicitLocOpBuilder &b, linalg::GenericOp op,
+                           Value narrow, Value input, ArrayRef<unsigned> kept) {
+  int64_t rank = rankOf(input);
+  AffineMap identity = b.getMultiDimIdentityMap(rank);
+  AffineMap dropping =
+      AffineMap::getMultiDimMapWithTargets(rank, kept, b.getContext());
+  Value empty = makeEmpty(b, elementType(op.getResult(0)), getShape(b, input));
+  auto clone = cast<linalg::GenericOp>(b.clone(*op));
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (auto [operand, map] : llvm::zip_equal(clone->getOpOperands(), maps)) {
+    bool isExpanded = operand.get() == narrow || clone.isDpsInit(&operand);
+    map = isExpanded ? identity : map.compose(dropping);
+    if (isExpanded)
+      operand.set(clone.isDpsInit(&operand) ? empty : input);
+  }
+  clone.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
+  clone.setIteratorTypesAttr(b.getArrayAttr(
+      SmallVector<Attribute>(rank, op.getIteratorTypes().getValue().front())));
+  clone.getResult(0).setType(empty.getType());
+  return clone.getResult(0);
+}
+
+static bool mapsElementsOf(linalg::GenericOp op, Value tensor) {
+  return op.getNumResults() == 1 && op.getNumLoops() > 0 &&
+         op.hasPureTensorSemantics() && op.isAllParallelLoops() &&
+         !op.hasIndexSemantics() &&
+         !op.payloadUsesValueFromOperand(op.getDpsInitOperand(0)) &&
+         tensorType(op.getResult(0)).getShape() ==
+             tensorType(tensor).getShape() &&
+         llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+           return (operand.get() != tensor && !op.isDpsInit(&operand)) ||
+                  op.getMatchingIndexingMap(&operand).isIdentity();
+         });
+}
+
+template <typename OpTy>
+static OpTy getUnblocked(Operation *op) {
+  auto typed = dyn_cast_or_null<OpTy>(op);
+  return typed && !typed.getBlockSize() ? typed : nullptr;
+}
+
+/// conv(expand(dequantize(x))) -> conv(dequantize(expand(x)))
+static void hoistExpansion(OpOperand &operand) {
+  auto expand = operand.get().getDefiningOp<tensor::ExpandShapeOp>();
+  if (!expand)
+    return;
+  auto dequantize = getUnblocked<DequantizeOp>(expand.getSrc().getDefiningOp());
+  auto kept =
+      findKeptAxes(expand.getResultType(), expand.getReassociationIndices());
+  if (!dequantize || !kept ||
+      dequantize.getInput().getType().getShape() !=
+          dequantize.getType().getShape())
+    return;
+  ImplicitLocOpBuilder b(dequantize.getLoc(), expand);
+  Value input = b.createOrFold<tensor::ExpandShapeOp>(
+      expand.getResultType().clone(elementType(dequantize.getInput())),
+      dequantize.getInput(), expand.getReassociationIndices(),
+      expand.getMixedOutputShape());
+  operand.set(cloneExpanded(b, dequantize, input, *kept));
+}
+
+/// op(collapse(x)) -> collapse(op(x)). Returns the new op, if there is one.
+static Value sinkCollapse(Value source) {
+  auto collapse =
+      dyn_cast_or_null<tensor::CollapseShapeOp>(getOnlyUser(source));
+  Operation *user = collapse ? getOnlyUser(collapse) : nullptr;
+  if (!user || user->getNumResults() != 1 || user->use_empty())
+    return {};
+  auto kept =
+      findKeptAxes(collapse.getSrcType(), collapse.getReassociationIndices());
+  if (!kept)
+    return {};
+  ImplicitLocOpBuilder b(user->getLoc(), user);
+  Value result;
+  if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
+    if (mapsElementsOf(generic, collapse))
+      result = cloneExpanded(b, generic, collapse, source, *kept);
+  } else if (user->getNumOperands() > 0 &&
+             llvm::count(user->getOperands(), collapse.getResult()) == 1 &&
+             user->getOperand(0) == collapse.getResult()) {
+    if (auto quantize = getUnblocked<QuantizeOp>(user))
+      result = cloneExpanded(b, quantize, source, *kept);
+    else if (auto dequantize = getUnblocked<DequantizeOp>(user))
+      result = cloneExpanded(b, dequantize, source, *kept);
+  }
+  if (!result)
+    return {};
+  Value collapsed = tensor::CollapseShapeOp::create(
+      b, result, collapse.getReassociationIndices());
+  user->getResult(0).replaceAllUsesWith(
+      castIfNeeded(b, collapsed, user->getResult(0).getType()));
+  user->erase();
+  return result;
+}
+
+/// slice(fft(x)) -> fft(slice(x)), where the slice takes whole transforms.
+static void hoistSlice(Operation *op, const FftDescription &fft) {
+  auto slice =
+      dyn_cast_or_null<tensor::ExtractSliceOp>(getOnlyUser(op->getResult(0)));
+  if (!slice || slice.getType().getRank() != rankOf(fft.input))
+    return;
+  SmallVector<OpFoldResult> sizes = slice.getMixedSizes();
+  for (int64_t axis : fft.axes) {
+    int64_t length = tensorType(fft.input).getDimSize(axis);
+    if (ShapedType::isDynamic(length) || slice.isDynamicSize(axis) ||
+        slice.getStaticSize(axis) != slice.getSourceType().getDimSize(axis) ||
+        slice.getStaticOffsets()[axis] != 0 ||
+        slice.getStaticStrides()[axis] != 1)
+      return;
+    sizes[axis] = getAsIndexOpFoldResult(op->getContext(), length);
+  }
+  ImplicitLocOpBuilder b(op->getLoc(), slice);
+  Value rows = tensor::ExtractSliceOp::create(
+      b, fft.input, slice.getMixedOffsets(), sizes, slice.getMixedStrides());
+  Operation *clone = b.clone(*op);
+  clone->setOperand(0, rows);
+  clone->getResult(0).setType(slice.getType());
+  slice.replaceAllUsesWith(clone->getResult(0));
+}
+
+void qfft::moveViews(Operation *root) {
+  SmallVector<Operation *> kernels;
+  root->walk([&](Operation *op) {
+    if (isKernel(op))
+      kernels.push_back(op);
+  });
+  for (Operation *op : kernels) {
+    if (std::optional<FftDescription> fft = FftDescription::get(op)) {
+      hoistSlice(op, *fft);
+      continue;
+    }
+    for (OpOperand &operand : op->getOpOperands().take_front(2))
+      hoistExpansion(operand);
+    for (Value last = op->getResult(0); last;)
+      last = sinkCollapse(last);
+  }
+  eraseUnusedOps(root);
+}

@@ -1,0 +1,79 @@
+"""Builds, quantizes and runs ONNX models."""
+
+import wave
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
+from onnxruntime import quantization
+
+_HOP = 256
+
+
+def make_model(signature, body, opset=20, **constants):
+    """A model in ONNX's text syntax, with arrays as its initializers."""
+    header = f'<ir_version: 10, opset_import: ["": {opset}]>'
+    model = onnx.parser.parse_model(f"{header} graph {signature} {{ {body} }}")
+    for name, value in constants.items():
+        model.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+    return model
+
+
+def open_session(model, library=None):
+    """On one thread. `model` is a path or a ModelProto."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    if library:
+        options.register_custom_ops_library(str(library))
+    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
+    return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def decibels(actual, expected):
+    """The signal-to-noise ratio."""
+    assert actual.shape == expected.shape, (actual.shape, expected.shape)
+    with np.errstate(divide="ignore"):
+        return 20 * np.log10(np.linalg.norm(expected) / np.linalg.norm(actual - expected))
+
+
+def quantize_convolutions(source, destination, feeds):
+    """Quantizes each ConvTranspose to 8 bits with ONNX Runtime's tool, calibrated on `feeds`."""
+    remaining = iter(feeds)
+
+    class Reader(quantization.CalibrationDataReader):
+        def get_next(self):
+            return next(remaining, None)
+
+    options = {"op_types_to_quantize": ["ConvTranspose"], "per_channel": True}
+    quantization.quantize_static(source, destination, Reader(), **options)
+
+
+def read_speech(path):
+    with wave.open(str(path)) as file:
+        return np.frombuffer(file.readframes(file.getnframes()), "<i2").astype(np.float32) / 32768
+
+
+def enhancer_feeds(session, speech):
+    """Streams speech through FastEnhancer, and yields each step's inputs and its output."""
+    signal, *caches = session.get_inputs()
+    feeds = {cache.name: np.zeros(cache.shape, np.float32) for cache in caches}
+    length = signal.shape[1]
+    for start in range(0, len(speech) - length, _HOP):
+        feeds = feeds | {signal.name: speech[None, start : start + length]}
+        output, *state = session.run(None, feeds)
+        yield feeds, output[0]
+        feeds = {cache.name: value for cache, value in zip(caches, state, strict=True)}
+
+
+def enhance(session, speech):
+    return np.concatenate([output for _, output in enhancer_feeds(session, speech)])
+
+
+def expose(model, names):
+    """A copy of `model` whose outputs are the values `names`."""
+    copy = onnx.ModelProto.FromString(model.SerializeToString())
+    del copy.graph.output[:]
+    copy.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
+    return copy

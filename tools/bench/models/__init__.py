@@ -1,0 +1,1 @@
+"""Real models, with and without qfft."""

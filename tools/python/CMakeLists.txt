@@ -1,0 +1,35 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+set(QFFT_PYTHON ${Python_EXECUTABLE} PARENT_SCOPE)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# nanobind reports errors by exceptions.
+add_compile_options(-fexceptions)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  native/Compiler.cpp native/Kernel.cpp native/Module.cpp)
+target_compile_options(_native PRIVATE -O2)
+target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(_native SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(_native PRIVATE $<LINK_ONLY:QFFT::CAPI> Python::NumPy)
+target_compile_definitions(_native PRIVATE
+  QFFT_VERSION="${PROJECT_VERSION}" QFFT_OPENMP_DIR="${QFFT_OPENMP_DIR}")
+
+install(TARGETS _native DESTINATION qfft COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY qfft DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
+  PATTERN __pycache__ EXCLUDE)
+
+# The build tree holds the package too, with links to its sources.
+set(package ${PROJECT_BINARY_DIR}/python/qfft)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/qfft qfft/*)
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/qfft/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+set(command ${PROJECT_BINARY_DIR}/bin/qfft-onnx)
+file(WRITE ${command} "#!/bin/sh
+PYTHONPATH='${PROJECT_BINARY_DIR}/python' exec '${Python_EXECUTABLE}' -m qfft.onnx \"$@\"
+")
+file(CHMOD ${command} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+  WORLD_READ WORLD_EXECUTE)

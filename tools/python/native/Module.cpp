@@ -1,0 +1,20 @@
+//===- Module.cpp - The extension module qfft._native ---------------------===//
+
+#include "Native.h"
+
+namespace nb = nanobind;
+using namespace qfft::python;
+
+// NOLINTNEXTLINE
+NB_MODULE(_native, module) {
+  // Kernels live in caches that Python does not clear before it exits.
+  nb::set_leak_warnings(false);
+  mlirQFFTRegisterPasses();
+  module.attr("version") = QFFT_VERSION;
+  module.attr("openmp_dir") = QFFT_OPENMP_DIR;
+  nb::exception<CompileError> error(module, "CompileError", PyExc_ValueError);
+  error.attr("__module__") = "qfft";
+  error.attr("__doc__") = "The compiler's diagnostics, one to a line.";
+  bindCompiler(module);
+  bindKernel(module);
+}

@@ -1,0 +1,76 @@
+"""From MLIR to a callable."""
+
+import codecs
+import json
+import operator
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qfft import _cache
+from qfft._native import CompileError, Kernel, Module
+from qfft._types import DTYPES, parse_type
+
+
+def compile(
+    source: str | bytes | os.PathLike[str],
+    *,
+    entry: str | None = None,
+    cpu: str | None = None,
+    threads: int | None = None,
+    portable: bool = False,
+) -> Kernel:
+    """Compiles a function of an MLIR module.
+
+    `source` is the module's text or bytecode, or its path. `entry` defaults to the only public
+    function, or to `main`. `cpu` takes LLVM's names; it and `threads` default to the module's
+    `qfft.target`, or else to this CPU and 1. `portable` lowers through linalg alone.
+
+    The result takes NumPy arrays, DLPack arrays and scalars, and returns a NumPy array or a tuple
+    of them. Raises `CompileError` with the compiler's diagnostics.
+    """
+    if threads is not None and not 1 <= operator.index(threads) < 2**31:
+        raise ValueError(f"threads must be at least 1 and within reason, but is {threads}")
+    text, name = _read(source)
+    options = cpu or "", int(threads or 0), bool(portable)
+
+    def build() -> bytes:
+        module = Module(text, name)
+        image = module.make_image(*options)
+        return json.dumps(module.public_functions()).encode() + b"\n" + image
+
+    header, image = _cache.fetch(repr(options).encode() + text, build).split(b"\n", 1)
+    functions = {function: types for function, *types in json.loads(header)}
+    entry = _choose_entry(list(functions), entry)
+    arguments, results = ([_describe(text) for text in types] for types in functions[entry])
+    return Kernel(image, entry, arguments, results)
+
+
+def _read(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
+    # Every function has a body in braces.
+    is_text = isinstance(source, str) and re.search(r"[{\n]|^$", source)
+    if isinstance(source, bytes):
+        text, name = source, "<bytes>"
+    elif isinstance(source, str) and is_text and not os.path.isfile(source):
+        text, name = source.encode(), "<text>"
+    else:
+        text, name = Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
+    return text.removeprefix(codecs.BOM_UTF8), name
+
+
+def _choose_entry(names: list[str], entry: str | None) -> str:
+    wanted = entry or (names[0] if len(names) == 1 else "main")
+    if wanted in names:
+        return wanted
+    problem = f"there is no public function '{entry}'" if entry else "choose a function with entry="
+    raise CompileError(f"{problem}; the module has {', '.join(names)}")
+
+
+def _describe(text: str) -> tuple[str, np.dtype[Any], list[int]]:
+    element, shape = parse_type(text)
+    if element not in DTYPES:
+        raise CompileError(f"Python cannot pass a value of type {text}")
+    return text, DTYPES[element], shape

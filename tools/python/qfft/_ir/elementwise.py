@@ -1,0 +1,106 @@
+"""Elementwise ops, as `linalg.generic`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from qfft._ir import scalars, views
+from qfft._ir.builder import Dim, Tensor, Unsupported
+from qfft._ir.generic import make_generic
+from qfft._ir.scalars import Body, Scalar
+from qfft._types import DTYPES, complex_of, is_complex, is_float, part_of, precision_of
+
+Operand = Tensor | complex
+
+
+def map_elements(function: Callable[..., Scalar], element: str, *operands: Tensor) -> Tensor:
+    """Broadcasts by NumPy's rules, and walks the first full operand in the order of its memory."""
+    rank = max(operand.rank for operand in operands)
+    shape: list[Dim] = [1] * rank
+    for operand in operands:
+        for axis, size in enumerate(operand.shape, rank - operand.rank):
+            if size != 1:
+                shape[axis] = size if shape[axis] == 1 else operand.builder.unify(shape[axis], size)
+
+    leader = next((x for x in operands if x.shape == tuple(shape)), None)
+    order = leader.transposes[1] if leader and leader.transposes else tuple(range(rank))
+    stored = [shape[order.index(loop)] for loop in range(rank)]
+    inputs = []
+    for operand in operands:
+        loops = order[rank - operand.rank :]
+        indices = [
+            ("0" if size == 1 and stored[loop] != 1 else f"d{loop}")
+            for size, loop in zip(operand.shape, loops, strict=True)
+        ]
+        if operand.transposes:
+            operand, reordered = operand.transposes
+            indices = [indices[reordered.index(axis)] for axis in range(operand.rank)]
+        inputs.append((operand, indices))
+    result = make_generic(
+        operands[0].builder,
+        element,
+        stored,
+        inputs,
+        lambda _, *values: function(*values).to(element),
+    )
+    return views.transpose(result, order)
+
+
+def compute(
+    function: Callable[..., Scalar], element: str, *operands: Operand, domain: str = ""
+) -> Tensor:
+    """Gives `function` its operands in the precision of `domain`, by default the result's type."""
+    domain = domain or element
+    if not is_float(part_of(domain)):
+        raise Unsupported(f"arithmetic on {domain}")
+    domain = complex_of(domain) if is_complex(domain) else precision_of(domain)
+
+    def widen(*values: Scalar) -> Scalar:
+        body: Body = values[0].body
+        tensors = iter(values)
+        return function(
+            *(
+                next(tensors).to(domain) if isinstance(x, Tensor) else body.number(x, domain)
+                for x in operands
+            )
+        )
+
+    return map_elements(widen, element, *(x for x in operands if isinstance(x, Tensor)))
+
+
+def convert(x: Tensor, element: str) -> Tensor:
+    if x.element == element:
+        return x
+    # Zero points and scales must stay constant for the kernels to fold them.
+    is_plain = "bf16" not in (x.element, element)
+    if (
+        x.value is not None
+        and is_plain
+        and np.can_cast(x.value.dtype, DTYPES[element], "same_kind")
+    ):
+        return x.builder.constant(x.value.astype(DTYPES[element]))
+    return map_elements(lambda value: value, element, x)
+
+
+def absolute(x: Tensor) -> Tensor:
+    return replace(compute(abs, part_of(x.element), x, domain=x.element), magnitude_of=x)
+
+
+def power(x: Tensor, exponent: float, element: str) -> Tensor:
+    z = x.magnitude_of
+    if exponent == 2 and z and is_complex(z.element):
+        return compute(lambda v: v.real * v.real + v.imag * v.imag, element, z, domain=z.element)
+    return compute(lambda value: scalars.power(value, exponent), element, x)
+
+
+def concatenate(tensors: Sequence[Tensor], axis: int) -> Tensor:
+    first = tensors[0]
+    is_pair = (
+        len(tensors) == 2 and axis == first.rank - 1 and all(x.shape[-1] == 1 for x in tensors)
+    )
+    if not (is_pair and first.element in ("f32", "f64")):
+        return views.concatenate(tensors, axis)
+    # Two parts side by side are a complex number, which the kernels can fuse.
+    parts = (views.reshape(x, x.shape[:-1]) for x in tensors)
+    return views.as_real(map_elements(scalars.make_complex, complex_of(first.element), *parts))

@@ -1,0 +1,180 @@
+"""The arithmetic inside an elementwise op."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qfft._ir.builder import Unsupported, join, print_float
+from qfft._types import DTYPES, is_complex, is_float, part_of
+
+
+class Body:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def emit(self, text: str, element: str) -> Scalar:
+        name = f"%s{len(self.lines)}"
+        self.lines.append(f"{name} = {text}")
+        return Scalar(self, name, element)
+
+    def number(self, value: complex, element: str) -> Scalar:
+        if is_complex(element):
+            parts = (self.number(part, part_of(element)) for part in (value.real, value.imag))
+            return make_complex(*parts)
+        return self.emit(f"arith.constant {print_float(value.real, element)}", element)
+
+
+@dataclass(frozen=True, eq=False)
+class Scalar:
+    body: Body
+    name: str
+    element: str
+
+    def __str__(self) -> str:
+        return self.name
+
+    def like(self, value: Scalar | complex) -> Scalar:
+        return value if isinstance(value, Scalar) else self.body.number(value, self.element)
+
+    def apply(
+        self, op: str, *others: Scalar | complex, flags: str = "", result: str = ""
+    ) -> Scalar:
+        if is_complex(self.element) != op.startswith("complex."):
+            raise Unsupported(f"{op} of {self.element}")
+        operands = join([self, *map(self.like, others)])
+        return self.body.emit(f"{op} {operands} {flags} : {self.element}", result or self.element)
+
+    def _arithmetic(self, op: str, *others: Scalar | complex) -> Scalar:
+        return self.apply(f"complex.{op}" if is_complex(self.element) else f"arith.{op}f", *others)
+
+    def __add__(self, other: Scalar | complex) -> Scalar:
+        return self._arithmetic("add", other)
+
+    def __sub__(self, other: Scalar | complex) -> Scalar:
+        return self._arithmetic("sub", other)
+
+    def __mul__(self, other: Scalar | complex) -> Scalar:
+        return self._arithmetic("mul", other)
+
+    def __truediv__(self, other: Scalar | complex) -> Scalar:
+        return self._arithmetic("div", other)
+
+    def __neg__(self) -> Scalar:
+        return self._arithmetic("neg")
+
+    def __abs__(self) -> Scalar:
+        op = "complex.abs" if is_complex(self.element) else "math.absf"
+        return self.apply(op, result=part_of(self.element))
+
+    def compare(self, predicate: str, other: Scalar | float) -> Scalar:
+        return self.apply(f"arith.cmpf {predicate},", other, result="i1")
+
+    @property
+    def real(self) -> Scalar:
+        if not is_complex(self.element):
+            return self
+        return self.apply("complex.re", result=part_of(self.element))
+
+    @property
+    def imag(self) -> Scalar:
+        if not is_complex(self.element):
+            return self.like(0)
+        return self.apply("complex.im", result=part_of(self.element))
+
+    def to(self, element: str) -> Scalar:
+        """Converts as C does, but never from a float to an integer, where that may be undefined."""
+        source = self.element
+        if element == source:
+            return self
+        if is_complex(element):
+            real = self.real.to(part_of(element))
+            return make_complex(
+                real, self.imag.to(real.element) if is_complex(source) else real.like(0)
+            )
+        if is_complex(source):
+            return self.real.to(element)
+        if is_float(source):
+            if not is_float(element):
+                raise Unsupported(f"a conversion from {source} to {element}")
+            if _bits(source) == _bits(element):
+                return self.to("f32").to(element)
+            return self._cast(
+                "arith.extf" if _bits(source) < _bits(element) else "arith.truncf", element
+            )
+        sign = "u" if source.startswith("u") or source == "i1" else "s"
+        value = self._cast("builtin.unrealized_conversion_cast", source.removeprefix("u"))
+        if is_float(element):
+            return value._cast(f"arith.{sign}itofp", element)
+        if element == "i1":
+            raise Unsupported(f"a conversion from {source} to booleans")
+        op = f"arith.ext{sign}i" if _bits(source) < _bits(element) else "arith.trunci"
+        return value._cast(op, element.removeprefix("u"))._cast(
+            "builtin.unrealized_conversion_cast", element
+        )
+
+    def _cast(self, op: str, element: str) -> Scalar:
+        if element == self.element:
+            return self
+        return self.body.emit(f"{op} {self} : {self.element} to {element}", element)
+
+
+def _bits(element: str) -> int:
+    return 1 if element == "i1" else 8 * DTYPES[element].itemsize
+
+
+def make_complex(real: Scalar, imag: Scalar) -> Scalar:
+    element = f"complex<{real.element}>"
+    return real.body.emit(f"complex.create {real}, {imag} : {element}", element)
+
+
+def select(condition: Scalar, chosen: Scalar, other: Scalar) -> Scalar:
+    return chosen.body.emit(
+        f"arith.select {condition}, {chosen}, {other} : {chosen.element}", chosen.element
+    )
+
+
+def conjugate(x: Scalar) -> Scalar:
+    return x.apply("complex.conj") if is_complex(x.element) else x
+
+
+def clamp(
+    x: Scalar, low: Scalar | float | None = None, high: Scalar | float | None = None
+) -> Scalar:
+    """Keeps a NaN in any operand."""
+    x = x if low is None else x.apply("arith.maximumf", low)
+    return x if high is None else x.apply("arith.minimumf", high)
+
+
+def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
+    return select(x.compare("ogt", 0), x, x * slope)
+
+
+def exp(x: Scalar) -> Scalar:
+    if is_complex(x.element):
+        return polar(exp(x.real), x.imag)
+    return x.apply("math.exp", flags="fastmath<afn>")
+
+
+def log(x: Scalar, base: float = math.e) -> Scalar:
+    # The polynomial takes a subnormal for the least normal number.
+    is_tiny = x.compare("olt", float(np.finfo(np.float32).tiny))
+    y = select(is_tiny, x * 2**24, x).apply("math.log", flags="fastmath<afn>")
+    y = select(is_tiny, y - 24 * math.log(2), y)
+    return y if base == math.e else y * (1 / math.log(base))
+
+
+def sigmoid(x: Scalar) -> Scalar:
+    return x.like(1) / (exp(-x) + 1)
+
+
+def polar(magnitude: Scalar, angle: Scalar) -> Scalar:
+    return make_complex(magnitude * angle.apply("math.cos"), magnitude * angle.apply("math.sin"))
+
+
+def power(x: Scalar, exponent: float) -> Scalar:
+    if exponent == 2:
+        return x * x
+    return x.apply("math.sqrt") if exponent == 0.5 else x.apply("math.powf", exponent)

@@ -1,0 +1,236 @@
+"""The 22 Fourier functions of `scipy.fft`, compiled for each length.
+
+The module is also a backend: `scipy.fft.set_global_backend(qfft.fft)`.
+"""
+
+import functools
+import itertools
+import math
+import operator
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol, SupportsIndex
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import ArrayLike
+
+from qfft._compile import compile
+from qfft._ir import Builder
+from qfft._native import Kernel
+from qfft._types import ELEMENTS, Array, complex_of, precision_of
+
+Norm = Literal["backward", "ortho", "forward"] | None
+Integers = SupportsIndex | Sequence[SupportsIndex] | None
+
+
+class _OneAxis(Protocol):
+    def __call__(
+        self,
+        x: ArrayLike,
+        n: SupportsIndex | None = None,
+        axis: SupportsIndex = -1,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array: ...
+
+
+class _ManyAxes(Protocol):
+    def __call__(
+        self,
+        x: ArrayLike,
+        s: Integers = None,
+        axes: Integers = ...,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array: ...
+
+
+def _one_axis(family: str) -> _OneAxis:
+    def function(
+        x: ArrayLike,
+        n: SupportsIndex | None = None,
+        axis: SupportsIndex = -1,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array:
+        if n is not None and operator.index(n) < 1:
+            raise ValueError(f"n must be at least 1, but is {n}")
+        return _transform(family, x, n, axis, norm, workers, plan)
+
+    _name(function, family)
+    return function
+
+
+def _many_axes(family: str, suffix: str) -> _ManyAxes:
+    default = (-2, -1) if suffix == "2" else None
+
+    def function(
+        x: ArrayLike,
+        s: Integers = None,
+        axes: Integers = default,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array:
+        return _transform(family, x, s, axes, norm, workers, plan)
+
+    _name(function, family + suffix)
+    return function
+
+
+def _name(function: Any, name: str) -> None:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"As `scipy.fft.{name}`. The input is never overwritten."
+
+
+fft, fft2, fftn = _one_axis("fft"), _many_axes("fft", "2"), _many_axes("fft", "n")
+ifft, ifft2, ifftn = _one_axis("ifft"), _many_axes("ifft", "2"), _many_axes("ifft", "n")
+rfft, rfft2, rfftn = _one_axis("rfft"), _many_axes("rfft", "2"), _many_axes("rfft", "n")
+irfft, irfft2, irfftn = _one_axis("irfft"), _many_axes("irfft", "2"), _many_axes("irfft", "n")
+hfft, hfft2, hfftn = _one_axis("hfft"), _many_axes("hfft", "2"), _many_axes("hfft", "n")
+ihfft, ihfft2, ihfftn = _one_axis("ihfft"), _many_axes("ihfft", "2"), _many_axes("ihfft", "n")
+
+# The four helpers gain nothing from compiling, so they are NumPy's, as SciPy's are.
+fftshift, ifftshift = np.fft.fftshift, np.fft.ifftshift
+
+
+def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Any:
+    """As `scipy.fft.fftfreq`."""
+    return (xp or np).fft.fftfreq(n, d=d, device=device)
+
+
+def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Any:
+    """As `scipy.fft.rfftfreq`."""
+    return (xp or np).fft.rfftfreq(n, d=d, device=device)
+
+
+_TRANSFORMS = {
+    family + suffix
+    for family in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
+    for suffix in ("", "2", "n")
+}
+
+__ua_domain__ = "numpy.scipy.fft"
+
+
+def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Declines what only SciPy has, such as `dct` and long doubles."""
+    if method.__name__ not in _TRANSFORMS:
+        return NotImplemented
+    try:
+        return globals()[method.__name__](*args, **kwargs)
+    except NotImplementedError:
+        return NotImplemented
+
+
+def _transform(
+    family: str,
+    x: ArrayLike,
+    lengths: Integers,
+    axes: Integers,
+    norm: Norm,
+    workers: int | None,
+    plan: None,
+) -> Array:
+    if plan is not None:
+        raise NotImplementedError("qfft takes no precomputed plan")
+    x = np.asarray(x)
+    dtype, shape, kernel, result = _prepare(
+        family, x.dtype, x.shape, _to_tuple(lengths), _to_tuple(axes), norm, _count_threads(workers)
+    )
+    y: Array = kernel(x.astype(dtype, copy=False).reshape(shape))
+    return y.reshape([y.shape[~size] if size < 0 else size for size in result])
+
+
+def _to_tuple(integers: Any) -> tuple[int, ...] | None:
+    if integers is None:
+        return None
+    is_many = not isinstance(integers, int) and np.iterable(integers)
+    return tuple(map(operator.index, integers)) if is_many else (operator.index(integers),)
+
+
+def _count_threads(workers: int | None) -> int:
+    if workers is None:
+        scipy = sys.modules.get("scipy.fft")
+        return int(scipy.get_workers()) if scipy else 1
+    cores = os.cpu_count() or 1
+    if workers == 0 or workers < -cores:
+        raise ValueError(f"workers must be positive, or in [-{cores}, -1], but is {workers}")
+    return min(workers, cores) if workers > 0 else cores + 1 + workers
+
+
+def _promote(family: str, dtype: np.dtype[Any]) -> np.dtype[Any]:
+    if dtype.kind == "c" and family in ("rfft", "ihfft"):
+        raise TypeError(f"{family} takes real numbers, but found {dtype}")
+    if dtype.kind not in "fc":
+        return np.dtype(np.float64)
+    promoted = np.promote_types(dtype, np.float32)
+    if promoted not in ELEMENTS:
+        raise NotImplementedError(f"qfft has no transform of {dtype}")
+    return promoted
+
+
+@functools.lru_cache(maxsize=1024)
+def _prepare(
+    family: str,
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    lengths: tuple[int, ...] | None,
+    axes: tuple[int, ...] | None,
+    norm: Norm,
+    threads: int,
+) -> tuple[np.dtype[Any], list[int], Kernel, list[int]]:
+    """The input's dtype and shape for a kernel, and the shape to return.
+
+    Neighbouring batch axes become one of any size, so that most shapes share a kernel. In the
+    last shape, `~i` stands for size `i` of the kernel's result.
+    """
+    if norm not in (None, "backward", "ortho", "forward"):
+        raise ValueError(f"norm must be 'backward', 'ortho' or 'forward', but is {norm!r}")
+    if axes is None:
+        axes = tuple(range(-len(shape if lengths is None else lengths), 0))
+    axes = tuple(normalize_axis_index(axis, len(shape)) for axis in axes)
+    merged: list[int] = []
+    written: list[int | None] = []
+    result: list[int] = []
+    for axis, run in itertools.groupby(range(len(shape)), lambda i: i if i in axes else None):
+        sizes = [shape[i] for i in run]
+        result += sizes if axis is None else [~len(merged)]
+        if axis is not None or math.prod(sizes) != 1:
+            merged.append(math.prod(sizes))
+            written.append(None if axis is None else merged[-1])
+    dtype = _promote(family, dtype)
+    dims = tuple(~result[axis] for axis in axes)
+    kernel = _compile(family, ELEMENTS[dtype], tuple(written), lengths, dims, norm, threads)
+    return dtype, merged, kernel, result
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(
+    family: str,
+    element: str,
+    shape: tuple[int | None, ...],
+    lengths: tuple[int, ...] | None,
+    dims: tuple[int, ...],
+    norm: Norm,
+    threads: int,
+) -> Kernel:
+    b = Builder()
+    result = precision_of(element) if family in ("irfft", "hfft") else complex_of(element)
+    y = b.op(
+        family, b.argument(element, shape), element=result, dims=dims, lengths=lengths, norm=norm
+    )
+    return compile(b.function("main", [y]), threads=threads)

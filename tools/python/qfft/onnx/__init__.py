@@ -1,0 +1,16 @@
+"""Takes the FFTs, transposed convolutions and quantizers of an ONNX model. `qfft-onnx` calls this."""
+
+from qfft._ir import Unsupported
+from qfft.onnx._accelerate import Accelerated, accelerate
+from qfft.onnx._import import Imported, import_model
+from qfft.onnx._regions import Region, Report
+
+__all__ = [
+    "Accelerated",
+    "Imported",
+    "Region",
+    "Report",
+    "Unsupported",
+    "accelerate",
+    "import_model",
+]

@@ -1,0 +1,164 @@
+"""Rules for the ops that qfft has kernels for, and for the windows."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from qfft._ir import Tensor, Unsupported, layers, views
+from qfft._ir.elementwise import convert
+from qfft._types import complex_of, is_float, precision_of
+from qfft.onnx._graph import element_of
+from qfft.onnx._operands import Operands
+
+_LONGEST_WINDOW = 1 << 27
+
+
+def _signal(x: Tensor) -> Tensor:
+    """ONNX holds a real number as one part, and a complex one as two."""
+    if x.rank < 2 or x.shape[-1] not in (1, 2):
+        raise Unsupported("the signal's last size is not a constant 1 or 2")
+    if x.shape[-1] == 1:
+        return views.reshape(x, x.shape[:-1])
+    return views.as_complex(convert(x, precision_of(x.element)))
+
+
+def _dft(node: Operands) -> Tensor:
+    x = node[0]
+    axis = views.wrap_axis(node.number("axis", 2, -2 if node.opset >= 20 else 1), x.rank)
+    length = node.number("dft_length", 1)
+    if length is not None and length < 1:
+        raise Unsupported(f"a dft_length of {length}")
+    family = "i" * bool(node.attribute("inverse")) + "r" * bool(node.attribute("onesided")) + "fft"
+    if family == "irfft" and x.shape[-1] == 1:
+        raise Unsupported("a one-sided inverse of real numbers")
+    element = precision_of(x.element) if family == "irfft" else complex_of(x.element)
+    y = layers.transform(family, _signal(x), element, [axis], length and [length])
+    return convert(views.unsqueeze(y, -1) if family == "irfft" else views.as_real(y), x.element)
+
+
+def _stft(node: Operands) -> Tensor:
+    x, window = node[0], node.optional(2)
+    # PyTorch's exporter leaves out the last axis, and ONNX Runtime takes that.
+    signal = x if x.rank == 2 else _signal(x)
+    length = node.number("frame_length", 3, window.shape[0] if window else signal.shape[-1])
+    length = node.b.require_static(length, "the frame length")
+    if window and window.shape != (length,):
+        raise Unsupported("the window is not known to be as long as a frame")
+    spectra = node.b.op(
+        "stft",
+        signal,
+        window,
+        element=complex_of(x.element),
+        rank=signal.rank + 1,
+        n_fft=length,
+        hop=node.number("frame_step", 1),
+        center=False,
+        onesided=bool(node.attribute("onesided", 1)),
+    )
+    return convert(views.as_real(spectra), x.element)
+
+
+def _window(coefficients: tuple[float, ...], node: Operands) -> Tensor:
+    size = node.number("size", 0)
+    if not 0 < size <= _LONGEST_WINDOW:
+        raise Unsupported(f"a window of {size} samples")
+    code = node.attribute("output_datatype", TensorProto.FLOAT)
+    with np.errstate(invalid="ignore"):
+        angles = 2 * np.pi * np.arange(size) / (size if node.attribute("periodic", 1) else size - 1)
+        window = np.sum([a * np.cos(k * angles) for k, a in enumerate(coefficients)], axis=0)
+        return node.b.constant(
+            window.astype(helper.tensor_dtype_to_np_dtype(code)), element_of(code)
+        )
+
+
+def _hamming(node: Operands) -> Tensor:
+    if node.opset < 29:
+        return _window((25 / 46, -21 / 46), node)
+    return _window((node.attribute("alpha", 0.54), -node.attribute("beta", 0.46)), node)
+
+
+def _conv_transpose(node: Operands) -> Tensor:
+    x, weight = node[0], node[1]
+    count = weight.rank - 2
+
+    def spatial(name: str, default: int, entries: int = count) -> list[int]:
+        values: list[int] = node.attribute(name) or [default] * entries
+        if len(values) != entries:
+            raise Unsupported(f"its {name} do not suit a {count}-D convolution")
+        return values
+
+    strides, dilation, extra = (
+        spatial("strides", 1),
+        spatial("dilations", 1),
+        spatial("output_padding", 0),
+    )
+    auto_pad, shape = node.attribute("auto_pad", "NOTSET"), node.attribute("output_shape")
+    pads = spatial("pads", 0, 2 * count) if auto_pad == "NOTSET" else [0] * 2 * count
+    for i in range(count if shape or auto_pad.startswith("SAME") else 0):
+        kernel = node.b.require_static(weight.shape[2 + i], "the kernel's size")
+        total = (kernel - 1) * dilation[i] + 1 + extra[i] - strides[i]
+        if shape:
+            total += (
+                strides[i] * node.b.require_static(x.shape[2 + i], "the size under an output_shape")
+                - shape[i - count]
+            )
+        elif total < 0:
+            raise Unsupported("runtimes disagree on SAME padding for a kernel under the stride")
+        pads[i] = max(total // 2 if auto_pad == "SAME_UPPER" else total - total // 2, 0)
+        pads[count + i] = total - pads[i]
+    return layers.conv_transpose(
+        x,
+        weight,
+        node.optional(2),
+        strides=strides,
+        before=pads[:count],
+        after=pads[count:],
+        output_padding=extra,
+        dilation=dilation,
+        groups=node.attribute("group", 1),
+    )
+
+
+def _affine(name: str, node: Operands, x: Tensor, element: str) -> Tensor:
+    scale = node[1]
+    if not is_float(scale.element) or node.attribute("precision", 0) not in (0, TensorProto.FLOAT):
+        raise Unsupported("a scale or a precision that is not float")
+    is_whole = all(size == 1 for size in scale.shape)
+    zero_point = node.optional(2) or node.b.constant(np.zeros((), np.int32))
+    return layers.affine(
+        name,
+        x,
+        scale,
+        zero_point,
+        element=element,
+        axis=None if is_whole else node.attribute("axis", 1),
+        block_size=None if is_whole else node.attribute("block_size") or None,
+    )
+
+
+def _quantize(node: Operands) -> Tensor:
+    x, zero_point = node[0], node.optional(2)
+    code = node.attribute("output_dtype") or TensorProto.UINT8
+    element = zero_point.element if zero_point else element_of(code)
+    return _affine("quantize", node, x if is_float(x.element) else convert(x, "f32"), element)
+
+
+def _dequantize(node: Operands) -> Tensor:
+    code = node.attribute("output_dtype")
+    return _affine("dequantize", node, node[0], element_of(code) if code else node[1].element)
+
+
+KERNELS: dict[str, Callable[[Operands], Tensor]] = {
+    "DFT": _dft,
+    "STFT": _stft,
+    "ConvTranspose": _conv_transpose,
+    "QuantizeLinear": _quantize,
+    "DequantizeLinear": _dequantize,
+}
+WINDOWS: dict[str, Callable[[Operands], Tensor]] = {
+    "HannWindow": functools.partial(_window, (0.5, -0.5)),
+    "HammingWindow": _hamming,
+    "BlackmanWindow": functools.partial(_window, (0.42, -0.5, 0.08)),
+}

@@ -1,0 +1,33 @@
+//===- custom_ops.h - The table of a model's kernels ----------------------===//
+
+#ifndef QFFT_ONNX_CUSTOM_OPS_H
+#define QFFT_ONNX_CUSTOM_OPS_H
+
+#include <onnxruntime_c_api.h>
+
+enum { kMaxRank = 16 };
+
+typedef struct {
+  ONNXTensorElementDataType element;
+  size_t rank;
+  /// -1 is a dynamic size.
+  int64_t shape[kMaxRank];
+} Tensor;
+
+typedef struct {
+  /// First, so that ONNX Runtime's pointer to it is one to the kernel.
+  OrtCustomOp op;
+  const char *name;
+  size_t inputs, outputs;
+  /// The inputs, then the outputs.
+  const Tensor *tensors;
+  /// Writes the outputs' shapes. Returns the workspace's size, or SIZE_MAX.
+  size_t (*measure)(const int64_t *sizes, int64_t *shapes);
+  int (*run)(void *const *buffers, const int64_t *sizes, void *workspace);
+} Kernel;
+
+extern const char *const qfftDomain;
+/// Ends in null.
+extern Kernel *const qfftKernels[];
+
+#endif // QFFT_ONNX_CUSTOM_OPS_H

@@ -1,0 +1,58 @@
+"""The MLIR of a whole exported program."""
+
+import re
+from typing import Any
+
+import torch
+from torch._guards import detect_fake_mode
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.export.graph_signature import InputKind, OutputKind
+
+from qfft._ir import Unsupported
+from qfft._ir.builder import check
+from qfft.torch._tracer import TorchBuilder, Tracer, example_of, tensors_in
+
+
+def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
+    """The MLIR of an `ExportedProgram`, or of a module with the arguments of `torch.export.export`.
+
+    The function takes the program's tensor inputs, in order, and holds its parameters as constants.
+    Raises `Unsupported`, with the node's name, if qfft cannot take all of it.
+    """
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError(f"the name must be an identifier, but is {name!r}")
+    if not isinstance(program, torch.export.ExportedProgram):
+        program = torch.export.export(program, *args, **kwargs)
+    # This only replaces the ops that work in place.
+    program = program.run_decompositions({})
+    if any(spec.kind != OutputKind.USER_OUTPUT for spec in program.graph_signature.output_specs):
+        raise Unsupported("the program changes an input or a buffer")
+
+    nodes = list(program.graph.nodes)
+    builder = TorchBuilder("keep")
+    tracer = Tracer(builder, detect_fake_mode([example_of(n) for n in nodes]) or FakeTensorMode())
+    specs = iter(program.graph_signature.input_specs)
+    stored = {**program.state_dict, **program.constants}
+    for node in nodes[:-1]:
+        fake = example_of(node)
+        spec = next(specs) if node.op == "placeholder" else None
+        try:
+            if not tensors_in(fake):
+                continue
+            if spec and spec.kind == InputKind.USER_INPUT:
+                tracer.add_argument(fake, list(range(fake.ndim)))
+            elif spec and node.users:
+                tracer.add_constant(fake, stored[spec.target])
+            elif not spec:
+                tracer.trace(node)
+            if builder.symbols:
+                raise Unsupported(f"no input has the size {next(iter(builder.symbols))}")
+        except Unsupported as reason:
+            raise Unsupported(f"cannot take {node.name} ({node.target}): {reason}") from None
+
+    results = nodes[-1].args[0]
+    if not all(
+        isinstance(n, torch.fx.Node) and isinstance(example_of(n), torch.Tensor) for n in results
+    ):
+        raise Unsupported("a result is not a tensor")
+    return check(builder.function(name, [tracer.tensor_of(node) for node in results])).print()

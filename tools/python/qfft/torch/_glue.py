@@ -1,0 +1,214 @@
+"""Rules for the elementwise ops and views between kernels."""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, elementwise, scalars, views
+from qfft._ir.builder import maximum
+from qfft._ir.elementwise import Operand, compute, convert, map_elements
+from qfft._ir.scalars import Scalar
+from qfft._types import is_float, part_of
+
+Rule = Callable[..., Tensor]
+
+
+def _number(b: Builder, value: Any) -> Operand:
+    return b.require_static(value, "an operand") if isinstance(value, Size) else value
+
+
+def _map(function: Callable[..., Scalar], *names: str) -> Rule:
+    """Computes in the result's type. An argument that is None stays None."""
+
+    def rule(b: Builder, element: str, **arguments: Any) -> Tensor:
+        if arguments.get("rounding_mode"):
+            raise Unsupported("a division that rounds")
+        given = [name for name in names if arguments.get(name) is not None]
+
+        def call(*values: Scalar) -> Scalar:
+            return function(*map(dict(zip(given, values, strict=True)).get, names))
+
+        return compute(call, element, *(_number(b, arguments[name]) for name in given))
+
+    return rule
+
+
+def _sum(function: Callable[[Scalar, Scalar], Scalar], scaled: str = "other") -> Rule:
+    def rule(b: Builder, element: str, **arguments: Any) -> Tensor:
+        if arguments["alpha"] != 1:
+            factors = _number(b, arguments[scaled]), _number(b, arguments["alpha"])
+            is_tensor = isinstance(factors[0], Tensor)
+            arguments[scaled] = (
+                compute(operator.mul, element, *factors) if is_tensor else operator.mul(*factors)
+            )
+        return _map(function, "x", "other")(b, element, **arguments)
+
+    return rule
+
+
+def _part(function: Callable[[Scalar], Scalar]) -> Rule:
+    """Computes in the input's type."""
+    return lambda x, element, **_: compute(function, element, x, domain=x.element)
+
+
+def _compare(predicate: str) -> Rule:
+    def rule(b: Builder, x: Tensor, other: Any, **_: Any) -> Tensor:
+        if x.element not in ("f32", "f64") or getattr(other, "element", x.element) != x.element:
+            raise Unsupported("a comparison of anything but f32 with f32, or f64 with f64")
+        return compute(
+            lambda u, v: u.compare(predicate, v), "i1", x, _number(b, other), domain=x.element
+        )
+
+    return rule
+
+
+def _where(element: str, condition: Tensor, x: Any = None, other: Any = None, **_: Any) -> Tensor:
+    if not (isinstance(x, Tensor) and isinstance(other, Tensor) and is_float(part_of(element))):
+        raise Unsupported("a choice between anything but two tensors of floats")
+    return map_elements(
+        lambda c, u, v: scalars.select(c, u.to(element), v.to(element)),
+        element,
+        condition,
+        x,
+        other,
+    )
+
+
+def _power(x: Any, element: str, exponent: Any, **_: Any) -> Tensor:
+    if not (isinstance(x, Tensor) and isinstance(exponent, int | float)):
+        raise Unsupported("an exponent that is not a constant")
+    return elementwise.power(x, exponent, element)
+
+
+def _pair(function: Callable[[Scalar, Scalar], Scalar], first: str, second: str) -> Rule:
+    return lambda element, **a: compute(
+        function, element, a[first], a[second], domain=part_of(element)
+    )
+
+
+def _reshape(b: Any, x: Tensor, element: str, fake: Any, **_: Any) -> Tensor:
+    if element != x.element:
+        raise Unsupported("a view as another type")
+    return views.reshape(x, [b.size(size) for size in fake.shape])
+
+
+def _transpose(x: Tensor, dim0: int = 0, dim1: int = -1, **_: Any) -> Tensor:
+    order = list(range(x.rank))
+    if order:
+        order[dim0], order[dim1] = order[dim1], order[dim0]
+    return views.transpose(x, order)
+
+
+def _slice(
+    b: Any, x: Tensor, dim: int, start: Dim | None, end: Dim | None, step: Dim, **_: Any
+) -> Tensor:
+    def from_start(bound: Dim | None) -> Dim | None:
+        is_negative = isinstance(bound, Size) and b.origins[bound] < 0
+        return maximum(x.shape[dim] + bound, 0) if bound is not None and is_negative else bound
+
+    return views.slice_axis(
+        x, dim, from_start(start), from_start(end), b.require_static(step, "a step")
+    )
+
+
+def _flip(x: Tensor, dims: list[int], **_: Any) -> Tensor:
+    return functools.reduce(views.flip, (views.wrap_axis(dim, x.rank) for dim in dims), x)
+
+
+def _pad(
+    b: Any, x: Tensor, pad: list[Dim], mode: str = "constant", value: Any = None, **_: Any
+) -> Tensor:
+    if not isinstance(value, int | float | None):
+        raise Unsupported("a padding value that is not a real constant")
+    for back, margins in enumerate(zip(pad[::2], pad[1::2], strict=True)):
+        # A dynamic margin must be known not to trim.
+        fixed = [
+            m
+            if isinstance(m, int) or b.origins[m] >= 0
+            else b.require_static(m, "a negative margin")
+            for m in margins
+        ]
+        x = views.pad(x, x.rank - 1 - back, fixed[0], fixed[1], mode, value or 0)
+    return x
+
+
+def _unfold(b: Builder, x: Tensor, dimension: int, size: Dim, step: Dim, **_: Any) -> Tensor:
+    if x.rank == 0 or dimension % x.rank != x.rank - 1:
+        raise Unsupported("unfolding any axis but the last")
+    length, hop = b.require_static(size, "the size"), b.require_static(step, "the step")
+    return b.op("frame", x, element=x.element, rank=x.rank + 1, frame_length=length, hop=hop)
+
+
+def _concatenate(element: str, tensors: list[Tensor], dim: int, fake: Any, **_: Any) -> Tensor:
+    if any(x.rank != fake.ndim for x in tensors):
+        raise Unsupported("a tensor without elements")
+    return elementwise.concatenate([convert(x, element) for x in tensors], dim % fake.ndim)
+
+
+def _stack(tensors: list[Tensor], dim: int, **others: Any) -> Tensor:
+    return _concatenate(tensors=[views.unsqueeze(x, dim) for x in tensors], dim=dim, **others)
+
+
+def _convert(x: Tensor, element: str, **_: Any) -> Tensor:
+    return convert(x, element)
+
+
+RULES: dict[str, Rule] = {
+    "add": _sum(operator.add),
+    "sub": _sum(operator.sub),
+    "rsub": _sum(lambda x, other: other - x, scaled="x"),
+    "mul": _map(operator.mul, "x", "other"),
+    "div": _map(operator.truediv, "x", "other"),
+    "maximum": _map(scalars.clamp, "x", "other"),
+    "minimum": _map(lambda x, other: scalars.clamp(x, None, other), "x", "other"),
+    **dict.fromkeys(("clamp", "clamp_min", "clamp_max"), _map(scalars.clamp, "x", "min", "max")),
+    "hardtanh": _map(scalars.clamp, "x", "min_val", "max_val"),
+    "relu": _map(lambda x: scalars.clamp(x, 0), "x"),
+    "leaky_relu": _map(scalars.leaky_relu, "x", "negative_slope"),
+    **dict.fromkeys(("neg", "_neg_view"), _map(operator.neg, "x")),
+    "reciprocal": _map(lambda x: x.like(1) / x, "x"),
+    **{
+        name: _map(operator.methodcaller("apply", f"math.{name}"), "x")
+        for name in ("sqrt", "tanh", "sin", "cos")
+    },
+    "exp": _map(scalars.exp, "x"),
+    "log": _map(scalars.log, "x"),
+    "log2": _map(lambda x: scalars.log(x, 2), "x"),
+    "log10": _map(lambda x: scalars.log(x, 10), "x"),
+    "sigmoid": _map(scalars.sigmoid, "x"),
+    "silu": _map(lambda x: x * scalars.sigmoid(x), "x"),
+    "pow": _power,
+    "abs": lambda x, **_: elementwise.absolute(x),
+    "real": _part(lambda z: z.real),
+    "imag": _part(lambda z: z.imag),
+    **dict.fromkeys(("_conj", "_conj_physical"), _part(scalars.conjugate)),
+    "angle": _part(lambda z: z.apply("complex.angle", result=part_of(z.element))),
+    "complex": _pair(scalars.make_complex, "real", "imag"),
+    "polar": _pair(scalars.polar, "abs", "angle"),
+    **{name: _compare(f"o{name}") for name in ("lt", "le", "gt", "ge", "eq")},
+    "ne": _compare("une"),
+    "where": _where,
+    **dict.fromkeys(
+        ("alias", "clone", "contiguous", "detach", "to", "_to_copy", "resolve_conj", "resolve_neg"),
+        _convert,
+    ),
+    **dict.fromkeys(
+        ("view", "_unsafe_view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze"),
+        _reshape,
+    ),
+    **dict.fromkeys(("t", "transpose"), _transpose),
+    "permute": lambda x, dims, **_: views.transpose(x, [dim % x.rank for dim in dims]),
+    "expand": lambda b, x, fake, **_: views.broadcast(x, [b.size(size) for size in fake.shape]),
+    "slice": _slice,
+    "select": lambda b, x, dim, index, **_: views.select(
+        x, dim, b.require_static(index, "an index")
+    ),
+    "flip": _flip,
+    **dict.fromkeys(("pad", "constant_pad_nd"), _pad),
+    "unfold": _unfold,
+    "cat": _concatenate,
+    "stack": _stack,
+    "view_as_real": lambda x, **_: views.as_real(x),
+    "view_as_complex": lambda x, **_: views.as_complex(views.make_static(x, [-1])),
+}

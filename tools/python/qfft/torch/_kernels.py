@@ -1,0 +1,237 @@
+"""Rules for the ops that qfft has kernels for."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, views
+from qfft._ir.elementwise import convert
+from qfft._types import DTYPES, is_complex, part_of
+
+_NORMALIZATIONS = ("none", "sqrt_n", "n")
+
+
+def _family(
+    family: str, x: Tensor, element: str, dim: Any, norm: str | None, **others: Any
+) -> Tensor:
+    lengths = others.get("s") if others.get("n") is None else [others["n"]]
+    if dim is None:
+        dim = range(-len(x.shape if lengths is None else lengths), 0)
+    return layers.transform(
+        family, x, element, [dim] if isinstance(dim, int) else dim, lengths, norm
+    )
+
+
+def _primitive(
+    name: str,
+    b: Builder,
+    x: Tensor,
+    element: str,
+    dim: list[int],
+    normalization: int,
+    fake: Any,
+    **attributes: Any,
+) -> Tensor:
+    if "last_dim_size" in attributes:
+        attributes["last_dim_size"] = b.prefer_static(attributes["last_dim_size"])
+    x = views.make_static(x, dim)
+    return b.op(
+        name,
+        x,
+        element=element,
+        dims=dim,
+        normalization=_NORMALIZATIONS[normalization],
+        **attributes,
+    )
+
+
+def _shift(name: str, b: Builder, x: Tensor, dim: list[int] | None, **_: Any) -> Tensor:
+    def shift(stored: Tensor, order: Sequence[int]) -> Tensor:
+        dims = None if dim is None else [order[axis] for axis in dim]
+        return views.cast(b.op(name, stored, element=x.element, dims=dims), stored.shape)
+
+    return views.in_stored_order(x, shift)
+
+
+def _frequencies(name: str, b: Builder, element: str, n: Dim, d: float, **_: Any) -> Tensor:
+    return b.op(name, element=element, rank=1, n=n, d=float(d))
+
+
+def _framing(
+    b: Builder,
+    x: Tensor,
+    n_fft: Dim,
+    hop_length: Dim | None,
+    win_length: Dim | None,
+    window: Tensor | None,
+) -> tuple[Tensor | None, dict[str, Any]]:
+    if window:
+        window = views.make_static(window, [0])
+    elif win_length is not None:
+        window = b.constant(
+            np.ones(b.require_static(win_length, "win_length"), DTYPES[part_of(x.element)])
+        )
+    hop = None if hop_length is None else b.require_static(hop_length, "hop_length")
+    return window, {"n_fft": b.require_static(n_fft, "n_fft"), "hop": hop}
+
+
+def _swap_last(x: Tensor) -> Tensor:
+    return views.transpose(x, [*range(x.rank - 2), x.rank - 1, x.rank - 2])
+
+
+def _stft(
+    b: Builder,
+    x: Tensor,
+    element: str,
+    n_fft: Dim,
+    hop_length: Dim | None,
+    win_length: Dim | None,
+    window: Tensor | None,
+    normalized: bool,
+    onesided: bool | None,
+    center: bool = False,
+    pad_mode: str | None = None,
+    align_to_window: bool | None = None,
+    **_: Any,
+) -> Tensor:
+    if align_to_window:
+        raise Unsupported("align_to_window")
+    window, framing = _framing(b, x, n_fft, hop_length, win_length, window)
+    if onesided is None:
+        onesided = not any(is_complex(t.element) for t in (x, window) if t)
+    spectra = b.op(
+        "stft",
+        x,
+        window,
+        element=f"complex<{part_of(element)}>",
+        rank=x.rank + 1,
+        center=center,
+        pad_mode=pad_mode,
+        onesided=onesided,
+        normalized=normalized,
+        **framing,
+    )
+    return _swap_last(spectra) if is_complex(element) else views.as_real(_swap_last(spectra))
+
+
+def _istft(
+    b: Builder,
+    x: Tensor,
+    element: str,
+    n_fft: Dim,
+    hop_length: Dim | None,
+    win_length: Dim | None,
+    window: Tensor | None,
+    center: bool,
+    normalized: bool,
+    length: Dim | None,
+    **_: Any,
+) -> Tensor:
+    window, framing = _framing(b, x, n_fft, hop_length, win_length, window)
+    spectra = _swap_last(views.make_static(x, [-2]))
+    return b.op(
+        "istft",
+        spectra,
+        window,
+        element=element,
+        rank=x.rank - 1,
+        center=center,
+        normalized=normalized,
+        length=length,
+        **framing,
+    )
+
+
+def _convolution(
+    b: Builder,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: list[Dim],
+    padding: list[Dim],
+    output_padding: list[Dim],
+    dilation: list[Dim],
+    groups: Dim,
+    transposed: bool = True,
+    **_: Any,
+) -> Tensor:
+    if not transposed:
+        raise Unsupported("qfft has only transposed convolution")
+
+    def spatial(values: list[Dim]) -> list[int]:
+        fixed = [b.require_static(value, "a stride or a padding") for value in values]
+        return fixed * (weight.rank - 2) if len(fixed) == 1 else fixed
+
+    is_batched = x.rank == weight.rank
+    y = layers.conv_transpose(
+        x if is_batched else views.unsqueeze(x, 0),
+        weight,
+        bias,
+        strides=spatial(stride),
+        before=spatial(padding),
+        after=spatial(padding),
+        output_padding=spatial(output_padding),
+        dilation=spatial(dilation),
+        groups=b.require_static(groups, "groups"),
+    )
+    return y if is_batched else views.select(y, 0, 0)
+
+
+def _scalar(b: Builder, value: Tensor | Dim | float, element: str) -> Tensor:
+    """A parameter that torch holds as a Python number, even if it came in a tensor."""
+    if isinstance(value, Tensor):
+        return convert(views.reshape(value, []), element)
+    number = value if isinstance(value, float) else b.require_static(value, "a parameter")
+    return b.constant(np.array(number, DTYPES[element]))
+
+
+def _parameters(b: Builder, arguments: dict[str, Any]) -> tuple[Tensor, Tensor]:
+    """The scale and the zero point, per tensor or per channel."""
+    if "axis" not in arguments:
+        return _scalar(b, arguments["scale"], "f64"), _scalar(b, arguments["zero_point"], "i32")
+    return arguments["scales"], arguments["zero_points"] or _scalar(b, 0, "i32")
+
+
+def _quantize(
+    b: Builder, x: Tensor, element: str, quant_min: Any, quant_max: Any, **others: Any
+) -> Tensor:
+    scale, zero_point = _parameters(b, others)
+    axis = others.get("axis")
+    if axis is not None and scale.element == "f64":
+        x = convert(x, "f64")
+    bounds = (_scalar(b, bound, "i32") for bound in (quant_min, quant_max))
+    return layers.affine(
+        "quantize", x, scale, zero_point, *bounds, element=element, axis=axis, reciprocal=True
+    )
+
+
+def _dequantize(b: Builder, x: Tensor, element: str, **others: Any) -> Tensor:
+    scale, zero_point = _parameters(b, others)
+    return layers.affine(
+        "dequantize", x, scale, zero_point, element=element, axis=others.get("axis")
+    )
+
+
+RULES: dict[str, Callable[..., Tensor]] = {
+    **{
+        f"fft_{family}{suffix}": functools.partial(_family, family)
+        for family in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
+        for suffix in ("", "2", "n")
+    },
+    **{
+        f"_{name}": functools.partial(_primitive, name)
+        for name in ("fft_c2c", "fft_r2c", "fft_c2r")
+    },
+    **{f"fft_{name}": functools.partial(_shift, name) for name in ("fftshift", "ifftshift")},
+    **{f"fft_{name}": functools.partial(_frequencies, name) for name in ("fftfreq", "rfftfreq")},
+    "stft": _stft,
+    "istft": _istft,
+    **dict.fromkeys(("conv_transpose1d", "conv_transpose2d", "convolution"), _convolution),
+    **{f"quantized_decomposed::quantize_per_{kind}": _quantize for kind in ("tensor", "channel")},
+    **{
+        f"quantized_decomposed::dequantize_per_{kind}": _dequantize
+        for kind in ("tensor", "channel")
+    },
+}

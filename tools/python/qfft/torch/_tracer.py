@@ -1,0 +1,257 @@
+"""Translates FX nodes by running them on fake tensors, and recording the ATen ops that they call.
+
+So every spelling of an op, be it a function, a method or an operator, comes to one rule.
+"""
+
+import functools
+import itertools
+import operator
+from collections.abc import Hashable
+from typing import Any, Literal
+
+import torch
+from torch._subclasses.fake_tensor import FakeTensor
+from torch.fx import Node, map_arg
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map
+
+from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, views
+from qfft._ir.builder import maximum, minimum
+from qfft.torch._rules import KERNELS, RULES
+from qfft.torch._tensors import element_of, to_numpy
+
+_SIZE_OPS = {
+    "Add": operator.add,
+    "Mul": operator.mul,
+    "FloorDiv": operator.floordiv,
+    "Max": maximum,
+    "Min": minimum,
+}
+_QUERIES = (
+    "sym_size",
+    "sym_stride",
+    "sym_numel",
+    "sym_storage_offset",
+    "is_contiguous",
+    "sym_is_contiguous",
+    "device",
+    "_assert_tensor_metadata",
+)
+_FACTORIES = (
+    "arange",
+    "bartlett_window",
+    "blackman_window",
+    "full",
+    "hamming_window",
+    "hann_window",
+    "kaiser_window",
+    "linspace",
+    "ones",
+    "scalar_tensor",
+    "zeros",
+)
+_LARGEST_FACTORY = 1 << 16
+# Ops with many results, as slices.
+_SPLITS = {
+    torch.ops.aten.unbind.int: lambda x, dim=0: [x.select(dim, i) for i in range(x.shape[dim])],
+    torch.ops.aten.split.Tensor: lambda x, size, dim=0: _split(
+        x, [size] * -(-x.shape[dim] // size), dim
+    ),
+    torch.ops.aten.split_with_sizes.default: lambda x, sizes, dim=0: _split(x, sizes, dim),
+}
+
+
+def example_of(node: Node) -> Any:
+    return node.meta.get("example_value", node.meta.get("val"))
+
+
+def tensors_in(value: Any) -> list[torch.Tensor]:
+    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
+
+
+def label_of(size: Any) -> Hashable:
+    """A size as a number, or else as its formula."""
+    if not isinstance(size, torch.SymInt):
+        return int(size)
+    return int(size.node.expr) if size.node.expr.is_number else size.node.expr
+
+
+class TorchBuilder(Builder):
+    """`dynamic_lengths` says what becomes of a size that a tuned kernel needs to know.
+
+    To "guard" has Dynamo compile again for each value.
+    """
+
+    def __init__(self, dynamic_lengths: Literal["guard", "keep", "refuse"]) -> None:
+        super().__init__()
+        self._dynamic_lengths = dynamic_lengths
+        self.origins: dict[Size, torch.SymInt] = {}
+        self.symbols: dict[Any, Size] = {}
+        """The sizes that no tensor gives, which have become arguments."""
+
+    def size(self, size: Any) -> Dim:
+        dim = self._evaluate(label_of(size))
+        if isinstance(dim, Size):
+            self.origins[dim] = size
+        return dim
+
+    def adopt(self, tensor: Tensor, fake: torch.Tensor) -> Tensor:
+        """Gives `tensor` all that torch knows of its sizes."""
+        labels = [label_of(size) for size in fake.shape]
+        pairs = list(zip(tensor.shape, labels, strict=True))
+        if any(
+            isinstance(mine, int) and isinstance(theirs, int) and mine != theirs
+            for mine, theirs in pairs
+        ):
+            raise Unsupported("its shape would differ from torch's")
+        tensor = self.label(
+            views.cast(tensor, [n if isinstance(n, int) else size for size, n in pairs]), labels
+        )
+        self.origins |= {
+            d: s for d, s in zip(tensor.shape, fake.shape, strict=True) if isinstance(d, Size)
+        }
+        return tensor
+
+    def prefer_static(self, size: Dim) -> Dim:
+        if isinstance(size, int) or self._dynamic_lengths == "keep":
+            return size
+        origin = self.origins.get(size)
+        if origin is None or self._dynamic_lengths == "refuse":
+            raise Unsupported("a length is known only at run time")
+        return int(origin)
+
+    def unify(self, left: Dim, right: Dim) -> Dim:
+        # Torch has checked that they are equal.
+        return left if isinstance(left, int) else right
+
+    def _evaluate(self, formula: Any) -> Dim:
+        if isinstance(formula, int) or formula.is_Integer:
+            return int(formula)
+        if formula in self.labels:
+            return self.labels[formula]
+        if formula.is_Symbol:
+            self.labels[formula] = self.symbols[formula] = self.index_argument()
+            return self.labels[formula]
+        if type(formula).__name__ not in _SIZE_OPS:
+            raise Unsupported(f"the size {formula}")
+        return functools.reduce(
+            _SIZE_OPS[type(formula).__name__], map(self._evaluate, formula.args)
+        )
+
+
+class Tracer(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self, builder: TorchBuilder, fake_mode: Any) -> None:
+        super().__init__()
+        self.builder = builder
+        self.has_kernel = False
+        self._fake_mode = fake_mode
+        self._results: dict[Node, Any] = {}
+        # Holding each fake tensor keeps its address from being reused.
+        self._tensors: dict[int, tuple[torch.Tensor, Tensor]] = {}
+
+    def bind(self, fake: torch.Tensor, tensor: Tensor) -> None:
+        self._tensors[fake._cdata] = fake, self.builder.adopt(tensor, fake)
+
+    def add_argument(self, fake: torch.Tensor, order: list[int]) -> None:
+        """Takes `fake` as an argument whose axes lie in memory in `order`."""
+        _check_plain(fake)
+        stored = self.builder.argument(
+            element_of(fake.dtype), [label_of(fake.shape[i]) for i in order]
+        )
+        self.bind(fake, views.transpose(stored, [order.index(i) for i in range(fake.ndim)]))
+
+    def add_constant(self, fake: torch.Tensor, real: torch.Tensor) -> None:
+        self.bind(fake, self.builder.constant(to_numpy(real), element_of(real.dtype)))
+
+    def tensor_of(self, node: Node) -> Tensor:
+        tensor: Tensor = self._translate(self._results.get(node, example_of(node)))
+        return tensor
+
+    def trace(self, node: Node) -> None:
+        args, kwargs = map_arg(
+            (node.args, node.kwargs), lambda n: self._results.get(n, example_of(n))
+        )
+        function = node.target
+        if node.op == "call_method":
+            function, args = getattr(args[0], node.target), args[1:]
+        # Without autograd, composite ops such as `stft` arrive whole.
+        with self._fake_mode, torch.inference_mode(), self:
+            self._results[node] = function(*args, **kwargs)
+        for mine, theirs in zip(
+            tensors_in(self._results[node]), tensors_in(example_of(node)), strict=True
+        ):
+            self._translate(mine)
+            if mine.dtype != theirs.dtype:
+                raise Unsupported("autocast changes its type")
+
+    def _translate(self, value: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            if value._cdata not in self._tensors:
+                raise Unsupported("an operand is not a plain input")
+            return self._tensors[value._cdata][1]
+        if isinstance(value, torch.SymFloat | torch.SymBool):
+            raise Unsupported("an operand is a number that is known only at run time")
+        return self.builder.size(value) if isinstance(value, torch.SymInt) else value
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        name = op._schema.name.removeprefix("aten::").removeprefix("prim::")
+        if op._schema.is_mutable:
+            raise Unsupported(f"{op} works in place")
+        if name in _QUERIES:
+            return op(*args, **kwargs)
+        if name in _FACTORIES:
+            return self._evaluate_factory(op, args, kwargs)
+        if name not in RULES:
+            with self:
+                parts = (
+                    _SPLITS[op](*args, **kwargs) if op in _SPLITS else op.decompose(*args, **kwargs)
+                )
+            if parts is NotImplemented:
+                raise Unsupported(f"qfft has no {op}")
+            return parts
+
+        fake = op(*args, **kwargs)
+        _check_plain(fake)
+        arguments = [
+            args[i] if i < len(args) else kwargs.get(argument.name, argument.default_value)
+            for i, argument in enumerate(op._schema.arguments)
+        ]
+        names = (
+            "x" if argument.name in ("self", "input") else argument.name
+            for argument in op._schema.arguments
+        )
+        named = dict(zip(names, tree_map(self._translate, arguments), strict=True))
+        self.bind(
+            fake, RULES[name](b=self.builder, element=element_of(fake.dtype), fake=fake, **named)
+        )
+        self.has_kernel |= name in KERNELS
+        return fake
+
+    def _evaluate_factory(self, op: Any, args: Any, kwargs: Any) -> torch.Tensor:
+        fake = op(*args, **kwargs)
+        _check_plain(fake)
+        if any(
+            isinstance(x, torch.Tensor | torch.SymInt | torch.SymFloat)
+            for x in tree_leaves((args, kwargs))
+        ):
+            raise Unsupported(f"the operands of {op} are not constant")
+        if fake.numel() > _LARGEST_FACTORY:
+            raise Unsupported(f"{op} is too large to keep as a constant")
+        with torch._subclasses.fake_tensor.unset_fake_temporarily():
+            self.add_constant(fake, op(*args, **kwargs))
+        return fake
+
+
+def _split(x: torch.Tensor, sizes: list[int], dim: int) -> list[torch.Tensor]:
+    ends = itertools.pairwise([0, *itertools.accumulate(sizes)])
+    return [torch.ops.aten.slice.Tensor(x, dim, start, stop) for start, stop in ends]
+
+
+def _check_plain(fake: Any) -> None:
+    if type(fake) is not FakeTensor or torch._C._functorch.is_functorch_wrapped_tensor(fake):
+        raise Unsupported("a tensor is of a special kind")
+    if fake.device.type != "cpu" or fake.layout != torch.strided or fake.is_nested:
+        raise Unsupported("a tensor is not a dense one on the CPU")
+    if any(isinstance(size, torch.SymInt) and size.node.hint is None for size in fake.shape):
+        raise Unsupported("a size depends on a tensor's contents")
