@@ -15,7 +15,8 @@ MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(QFFT, qfft);
 
 /// Adds qfft and all that compiling needs. Call it before parsing.
 MLIR_CAPI_EXPORTED void mlirQFFTRegisterCompilerDialects(MlirContext context);
-/// Makes the passes and pipelines available to `mlirParsePassPipeline`.
+/// Makes the passes and pipelines, and `canonicalize` and `cse`, available to
+/// `mlirParsePassPipeline`.
 MLIR_CAPI_EXPORTED void mlirQFFTRegisterPasses(void);
 
 //===----------------------------------------------------------------------===//

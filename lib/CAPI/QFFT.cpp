@@ -3,6 +3,7 @@
 #include "qfft-c/QFFT.h"
 
 #include "mlir/CAPI/Registration.h"
+#include "mlir/Transforms/Passes.h"
 #include "qfft/Execution/Jit.h"
 #include "qfft/IR/Dialect.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -21,7 +22,11 @@ void mlirQFFTRegisterCompilerDialects(MlirContext context) {
   unwrap(context)->loadDialect<QFFTDialect>();
 }
 
-void mlirQFFTRegisterPasses() { registerPassesAndPipelines(); }
+void mlirQFFTRegisterPasses() {
+  registerPassesAndPipelines();
+  registerCanonicalizerPass();
+  registerCSEPass();
+}
 
 namespace {
 

@@ -23,6 +23,7 @@ qfft_add_library(Conversion
   ToVector/Pass.cpp
   ToVector/Reader.cpp
   ToVector/Sequence.cpp
+  ToVector/Store.cpp
   ToVector/Transform.cpp
   ToVector/Vectors.cpp
   ToVector/Weights.cpp

@@ -103,10 +103,12 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-/// Whether `value` reaches a convolution, whose weights must stay quantized.
+/// Whether `value` is a convolution's data or weight, which must stay
+/// quantized.
 static bool feedsConvolution(Value value) {
-  return llvm::any_of(value.getUsers(), [](Operation *user) {
-    return isa<Conv2DTransposeOp>(user) ||
+  return llvm::any_of(value.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    return (isa<Conv2DTransposeOp>(user) && use.getOperandNumber() < 2) ||
            (isa<LayoutTransformOp, tensor::CastOp, tensor::ExpandShapeOp>(
                 user) &&
             feedsConvolution(user->getResult(0)));

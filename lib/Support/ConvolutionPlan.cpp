@@ -50,19 +50,24 @@ Expected<ConvolutionPlan> ConvolutionPlan::parse(StringRef text) {
   SmallVector<StringRef> parts;
   Regex form(
       "^ *tile ([0-9]{1,9})x([0-9]{1,9}), *block ([0-9]{1,9})x([0-9]{1,9})"
-      "(, *merged)? *$");
+      "(, *merged)?(, *paired)? *$");
   if (!form.match(text, &parts))
-    return createStringError("expected a form like \"tile 6x2, block 4x48\" or "
-                             "\"tile 6x2, block 4x48, merged\", but found \"" +
-                             text + "\"");
+    return createStringError(
+        "expected a form like \"tile 6x2, block 4x48\" or "
+        "\"tile 6x2, block 4x48, merged, paired\", but found \"" +
+        text + "\"");
   auto number = [&](int part) { return std::stoll(parts[part].str()); };
-  return ConvolutionPlan{
-      number(1), number(2), {number(3), number(4)}, !parts[5].empty()};
+  return ConvolutionPlan{number(1),
+                         number(2),
+                         {number(3), number(4)},
+                         !parts[5].empty(),
+                         !parts[6].empty()};
 }
 
 std::string ConvolutionPlan::str() const {
-  return formatv("tile {0}x{1}, block {2}x{3}{4}", sites, vectors, block[0],
-                 block[1], isMerged ? ", merged" : "");
+  return formatv("tile {0}x{1}, block {2}x{3}{4}{5}", sites, vectors, block[0],
+                 block[1], isMerged ? ", merged" : "",
+                 isPaired ? ", paired" : "");
 }
 
 Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
@@ -76,7 +81,7 @@ Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
   if (block[0] * block[1] < 1 || block[0] * block[1] > kMostBlockSites)
     return fail(
         formatv("must have 1 to {0} sites in a block", kMostBlockSites));
-  if (block[1] % sites != 0)
+  if (block[1] % (isPaired ? 2 * sites : sites) != 0)
     return fail("must have whole tiles across a block");
   if (problem.isDepthwise(target) &&
       (isMerged || vectors * problem.getLanes(target) > problem.groups))
@@ -124,6 +129,37 @@ static std::vector<Columns> joinRuns(ArrayRef<Columns> runs, size_t count,
     columns.resize(size, Column(columns.back()));
   }
   return joined;
+}
+
+static bool comesInPairs(const ConvolutionPanels::Panel &panel) {
+  const std::vector<Spatial> &offsets = panel.offsets;
+  for (size_t i = 0; i < offsets.size(); i += 2)
+    if (i + 1 == offsets.size() ||
+        offsets[i + 1] != Spatial{offsets[i][0], offsets[i][1] + 1})
+      return false;
+  return true;
+}
+
+/// Winograd's F(2, 2) gives two sites from three products instead of four:
+///   u*x0 + v*x1 = (u + v)*x1 + u*(x0 - x1)
+///   u*x1 + v*x2 = (u + v)*x1 - v*(x1 - x2)
+static std::vector<ConvolutionPanels::Term> listTerms(ArrayRef<Spatial> offsets,
+                                                      bool isPaired) {
+  std::vector<ConvolutionPanels::Term> terms;
+  if (!isPaired) {
+    for (const Spatial &offset : offsets)
+      terms.push_back({offset, false, {{offset, 1}}});
+    return terms;
+  }
+  size_t pairs = offsets.size() / 2;
+  terms.resize(3 * pairs);
+  for (size_t i : seq(pairs)) {
+    Spatial u = offsets[2 * i], v = offsets[2 * i + 1];
+    terms[i] = {v, false, {{u, 1}, {v, 1}}};
+    terms[pairs + i] = {u, true, {{u, 1}}};
+    terms[2 * pairs + i] = {v, true, {{v, -1}}};
+  }
+  return terms;
 }
 
 ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
@@ -177,7 +213,7 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
                       : joinRuns(joinRuns(cutStrips(strips, segment),
                                           lanes / segment, lanes),
                                  plan.vectors, panelSize))
-        panels.push_back({std::move(columns), {}});
+        panels.push_back({std::move(columns), {}, {}});
   }
 
   for (Panel &panel : panels) {
@@ -190,4 +226,8 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
           needed.insert({down, across});
     panel.offsets.assign(needed.begin(), needed.end());
   }
+  isPaired =
+      plan.isPaired && problem.holdsDifferences && all_of(panels, comesInPairs);
+  for (Panel &panel : panels)
+    panel.terms = listTerms(panel.offsets, isPaired);
 }

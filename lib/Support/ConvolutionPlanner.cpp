@@ -24,15 +24,18 @@ public:
           const ConvolutionPlan &base)
       : problem(problem), target(target), base(base),
         panels(problem, base, target) {
-    constexpr int64_t kDynamicSites = 256;
+    // Most tiles divide this, so none wins by luck.
+    constexpr int64_t kDynamicSites = 240;
     for (auto [i, axis] : llvm::enumerate(problem.axes))
       sites[i] = problem.outputs[i]
                      ? divideCeilSigned(problem.outputs[i] + panels.shift[i],
                                         axis.stride)
                      : kDynamicSites;
     for (const auto &panel : panels.panels)
-      taps += panel.offsets.size();
+      taps += panel.terms.size();
   }
+
+  bool followsPlan() const { return panels.isPaired == base.isPaired; }
 
   /// How many sites' accumulators fit beside the weights and the temporaries.
   int64_t getMostSites() const {
@@ -56,17 +59,30 @@ public:
     // its multiplier takes four.
     double latency =
         problem.dot == Dot::Pairs && target.dot != Dot::Vnni ? 1 : 4;
-    double step =
-        std::max({products / 2, loads / 2, latency}) + 0.06 * loads + 0.1;
+    // A panel that outgrows the first cache streams from the second.
+    double stepBytes = plan.vectors * target.vectorBytes;
+    bool streams =
+        taps / panels.panels.size() * steps * stepBytes > 0.7 * target.l1Bytes;
+    double step = std::max({products / 2, loads / 2, latency,
+                            streams ? stepBytes / 20 : 0}) +
+                  0.06 * loads + 0.1;
     double perTile =
         taps * (steps * step + 4) +
-        panels.panels.size() * (products * (panels.isDirect ? 0 : 1) + 12);
-    double tiles = sites[0] * divideCeilSigned(sites[1], tileSites);
+        panels.panels.size() * getGroup() *
+            (products * (!panels.isDirect + 2 * panels.isPaired) + 12);
+    double tiles =
+        sites[0] * divideCeilSigned(sites[1], tileSites * getGroup());
     double cycles = tiles * perTile + chooseBlock(plan);
+    // A shift puts the stores to a plane across the lines of the cache.
+    if (!problem.isChannelsLast && panels.shift[1] != 0)
+      cycles += tiles * getGroup() * panels.panels.size() * products;
     return {plan, cycles};
   }
 
 private:
+  /// How many sites each row of accumulators stands for.
+  int64_t getGroup() const { return panels.isPaired ? 2 : 1; }
+
   /// Sets the block, and returns what staging and streaming the weights cost.
   double chooseBlock(ConvolutionPlan &plan) const {
     double pixelBytes =
@@ -79,18 +95,20 @@ private:
                          problem.getScalarBytes() * plan.vectors *
                          problem.getLanes(target);
     double best = HUGE_VAL;
-    int64_t tilesAcross = divideCeilSigned(sites[1], plan.sites);
+    int64_t tileWidth = plan.sites * getGroup();
+    int64_t tilesAcross = divideCeilSigned(sites[1], tileWidth);
     // Even splits, into a power of two of blocks, which threads share well.
     for (int64_t down = 1; down < 2 * sites[0]; down *= 2)
       for (int64_t across = 1; across < 2 * tilesAcross; across *= 2) {
         Spatial block = {divideCeilSigned(sites[0], down),
-                         divideCeilSigned(tilesAcross, across) * plan.sites};
+                         divideCeilSigned(tilesAcross, across) * tileWidth};
         double blocks = divideCeilSigned(sites[0], block[0]) *
                         divideCeilSigned(sites[1], block[1]);
         double staged = (block[0] + panels.halo[0]) *
-                        (block[1] + panels.halo[1]) * pixelBytes;
+                        (block[1] + panels.halo[1]) * pixelBytes * getGroup();
         double bytes = staged + block[0] * block[1] * sumBytes;
-        if (bytes > 0.5 * target.l2Bytes && block[0] * block[1] > plan.sites)
+        if (bytes > (problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes &&
+            block[0] * block[1] > tileWidth)
           continue;
         // Cycles for each byte that comes from beyond a cache.
         auto toll = [&](double size) {
@@ -104,6 +122,10 @@ private:
              staged / 16 +
              bytes * toll(bytes + weightBytes / panels.panels.size()) +
              weightBytes * toll(weightBytes + bytes));
+        // Each piece of a plane starts a new stream of stores.
+        if (!problem.isChannelsLast)
+          cycles += blocks * 150 * problem.groups * problem.width * block[0] *
+                    problem.axes[0].stride;
         if (cycles < best) {
           best = cycles;
           plan.block = block;
@@ -128,12 +150,15 @@ mlir::qfft::planConvolution(const ConvolutionProblem &problem,
                             const Target &target, size_t count) {
   constexpr int64_t kMostVectors = 4;
   std::vector<Estimate> estimates;
-  for (bool isMerged : {false, true})
+  for (auto [isMerged, isPaired] :
+       {std::pair(false, false), {true, false}, {false, true}, {true, true}})
     for (int64_t vectors = 1; vectors <= kMostVectors; ++vectors) {
-      ConvolutionPlan base{1, vectors, {1, 1}, isMerged};
+      ConvolutionPlan base{1, vectors, {1, 2}, isMerged, isPaired};
       if (errorToBool(base.verify(problem, target)))
         continue;
       Planner planner(problem, target, base);
+      if (!planner.followsPlan())
+        continue;
       for (int64_t sites = 1; sites <= planner.getMostSites(); ++sites)
         estimates.push_back(planner.estimate(sites));
     }

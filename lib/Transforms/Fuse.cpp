@@ -104,8 +104,13 @@ static std::optional<Consumer> findConsumer(Value tensor) {
   }
   if (!consumer.op)
     return std::nullopt;
-  if (isView(consumer.op))
-    return findConsumer(consumer.op->getResult(0)).value_or(consumer);
+  if (isView(consumer.op)) {
+    std::optional<Consumer> reader = findConsumer(consumer.op->getResult(0));
+    // A reshape is never stored, so each of its readers would compute the op.
+    bool canBeStored =
+        isa<tensor::ExtractSliceOp, ViewAsComplexOp, ViewAsRealOp>(consumer.op);
+    return reader || !canBeStored ? reader : consumer;
+  }
   if (auto overlap = dyn_cast<OverlapAddOp>(consumer.op)) {
     int64_t length = tensorType(tensor).getShape().back();
     consumer.reads =

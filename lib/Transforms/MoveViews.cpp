@@ -107,24 +107,18 @@ static void hoistExpansion(OpOperand &operand) {
 }
 
 /// op(collapse(x)) -> collapse(op(x)). Returns the new op, if there is one.
-static Value sinkCollapse(Value source) {
-  auto collapse =
-      dyn_cast_or_null<tensor::CollapseShapeOp>(getOnlyUser(source));
-  Operation *user = collapse ? getOnlyUser(collapse) : nullptr;
-  if (!user || user->getNumResults() != 1 || user->use_empty())
-    return {};
+static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
   auto kept =
       findKeptAxes(collapse.getSrcType(), collapse.getReassociationIndices());
-  if (!kept)
+  if (!kept || user->getNumResults() != 1)
     return {};
   ImplicitLocOpBuilder b(user->getLoc(), user);
-  Value result;
+  Value source = collapse.getSrc(), narrow = collapse, result;
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
-    if (mapsElementsOf(generic, collapse))
-      result = cloneExpanded(b, generic, collapse, source, *kept);
-  } else if (user->getNumOperands() > 0 &&
-             llvm::count(user->getOperands(), collapse.getResult()) == 1 &&
-             user->getOperand(0) == collapse.getResult()) {
+    if (mapsElementsOf(generic, narrow))
+      result = cloneExpanded(b, generic, narrow, source, *kept);
+  } else if (llvm::count(user->getOperands(), narrow) == 1 &&
+             user->getOperand(0) == narrow) {
     if (auto quantize = getUnblocked<QuantizeOp>(user))
       result = cloneExpanded(b, quantize, source, *kept);
     else if (auto dequantize = getUnblocked<DequantizeOp>(user))
@@ -138,6 +132,20 @@ static Value sinkCollapse(Value source) {
       castIfNeeded(b, collapsed, user->getResult(0).getType()));
   user->erase();
   return result;
+}
+
+static void sinkCollapses(Value convolved) {
+  SmallVector<Value> pending = {convolved};
+  while (!pending.empty()) {
+    auto collapse = dyn_cast_or_null<tensor::CollapseShapeOp>(
+        getOnlyUser(pending.pop_back_val()));
+    if (!collapse)
+      continue;
+    for (Operation *user :
+         SetVector<Operation *>(collapse->user_begin(), collapse->user_end()))
+      if (Value result = sinkCollapse(collapse, user))
+        pending.push_back(result);
+  }
 }
 
 /// slice(fft(x)) -> fft(slice(x)), where the slice takes whole transforms.
@@ -178,8 +186,7 @@ void qfft::moveViews(Operation *root) {
     }
     for (OpOperand &operand : op->getOpOperands().take_front(2))
       hoistExpansion(operand);
-    for (Value last = op->getResult(0); last;)
-      last = sinkCollapse(last);
+    sinkCollapses(op->getResult(0));
   }
   eraseUnusedOps(root);
 }

@@ -155,6 +155,10 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   problem.isChannelsLast =
       geometry.out.isBlocked() || geometry.out.getDims().back().axis == 'C';
   problem.dot = chooseDot(conv, target);
+  problem.holdsDifferences =
+      problem.isFloat ||
+      (isByte(elementType(conv.data)) && problem.getScalarBytes() > 1 &&
+       !elementType(op->getResult(0)).isInteger(64));
   if (!problem.isTractable())
     return std::nullopt;
   return conv;

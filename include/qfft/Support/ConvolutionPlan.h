@@ -12,6 +12,8 @@
 #include "qfft/Support/ConvolutionGeometry.h"
 #include "qfft/Support/Target.h"
 
+#include "llvm/ADT/SmallVector.h"
+
 #include <vector>
 
 namespace mlir::qfft {
@@ -45,6 +47,8 @@ struct ConvolutionProblem {
   /// `Plain` for floats.
   Target::Dot dot;
   bool isChannelsLast;
+  /// Whether the instructions can take the difference of two inputs.
+  bool holdsDifferences = false;
 };
 
 /// The text form is in docs/plans.md.
@@ -60,6 +64,9 @@ struct ConvolutionPlan {
   Spatial block;
   /// Whether phases with different taps may share a vector.
   bool isMerged;
+  /// Whether two neighbouring sites share a product, where the taps allow it.
+  /// A tile then covers twice its `sites`.
+  bool isPaired = false;
 };
 
 /// The columns of the matrix product, sorted into panels that fill the
@@ -74,10 +81,21 @@ struct ConvolutionPanels {
     Spatial phase;
     int64_t channel;
   };
+  /// One matrix product: an input, by a sum of the weights that apply at some
+  /// offsets.
+  struct Term {
+    Spatial input;
+    /// Whether the input is that at `input`, less its right neighbour.
+    bool isDifference;
+    /// Each offset, with 1 or -1.
+    llvm::SmallVector<std::pair<Spatial, int>, 2> weights;
+  };
   struct Panel {
     std::vector<Column> columns;
     /// The inputs that any of the columns needs, relative to the site.
     std::vector<Spatial> offsets;
+    /// If paired, a third serves both sites, then a third for each.
+    std::vector<Term> terms;
   };
 
   /// The tap by which the input at `offset` reaches `phase`, or -1.
@@ -92,6 +110,8 @@ struct ConvolutionPanels {
   int64_t segment;
   /// Whether each panel is one run of the result, and can be written at once.
   bool isDirect;
+  /// Whether the plan asks for pairs, and the problem allows them.
+  bool isPaired;
 };
 
 /// Up to `count` plans, the one with the least estimated time first.

@@ -101,8 +101,11 @@ public:
       SiteBlock block{
           position[0],
           {position[1] * plan.block[0], position[2] * plan.block[1]}};
-      inputs = kernel.scratch(scalar, staged[0] * staged[1] * pitch);
+      inputs =
+          kernel.scratch(scalar, getStagedSize() * (panels.isPaired ? 2 : 1));
       stage(block);
+      if (panels.isPaired)
+        stageDifferences();
       // Transposes read past the end.
       if (!panels.isDirect)
         sums = kernel.scratch(sumType, plan.block[0] * problem.axes[0].stride *
@@ -121,6 +124,7 @@ private:
     return ceilDiv(out.shape[1 + i] + panels.shift[i] - phase,
                    problem.axes[i].stride);
   }
+  int64_t getStagedSize() const { return staged[0] * staged[1] * pitch; }
   int64_t getSumRowSize() const {
     return plan.block[1] * problem.axes[1].stride * channels;
   }
@@ -151,6 +155,16 @@ private:
       fillBorder(row, 0, begin);
       fillBorder(row, begin + count, staged[1]);
     });
+  }
+
+  /// After the inputs comes each of them less its right neighbour.
+  void stageDifferences() {
+    kernel.forRuns(getStagedSize() - pitch, lanes * wordSize,
+                   [&](const Index &i, int64_t width) {
+                     Expr left = inputs.load(i, width);
+                     inputs.store(getStagedSize() + i,
+                                  left - inputs.load(i + pitch, width));
+                   });
   }
 
   void fillBorder(const Buffer &row, const Index &begin, const Index &end) {
@@ -242,9 +256,10 @@ private:
   }
 
   void describePanels() {
-    for (const auto &[columns, offsets] : panels.panels) {
+    for (const auto &[columns, offsets, terms] : panels.panels) {
       const auto &[phase, channel] = columns.front();
-      llvm::append_values(records, tapOffsets.size(), offsets.size(), phase[0],
+      llvm::append_values(records, tapOffsets.size(),
+                          terms.size() / (panels.isPaired ? 3 : 1), phase[0],
                           phase[1], channel);
       int64_t perVector = lanes / panels.segment;
       for (int64_t segment : llvm::seq(countSegments())) {
@@ -257,11 +272,12 @@ private:
           problem.isDepthwise(kernel.target)
               ? channel
               : channel / problem.width * problem.getPaddedDepth();
-      for (auto [down, across] : offsets)
-        tapOffsets.push_back(((down - panels.leastOffset[0]) * staged[1] +
-                              across - panels.leastOffset[1]) *
-                                 pitch +
-                             firstInput);
+      for (const ConvolutionPanels::Term &term : terms) {
+        int64_t pixel = (term.input[0] - panels.leastOffset[0]) * staged[1] +
+                        term.input[1] - panels.leastOffset[1];
+        tapOffsets.push_back(pixel * pitch + firstInput +
+                             (term.isDifference ? getStagedSize() : 0));
+      }
     }
   }
 
@@ -279,32 +295,55 @@ private:
               plan.block[i]);
 
     kernel.loop(0, counts[0], [&](const Index &down) {
+      int64_t tileWidth = plan.sites * getSiteStep();
       kernel.loop(
-          0, ceilDiv(max(counts[1], 0), plan.sites), [&](const Index &step) {
-            Index across = step * plan.sites;
-            Kernel::Values all =
-                multiplyTile(panel, record,
-                             inputs.from((down * staged[1] + across) * pitch));
-            for (int64_t site : llvm::seq(plan.sites)) {
-              ArrayRef<Expr> row =
-                  ArrayRef(all).slice(site * plan.vectors, plan.vectors);
-              if (!panels.isDirect) {
-                keep(row, record, down, across + site);
-                continue;
+          0, ceilDiv(max(counts[1], 0), tileWidth), [&](const Index &step) {
+            Index across = step * tileWidth;
+            Buffer corner = inputs.from((down * staged[1] + across) * pitch);
+            auto finish = [&](ArrayRef<Expr> all, const Index &first) {
+              for (int64_t site : llvm::seq(plan.sites)) {
+                ArrayRef<Expr> row =
+                    all.slice(site * plan.vectors, plan.vectors);
+                Index x = first + site * getSiteStep();
+                if (panels.isDirect)
+                  kernel.branch(
+                      (site == 0 && !panels.isPaired) || x < counts[1],
+                      [&] { writeSite(row, record, block, down, x); });
+                else
+                  keep(row, record, down, x);
               }
-              kernel.branch(site == 0 || across + site < counts[1], [&] {
-                Shape position = {block.batch, down, across + site,
-                                  record[Channel]};
-                for (int i : {0, 1})
-                  position[1 + i] = (block.first[i] + position[1 + i]) *
-                                        problem.axes[i].stride +
-                                    record[RowPhase + i];
-                write(out.run(position, 'C', plan.vectors * lanes),
-                      concatenate(row));
-              });
-            }
+            };
+            Kernel::Values all =
+                multiplyTile(loadInitialSums(panel), record[FirstTap],
+                             record[TapCount], corner);
+            if (!panels.isPaired)
+              return finish(all, across);
+            // No register is free to hold what both sites start from.
+            Buffer shared = kernel.scratch(sumType, all.size() * lanes);
+            for (auto [i, sum] : llvm::enumerate(all))
+              shared.store(i * lanes, sum);
+            kernel.loop(0, 2, [&](const Index &side) {
+              for (auto [i, sum] : llvm::enumerate(all))
+                sum = shared.load(i * lanes, lanes);
+              Index firstTap = record[FirstTap] + (side + 1) * record[TapCount];
+              finish(multiplyTile(all, firstTap, record[TapCount], corner),
+                     across + side);
+            });
           });
     });
+  }
+
+  /// From one row of accumulators to the next.
+  int64_t getSiteStep() const { return panels.isPaired ? 2 : 1; }
+
+  Kernel::Values loadInitialSums(const Index &panel) {
+    Kernel::Values row, all;
+    for (int64_t vector : llvm::seq(plan.vectors))
+      row.push_back(packed.initialSums.load(
+          (panel * plan.vectors + vector) * lanes, lanes));
+    for (int64_t site = 0; site < plan.sites; ++site)
+      llvm::append_range(all, row);
+    return all;
   }
 
   /// Adds `count` steps of channels, from step `first` on.
@@ -313,7 +352,7 @@ private:
                                int64_t count) {
     int64_t packing = problem.getPacking();
     auto add = [&](Kernel::Values &values, const Index &step) {
-      tile.accumulate(values, data.from(step * packing), pitch,
+      tile.accumulate(values, data.from(step * packing), pitch * getSiteStep(),
                       weights.from(step * packing * plan.vectors * lanes));
     };
     // A large tile hides the cost of the loop, and has no register to spare.
@@ -329,24 +368,17 @@ private:
     return registers;
   }
 
-  Kernel::Values multiplyTile(const Index &panel, const Shape &record,
+  Kernel::Values multiplyTile(const Kernel::Values &start,
+                              const Index &firstTap, const Index &taps,
                               const Buffer &corner) {
     int64_t columns = plan.vectors * lanes;
     int64_t steps = problem.getPaddedDepth() / problem.getPacking();
-    SmallVector<Expr> initial;
-    for (int64_t vector : llvm::seq(plan.vectors))
-      initial.push_back(
-          packed.initialSums.load(panel * columns + vector * lanes, lanes));
     bool isWide = sumType != tile.getSumType();
-    Kernel::Values start;
-    for (int64_t site = 0; site < plan.sites; ++site)
-      llvm::append_range(start, initial);
-
     Lookup offsetOf(kernel, tapOffsets);
     Kernel::Values total = kernel.reduce(
-        record[TapCount], isWide ? start : tile.start(initial),
+        taps, isWide ? start : tile.start(start),
         [&](const Index &count, Kernel::Values values) {
-          Index tap = record[FirstTap] + count;
+          Index tap = firstTap + count;
           Buffer data = corner.from(offsetOf(tap));
           Buffer weights =
               packed.weights.from(tap * columns * problem.getPaddedDepth());
@@ -359,7 +391,7 @@ private:
                               int64_t size) {
             Expr zero(b, VectorType::get(lanes, tile.getSumType()), 0);
             Kernel::Values part = tile.finish(
-                multiplySteps(tile.start(SmallVector<Expr>(plan.vectors, zero)),
+                multiplySteps(tile.start(Kernel::Values(wide.size(), zero)),
                               data, weights, first, size));
             for (auto [sum, more] : llvm::zip_equal(wide, part))
               sum = sum + more.to(sumType);
@@ -381,6 +413,17 @@ private:
 
   void write(const Run &run, const Expr &values) {
     out.port.write(run, {toCarrier(values.to(result)), {}});
+  }
+
+  void writeSite(ArrayRef<Expr> row, const Shape &record,
+                 const SiteBlock &block, const Index &down,
+                 const Index &across) {
+    Shape position = {block.batch, down, across, record[Channel]};
+    for (int i : {0, 1})
+      position[1 + i] =
+          (block.first[i] + position[1 + i]) * problem.axes[i].stride +
+          record[RowPhase + i];
+    write(out.run(position, 'C', plan.vectors * lanes), concatenate(row));
   }
 
   /// Puts the sums of one site into the block's buffer.

@@ -103,16 +103,17 @@ Expr DotTile::spread(const Buffer &inputs, const Index &position,
 // `smmla` sums two sites by two columns in a register, so a pair of sites takes
 // two registers for each vector of four columns.
 
-Kernel::Values DotTile::start(ArrayRef<Expr> row) const {
+Kernel::Values DotTile::start(const Kernel::Values &sums) const {
+  if (problem.dot != Dot::Smmla)
+    return sums;
   Kernel::Values registers;
-  bool isPaired = problem.dot == Dot::Smmla;
-  for (int64_t site = 0; site < sites; site += isPaired ? 2 : 1)
-    for (const Expr &sums : row) {
-      if (isPaired)
-        registers.append({pickLanes(sums, sums, {0, 1, 0, 1}),
-                          pickLanes(sums, sums, {2, 3, 2, 3})});
-      else
-        registers.push_back(sums);
+  for (int64_t site = 0; site < sites; site += 2)
+    for (int64_t vector : llvm::seq(vectors)) {
+      const Expr &first = sums[site * vectors + vector];
+      const Expr &second =
+          sums[std::min(site + 1, sites - 1) * vectors + vector];
+      registers.append({pickLanes(first, second, {0, 1, 4, 5}),
+                        pickLanes(first, second, {2, 3, 6, 7})});
     }
   return registers;
 }

@@ -20,8 +20,8 @@ public:
   /// What staging adds to inputs of `type`, to suit the instructions.
   int64_t getInputShift(Type type) const;
 
-  /// The registers of a tile that has `row` at each site.
-  Kernel::Values start(ArrayRef<Expr> row) const;
+  /// The registers of a tile that holds `sums`, ordered as `finish` gives them.
+  Kernel::Values start(const Kernel::Values &sums) const;
   /// Adds the products of one group of channels. Each site's inputs lie `pitch`
   /// after the last's. The weights of a column lie together.
   void accumulate(Kernel::Values &registers, const Buffer &inputs,

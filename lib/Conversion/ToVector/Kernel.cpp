@@ -331,8 +331,8 @@ Shape Kernel::shapeOf(Value tensor) {
 }
 
 Buffer Kernel::allocateResult(RankedTensorType type, ArrayRef<Index> shape) {
-  result = allocate(b, type.getElementType(), type.getShape(), shape);
-  return flatten(result, product(shape));
+  results.push_back(allocate(b, type.getElementType(), type.getShape(), shape));
+  return flatten(results.back(), product(shape));
 }
 
 Index Lookup::operator()(const Index &i) {
@@ -353,9 +353,12 @@ Index Lookup::operator()(const Index &i) {
               .getResult()};
 }
 
-Value Kernel::finish() {
-  auto type = cast<MemRefType>(result.getType());
-  return bufferization::ToTensorOp::create(
-      b, RankedTensorType::get(type.getShape(), type.getElementType()), result,
-      /*restrict=*/true, /*writable=*/true);
+SmallVector<Value> Kernel::finish() {
+  return llvm::map_to_vector(results, [&](Value result) -> Value {
+    auto type = cast<MemRefType>(result.getType());
+    return bufferization::ToTensorOp::create(
+        b, RankedTensorType::get(type.getShape(), type.getElementType()),
+        result,
+        /*restrict=*/true, /*writable=*/true);
+  });
 }

@@ -78,7 +78,7 @@ public:
   Buffer read(Value tensor);
   /// A new tensor of `type`, for `finish` to return.
   Buffer allocateResult(RankedTensorType type, ArrayRef<Index> shape);
-  Value finish();
+  SmallVector<Value> finish();
   /// Like `getShape`, but valid throughout the kernel.
   Shape shapeOf(Value tensor);
   /// Moves the builder before all loops, until the result is destroyed.
@@ -92,7 +92,7 @@ private:
 
   /// Marks the end of the code that runs first.
   Operation *start;
-  Value result;
+  SmallVector<Value> results;
   bool isShared = false;
   DenseMap<Value, std::pair<int64_t, int64_t>> ranges;
   DenseMap<Value, Shape> shapes;

@@ -1,22 +1,21 @@
 //===- Pass.cpp - Lower qfft ops to tuned kernels -------------------------===//
 
 #include "Chain.h"
-#include "Emitters.h"
+#include "Store.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-
 #include "qfft/Conversion/Passes.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Layouts.h"
 #include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/Planning.h"
 #include "qfft/Transforms/Tensors.h"
 
 namespace mlir::qfft {
@@ -26,11 +25,6 @@ namespace mlir::qfft {
 
 using namespace mlir;
 using namespace mlir::qfft;
-
-/// Once the portable lowering has taken the rest, these ops have tuned kernels.
-static bool hasKernel(Operation *op) {
-  return isQFFTOp(op) && !isReadable(op) && !isa<OverlapAddOp>(op);
-}
 
 template <typename OpTy>
 static bool hasBlockedLayout(OpTy op) {
@@ -56,94 +50,6 @@ static Value unblock(ImplicitLocOpBuilder &b, OpTy op) {
     if (auto transform = conv->getOperand(0).getDefiningOp<LayoutTransformOp>())
       transform->setAttr(kFusedAttr, b.getUnitAttr());
   return result;
-}
-
-/// The fused transform or convolution that `tensor` follows from element by
-/// element, if there is one.
-static Operation *findAnchor(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  if (hasKernel(op))
-    return op;
-  auto generic = dyn_cast<linalg::GenericOp>(op);
-  if (!generic || generic->getNumResults() != 1 || !isReadable(generic))
-    return nullptr;
-  for (Value input : generic.getInputs()) {
-    Operation *producer = input.getDefiningOp();
-    if (!producer || !producer->hasAttr(kFusedAttr) ||
-        producer->getBlock() != op->getBlock())
-      continue;
-    bool isAligned = llvm::all_of(input.getUses(), [&](OpOperand &use) {
-      return isa<tensor::DimOp>(use.getOwner()) ||
-             (use.getOwner() == op &&
-              generic.getMatchingIndexingMap(&use).isIdentity());
-    });
-    if (Operation *anchor = isAligned ? findAnchor(input) : nullptr)
-      return anchor;
-  }
-  return nullptr;
-}
-
-static LogicalResult emitAnchor(Reader &reader, Operation *anchor, Port &out) {
-  Kernel &kernel = reader.kernel;
-  auto conv = ConvolutionDescription::get(anchor, kernel.target);
-  if (!conv)
-    return emitTransformChain(reader, anchor, out);
-  FailureOr<ConvolutionPlan> plan =
-      getConvolutionPlan(anchor, *conv, kernel.target);
-  Input in(reader, conv->data);
-  if (succeeded(plan))
-    emitConvolution(kernel, *conv, *plan, elementType(anchor->getResult(0)), in,
-                    out);
-  return plan;
-}
-
-/// Emits the kernel that stores `result`, and returns the stored tensor.
-static FailureOr<Value> materialize(OpResult result, const Target &target) {
-  Kernel kernel(result.getOwner(), target);
-  Reader reader(kernel);
-  Shape shape = kernel.shapeOf(result);
-  Memory memory(kernel, kernel.allocateResult(tensorType(result), shape),
-                elementType(result), shape);
-
-  // A view is the same bytes, so its source may write them.
-  Value tensor = result;
-  if (Operation *view = result.getOwner();
-      isa<ViewAsComplexOp, ViewAsRealOp>(view)) {
-    Operation *source = view->getOperand(0).getDefiningOp();
-    if (source && source->hasAttr(kFusedAttr) &&
-        (hasKernel(source) || isReadable(source))) {
-      tensor = view->getOperand(0);
-      memory = isa<ViewAsRealOp>(view) ? memory.viewAsComplex()
-                                       : memory.viewAsReal();
-    }
-  }
-
-  if (Operation *anchor = findAnchor(tensor)) {
-    Epilogue epilogue(reader, anchor->getResult(0), tensor, memory);
-    if (failed(emitAnchor(reader, anchor, epilogue)))
-      return failure();
-  } else if (failed(emitElementwiseChain(reader, tensor, memory))) {
-    return failure();
-  }
-  return kernel.finish();
-}
-
-/// Whether a kernel should store the results of `op`, if they are needed.
-static bool isRoot(Operation *op) {
-  if (hasKernel(op) || isa<OverlapAddOp>(op))
-    return true;
-  if (!isReadable(op))
-    return false;
-  // A slice or a reshape of memory is no work.
-  Value source = op->getOperand(0);
-  while (isa_and_nonnull<tensor::ExtractSliceOp>(source.getDefiningOp()))
-    source = source.getDefiningOp()->getOperand(0);
-  return isa<linalg::GenericOp, tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(
-             op) ||
-         (isa<tensor::ExtractSliceOp>(op) &&
-          (isComputed(source) ||
-           (source.getDefiningOp<OverlapAddOp>() &&
-            source.getDefiningOp()->hasAttr(kFusedAttr))));
 }
 
 namespace {
@@ -195,6 +101,7 @@ struct ConvertQFFTToVector final
                                        : WalkResult::advance();
     });
     DenseSet<Operation *> unneeded;
+    DenseMap<Value, SmallVector<Value>> followers;
     auto isNeeded = [&](Value value) {
       return llvm::any_of(value.getUsers(), [&](Operation *user) {
         return !isa<tensor::DimOp>(user) && !unneeded.contains(user) &&
@@ -205,12 +112,13 @@ struct ConvertQFFTToVector final
       for (OpResult result : op->getResults()) {
         if (!isNeeded(result) || !isRoot(op))
           continue;
-        FailureOr<Value> stored = materialize(result, target);
-        if (failed(stored))
+        // A kernel emits each follower at each of its stores.
+        constexpr size_t kMostFollowers = 2;
+        if (Value leader = findLeader(op);
+            leader && followers[leader].size() < kMostFollowers)
+          followers[leader].push_back(result);
+        else if (failed(store(result, followers[result], target)))
           return failure();
-        result.replaceUsesWithIf(*stored, [](OpOperand &use) {
-          return !isa<tensor::DimOp>(use.getOwner());
-        });
       }
       if (llvm::none_of(op->getResults(), isNeeded) && isMemoryEffectFree(op))
         unneeded.insert(op);

@@ -32,7 +32,8 @@ public:
       : kernel(kernel), conv(conv), problem(conv.problem), scalar(scalar),
         zeroPoint(inputZeroPoint), sumType(zeroPoint.getType()),
         columns(panels.panels.front().columns.size()),
-        tapSize(columns * problem.getPaddedDepth()) {
+        tapSize(columns * problem.getPaddedDepth()),
+        addends(panels.isPaired ? 2 : 1) {
     SmallVector<int64_t> strides =
         computeStrides(tensorType(conv.weight).getShape());
     auto stride = [&](char axis) {
@@ -41,20 +42,28 @@ public:
     channelStride = stride('I');
     firstTaps.push_back(0);
     for (const auto &panel : panels.panels) {
-      firstTaps.push_back(firstTaps.back() + panel.offsets.size());
+      firstTaps.push_back(firstTaps.back() + panel.terms.size());
       for (const auto &column : panel.columns)
         channels.push_back(column.channel);
-      for (const Spatial &offset : panel.offsets)
-        for (const auto &[phase, channel] : panel.columns) {
-          int64_t down = panels.findTap(0, phase[0], offset[0]);
-          int64_t across = panels.findTap(1, phase[1], offset[1]);
-          sources.push_back(
-              down < 0 || across < 0
-                  ? -1
-                  : channel / problem.width * problem.depth * channelStride +
-                        channel % problem.width * stride('O') +
-                        down * stride('H') + across * stride('W'));
-        }
+      for (const ConvolutionPanels::Term &term : panel.terms) {
+        signs.push_back(term.weights.front().second);
+        zeroPointCounts.push_back(!term.isDifference);
+        for (const auto &[phase, channel] : panel.columns)
+          for (size_t addend : llvm::seq<size_t>(addends)) {
+            int64_t down = -1, across = -1;
+            if (addend < term.weights.size()) {
+              down = panels.findTap(0, phase[0], term.weights[addend].first[0]);
+              across =
+                  panels.findTap(1, phase[1], term.weights[addend].first[1]);
+            }
+            sources.push_back(
+                down < 0 || across < 0
+                    ? -1
+                    : channel / problem.width * problem.depth * channelStride +
+                          channel % problem.width * stride('O') +
+                          down * stride('H') + across * stride('W'));
+          }
+      }
     }
   }
 
@@ -91,16 +100,17 @@ private:
     for (auto [entry, output] : llvm::enumerate(channels)) {
       int64_t panel = entry / columns, column = entry % columns;
       int64_t zero = zeroPoints ? zeroPoints->integer(output) : 0;
-      for (int64_t tap : llvm::seq(firstTaps[panel], firstTaps[panel + 1])) {
-        int64_t source = sources[tap * columns + column];
-        for (int64_t channel : llvm::seq(source < 0 ? 0 : problem.depth)) {
-          int64_t position = source + channel * channelStride;
-          double value = zeroPoints ? weights.integer(position) - zero
-                                    : weights.real(position);
-          packed[locate(tap, column, channel)] = value;
-          sums[entry] += zeroPoints ? static_cast<int64_t>(value) : 0;
-        }
-      }
+      for (int64_t tap : llvm::seq(firstTaps[panel], firstTaps[panel + 1]))
+        for (int64_t source : ArrayRef(sources).slice(
+                 (tap * columns + column) * addends, addends))
+          for (int64_t channel : llvm::seq(source < 0 ? 0 : problem.depth)) {
+            int64_t position = source + channel * channelStride;
+            double value = zeroPoints ? weights.integer(position) - zero
+                                      : weights.real(position);
+            packed[locate(tap, column, channel)] += signs[tap] * value;
+            if (zeroPoints)
+              sums[entry] += zeroPointCounts[tap] * static_cast<int64_t>(value);
+          }
     }
     return {makeTable<double>(scalar, packed), makeInitialSums(sums)};
   }
@@ -146,7 +156,8 @@ private:
     ImplicitLocOpBuilder &b = kernel.b;
     Buffer packed = kernel.scratch(scalar, firstTaps.back() * tapSize);
     Buffer weights = kernel.read(conv.weight);
-    Lookup tapsFrom(kernel, firstTaps), sourceOf(kernel, sources);
+    Lookup tapsFrom(kernel, firstTaps), sourceOf(kernel, sources),
+        signOf(kernel, signs), zeroPointsIn(kernel, zeroPointCounts);
     auto packColumn = [&](const Index &entry, const Index &output) {
       Index panel = entry / columns, column = entry % columns;
       Index firstTap = tapsFrom(panel);
@@ -155,20 +166,31 @@ private:
                                   : readParameter(kernel, conv.kernelZeroPoint,
                                                   output, sumType);
       auto packTap = [&](const Index &count, const Kernel::Values &sumSoFar) {
-        Index tap = firstTap + count, source = sourceOf(tap * columns + column);
+        Index tap = firstTap + count;
+        Shape starts;
+        for (int64_t addend : llvm::seq(addends))
+          starts.push_back(
+              sourceOf((tap * columns + column) * addends + addend));
+        Expr sign = Expr::fromIndex(b, signOf(tap)).to(sumType);
+        Expr counts = Expr::fromIndex(b, zeroPointsIn(tap)).to(sumType);
         return kernel.reduce(
             problem.getPaddedDepth(), sumSoFar,
             [&](const Index &channel,
                 const Kernel::Values &sum) -> Kernel::Values {
-              Condition exists = source >= 0 && channel < problem.depth;
-              Expr raw = weights.loadScalar(
-                  select(exists, source + channel * channelStride, 0, b));
-              Expr value =
-                  fromCarrier(raw, elementType(conv.weight)).to(sumType) - zero;
-              value = select(Expr(b, exists.materialize(b)), value, none);
+              Expr total;
+              for (const Index &source : starts) {
+                Condition exists = source >= 0 && channel < problem.depth;
+                Expr raw = weights.loadScalar(
+                    select(exists, source + channel * channelStride, 0, b));
+                Expr value =
+                    fromCarrier(raw, elementType(conv.weight)).to(sumType) -
+                    zero;
+                value = select(Expr(b, exists.materialize(b)), value, none);
+                total = total ? total + value : value;
+              }
               packed.store(locate(tap, column, channel),
-                           broadcast(value.to(scalar), 1));
-              return {sum[0] + value};
+                           broadcast((total * sign).to(scalar), 1));
+              return {sum[0] + total * counts};
             });
       };
       return kernel.reduce(tapsFrom(panel + 1) - firstTap, {none}, packTap)
@@ -184,12 +206,17 @@ private:
   Expr zeroPoint;
   Type sumType;
   int64_t columns, tapSize, channelStride;
+  /// How many weights a packed one may be the sum of.
+  int64_t addends;
   /// Where each panel's taps begin among all, and where the last one's end.
   std::vector<int64_t> firstTaps;
   /// The output channel of each [panel][column].
   std::vector<int64_t> channels;
-  /// For each [tap][column], the weight of its first input channel, or -1.
+  /// For each [tap][column][addend], the weight of its first input channel, or
+  /// -1.
   std::vector<int64_t> sources;
+  /// For each tap, 1 or -1; and 1 if its input holds the zero point, or else 0.
+  std::vector<int64_t> signs, zeroPointCounts;
 };
 
 } // namespace
