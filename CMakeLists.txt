@@ -5,6 +5,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" QFFT_IS_TOP_L
 option(QFFT_BUILD_TESTS "Add the check-qfft target" ${QFFT_IS_TOP_LEVEL})
 option(QFFT_BUILD_TOOLS "Build the tools and the plugin" ON)
 option(QFFT_BUILD_PYTHON "Build the Python package" OFF)
+option(QFFT_SANITIZE "Build with AddressSanitizer and UBSan; needs clang" OFF)
 option(QFFT_PRECOMPILE_HEADERS "Parse MLIR's headers once" OFF)
 
 if(QFFT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -53,6 +54,17 @@ endif()
 
 # Folded constants must round as the generated code does, so nothing contracts.
 add_compile_options(-Wall -Wno-deprecated-declarations -fno-exceptions -ffp-contract=off)
+
+if(QFFT_SANITIZE)
+  # The run time is shared, so that Python and mlir-opt can preload it.
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE QFFT_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET QFFT_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -gline-tables-only)
+  target_link_options(QFFTUpstream INTERFACE
+    -fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})
+endif()
 
 # Gives a target the project's headers and its dependencies.
 function(qfft_configure_target name)

@@ -20,7 +20,9 @@ config.test_exec_root = str(binary / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(binary / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
-config.environment["PYTHONPATH"] = os.pathsep.join([str(source / "test" / "Support"), str(binary / "python")])
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [str(source / "test" / "Support"), str(binary / "python")]
+)
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["QFFT_CACHE_DIR"] = ""
 config.environment["ORT_DISABLE_TELEMETRY"] = "1"
@@ -29,6 +31,17 @@ config.environment["FILECHECK_OPTS"] = "--enable-var-scope"
 speech = Path(
     "/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
 )
+# A program that was built without the sanitizers must load their run time first.
+preload = ""
+if config.sanitizer_runtime:
+    config.available_features.add("sanitizers")
+    # LLVM's allocators poison in our inline code what they unpoison in the library's.
+    options = "allow_user_poisoning=0:detect_container_overflow=0:allocator_may_return_null=1"
+    config.environment["ASAN_OPTIONS"] = f"{options}:exitcode=99"
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=99"
+    libraries = shlex.quote(f"{config.sanitizer_runtime}:libstdc++.so.6")
+    preload = f"env LD_PRELOAD={libraries} ASAN_OPTIONS={options}:detect_leaks=0"
+config.substitutions.append(("%preload", preload))
 for name, value in {
     "%python": config.python,
     "%cxx": config.cxx_compiler,

@@ -1,7 +1,7 @@
 // REQUIRES: plugin
-// RUN: mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
+// RUN: %preload mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
 // RUN:   --pass-pipeline='builtin.module(convert-tosa-to-qfft,qfft-to-llvm)' | FileCheck %s
-// RUN: mlir-opt %s --load-dialect-plugin=%plugin \
+// RUN: %preload mlir-opt %s --load-dialect-plugin=%plugin \
 // RUN:   --pass-pipeline='builtin.module(convert-tosa-to-qfft)' | FileCheck %s --check-prefix=QFFT
 
 // CHECK: llvm.func @spectrum_workspace_size

@@ -12,7 +12,10 @@ def mel_filters(bands=80, bins=201, highest_hertz=8000):
     mels = np.linspace(0, 15 + np.log(highest_hertz / 1000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     hertz = np.linspace(0, highest_hertz, bins)
-    triangles = [np.interp(hertz, edges[i : i + 3], [0, 2 / (edges[i + 2] - edges[i]), 0]) for i in range(bands)]
+    triangles = [
+        np.interp(hertz, edges[i : i + 3], [0, 2 / (edges[i + 2] - edges[i]), 0])
+        for i in range(bands)
+    ]
     return torch.tensor(np.array(triangles), dtype=torch.float32)
 
 

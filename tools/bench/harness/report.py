@@ -46,7 +46,9 @@ def _time(entry: Entry | None) -> str:
         return _NOTHING
     if not entry.mark:
         return format_duration(entry.seconds)
-    return f"({format_duration(entry.seconds)}, {entry.mark})" if entry.seconds else f"({entry.mark})"
+    return (
+        f"({format_duration(entry.seconds)}, {entry.mark})" if entry.seconds else f"({entry.mark})"
+    )
 
 
 def _rival(row: RowResult, name: str) -> Entry | None:

@@ -8,8 +8,12 @@ from bench.harness import timing
 from bench.harness.report import format_duration
 from bench.harness.settings import Settings
 
-SETTINGS = Settings(limit_to_avx2=False, threads=1, tune=False, quick=False, replan=False, out=Path("build/models"))
-SPEECH = Path("/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav")
+SETTINGS = Settings(
+    limit_to_avx2=False, threads=1, tune=False, quick=False, replan=False, out=Path("build/models")
+)
+SPEECH = Path(
+    "/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav"
+)
 HEADING = "| Row | Framework | With qfft | Speed-up | Signal to noise |\n|---|---:|---:|---:|---:|"
 
 _RACES = 4
@@ -26,7 +30,9 @@ class Row:
 
     def __str__(self) -> str:
         times = f"{format_duration(self.before)} | {format_duration(self.after)}"
-        return f"| {self.name} | {times} | {self.before / self.after:.2f}x | {self.decibels:.0f} dB |"
+        return (
+            f"| {self.name} | {times} | {self.before / self.after:.2f}x | {self.decibels:.0f} dB |"
+        )
 
 
 def race(before: Callable[[], object], after: Callable[[], object]) -> tuple[float, float]:

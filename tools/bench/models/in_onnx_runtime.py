@@ -44,27 +44,42 @@ def _cut_out(model: Any, regions: list[qfft.onnx.Region], values: Feeds) -> Any:
         if needed.intersection(node.output) - inputs:
             needed.update(node.input)
             nodes.append(node)
-    declared = {name: text for r in regions for name, text in zip(r.inputs, r.argument_types, strict=True)}
+    declared = {
+        name: text for r in regions for name, text in zip(r.inputs, r.argument_types, strict=True)
+    }
     arguments = [
         helper.make_tensor_value_info(
-            name, helper.np_dtype_to_tensor_dtype(values[name].dtype),
-            [None if size == "?" else int(size) for size in declared[name][len("tensor<") :].split("x")[:-1]],
+            name,
+            helper.np_dtype_to_tensor_dtype(values[name].dtype),
+            [
+                None if size == "?" else int(size)
+                for size in declared[name][len("tensor<") :].split("x")[:-1]
+            ],
         )
         for name in sorted(inputs)
     ]
-    results = [helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(values[name].dtype), None) for name in outputs]
+    results = [
+        helper.make_tensor_value_info(
+            name, helper.np_dtype_to_tensor_dtype(values[name].dtype), None
+        )
+        for name in outputs
+    ]
     constants = [tensor for tensor in model.graph.initializer if tensor.name in needed]
     graph = helper.make_graph(nodes[::-1], "regions", arguments, results, constants)
     return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
 
 
-def _compare(name: str, path: Path, feeds: Feeds, listen: Callable[[Any], Array], least: float) -> Iterator[Row]:
+def _compare(
+    name: str, path: Path, feeds: Feeds, listen: Callable[[Any], Array], least: float
+) -> Iterator[Row]:
     """Times the replaced nodes alone, on the values that they see in the model, and then all."""
     folder = SETTINGS.out / name.replace(", ", "-").lower()
     whole = qfft.onnx.accelerate(path, folder)
     model, regions = onnx.load(path), whole.report.regions
     names = list(dict.fromkeys(n for r in regions for n in r.inputs + r.outputs if n not in feeds))
-    values = feeds | dict(zip(names, open_session(onnx_models.expose(model, names)).run(None, feeds), strict=True))
+    values = feeds | dict(
+        zip(names, open_session(onnx_models.expose(model, names)).run(None, feeds), strict=True)
+    )
 
     cut = _cut_out(model, regions, values)
     part = qfft.onnx.accelerate(cut, folder / "regions")
@@ -73,32 +88,56 @@ def _compare(name: str, path: Path, feeds: Feeds, listen: Callable[[Any], Array]
     inputs = {argument.name: values[argument.name] for argument in cut.graph.input}
     before, after = (np.concatenate([y.ravel() for y in s.run(None, inputs)]) for s in sessions)
     count = sum(len(region.nodes) for region in regions)
-    yield Row(f"{name}: {count} replaced nodes", *race(*(_bind(s, values) for s in sessions)), decibels(after, before), least)
+    yield Row(
+        f"{name}: {count} replaced nodes",
+        *race(*(_bind(s, values) for s in sessions)),
+        decibels(after, before),
+        least,
+    )
 
     sessions = open_session(path), open_session(whole.model, whole.library)
     before, after = map(listen, sessions)
-    yield Row(f"{name}: whole model", *race(*(_bind(s, feeds) for s in sessions)), decibels(after, before), least)
+    yield Row(
+        f"{name}: whole model",
+        *race(*(_bind(s, feeds) for s in sessions)),
+        decibels(after, before),
+        least,
+    )
 
 
 def fastenhancer() -> Iterator[Row]:
     path = Path(os.environ.get("QFFT_TEST_DATA", ""), "fastenhancer", "fastenhancer_t.onnx")
     if not path.is_file():
-        print(f"skipped FastEnhancer: QFFT_TEST_DATA must name a folder with {path}", file=sys.stderr)
+        print(
+            f"skipped FastEnhancer: QFFT_TEST_DATA must name a folder with {path}", file=sys.stderr
+        )
         return
     speech = onnx_models.read_speech(SPEECH)
     steps = list(onnx_models.enhancer_feeds(open_session(path), speech))
-    yield from _compare("FastEnhancer", path, steps[len(steps) // 2][0], lambda s: onnx_models.enhance(s, speech), 70)
+    yield from _compare(
+        "FastEnhancer",
+        path,
+        steps[len(steps) // 2][0],
+        lambda s: onnx_models.enhance(s, speech),
+        70,
+    )
 
 
 def piper() -> Iterator[Row]:
-    path, configuration = (Path(hf_hub_download("rhasspy/piper-voices", _VOICE + suffix)) for suffix in ("", ".json"))
+    path, configuration = (
+        Path(hf_hub_download("rhasspy/piper-voices", _VOICE + suffix)) for suffix in ("", ".json")
+    )
     ids = json.loads(configuration.read_text(encoding="utf-8"))["phoneme_id_map"]
 
     def encode(phonemes: str) -> Feeds:
         sequence = [i for phoneme in f"^{phonemes}" for i in ids[phoneme] + ids["_"]] + ids["$"]
         # The first and the last scale are those of the model's noise.
         scales = np.array([0, 1, 0], np.float32)
-        return {"input": np.array([sequence]), "input_lengths": np.array([len(sequence)]), "scales": scales}
+        return {
+            "input": np.array([sequence]),
+            "input_lengths": np.array([len(sequence)]),
+            "scales": scales,
+        }
 
     sentences = Path(__file__).with_name("phonemes.txt").read_text(encoding="utf-8").splitlines()
     feeds, *calibration = map(encode, sentences)
@@ -114,5 +153,14 @@ def piper() -> Iterator[Row]:
     yield from _compare("Piper, int8", quantized, feeds, listen, 20)
     folder = SETTINGS.out / "piper-int8"
     exact = listen(open_session(path))
-    theirs, ours = (decibels(listen(s), exact) for s in (open_session(quantized), open_session(folder / "model.onnx", folder / "libqfft_ops.so")))
-    print(f"Against the float model, int8 has {theirs:.1f} dB in ONNX Runtime and {ours:.1f} dB with qfft, over {exact.size} samples.", file=sys.stderr)
+    theirs, ours = (
+        decibels(listen(s), exact)
+        for s in (
+            open_session(quantized),
+            open_session(folder / "model.onnx", folder / "libqfft_ops.so"),
+        )
+    )
+    print(
+        f"Against the float model, int8 has {theirs:.1f} dB in ONNX Runtime and {ours:.1f} dB with qfft, over {exact.size} samples.",
+        file=sys.stderr,
+    )

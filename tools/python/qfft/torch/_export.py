@@ -10,7 +10,7 @@ from torch.export.graph_signature import InputKind, OutputKind
 
 from qfft._ir import Unsupported
 from qfft._ir.builder import check
-from qfft.torch._tracer import TorchBuilder, Tracer, example_of, tensors_in
+from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
 
 
 def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
@@ -29,6 +29,7 @@ def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
         raise Unsupported("the program changes an input or a buffer")
 
     nodes = list(program.graph.nodes)
+    sizes = _describe_sizes(nodes)
     builder = TorchBuilder("keep")
     tracer = Tracer(builder, detect_fake_mode([example_of(n) for n in nodes]) or FakeTensorMode())
     specs = iter(program.graph_signature.input_specs)
@@ -50,9 +51,16 @@ def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
         except Unsupported as reason:
             raise Unsupported(f"cannot take {node.name} ({node.target}): {reason}") from None
 
+    if sizes != _describe_sizes(nodes):
+        raise Unsupported("an op would fix a dynamic size; export with that size static")
     results = nodes[-1].args[0]
     if not all(
         isinstance(n, torch.fx.Node) and isinstance(example_of(n), torch.Tensor) for n in results
     ):
         raise Unsupported("a result is not a tensor")
     return check(builder.function(name, [tracer.tensor_of(node) for node in results])).print()
+
+
+def _describe_sizes(nodes: list[torch.fx.Node]) -> list[object]:
+    inputs = tensors_in([example_of(node) for node in nodes if node.op == "placeholder"])
+    return [label_of(size) for fake in inputs for size in fake.shape]

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 from typing import Any, Literal
 
 import torch
+from torch._dispatch.python import enable_python_dispatcher
 from torch._subclasses.fake_tensor import FakeTensor
 from torch.fx import Node, map_arg
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -211,7 +212,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 raise Unsupported(f"qfft has no {op}")
             return parts
 
-        fake = op(*args, **kwargs)
+        # Torch's shape rules in C++ would fix each dynamic size.
+        with enable_python_dispatcher():
+            fake = op(*args, **kwargs)
         _check_plain(fake)
         arguments = [
             args[i] if i < len(args) else kwargs.get(argument.name, argument.default_value)

@@ -1,0 +1,155 @@
+# REQUIRES: ort-headers
+# RUN: %unittest
+"""Accelerated models give what the originals do."""
+
+import contextlib
+import subprocess
+import tempfile
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnx
+from qfft_test.onnx_models import decibels, make_model, open_session, quantize_convolutions
+
+import qfft.onnx
+
+generator = np.random.default_rng(0)
+
+
+def noise(*shape):
+    return generator.standard_normal(shape, np.float32)
+
+
+def vocoder():
+    body = """
+        a = Conv(x, before)
+        b = LeakyRelu(a)
+        c = ConvTranspose<strides = [4], pads = [2, 2]>(b, up, bias)
+        d = LeakyRelu(c)
+        e = Conv(d, after)
+        y = Add(e, c)"""
+    weights = {
+        "before": noise(32, 4, 1),
+        "up": noise(32, 16, 8),
+        "bias": noise(16),
+        "after": noise(16, 16, 1),
+    }
+    return make_model("(float[N, 4, T] x) => (float[N, 16, U] y)", body, **weights)
+
+
+class Accelerate(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
+
+    def check(self, model, *calls, least=100, **options):
+        result = qfft.onnx.accelerate(model, "é out", **options)
+        onnx.checker.check_model(onnx.load(result.model))
+        sessions = open_session(result.model, result.library), open_session(model)
+        for feeds in calls:
+            for actual, expected in zip(*(s.run(None, feeds) for s in sessions), strict=True):
+                self.assertGreater(decibels(actual, expected), least)
+        return result.report, sessions[0]
+
+    def test_float_layer_of_any_size_from_several_threads(self):
+        calls = [{"x": noise(n, 4, t)} for n, t in ((1, 300), (2, 1), (3, 41))]
+        report, session = self.check(vocoder(), *calls, threads=2)
+        self.assertEqual(
+            [node.op for node in report.regions[0].nodes],
+            ["LeakyRelu", "ConvTranspose", "LeakyRelu"],
+        )
+        self.assertEqual(list(report.left), ["Conv #0", "Conv #4", "Add #5"])
+        expected = [session.run(None, feeds)[0] for feeds in calls]
+        with ThreadPoolExecutor(3) as pool:
+            for i, [actual] in enumerate(
+                pool.map(lambda feeds: session.run(None, feeds), calls * 20)
+            ):
+                np.testing.assert_array_equal(actual, expected[i % 3])
+
+    def test_quantized_layer_runs_in_integers(self):
+        onnx.save(vocoder(), "float.onnx")
+        feeds = {"x": noise(1, 4, 200)}
+        quantize_convolutions("float.onnx", "int8.onnx", [feeds])
+        [region] = self.check(Path("int8.onnx"), feeds, least=50, cpu="generic,host")[0].regions
+        fused = subprocess.check_output(
+            ["qfft-opt", "--canonicalize", "--qfft-fuse"], input=region.text, text=True
+        )
+        self.assertIn("qfft.qnn_conv2d_transpose", fused)
+
+    def test_quantizers_of_other_ops_stay(self):
+        body = """
+            q = QuantizeLinear(x, s)
+            a = DequantizeLinear(q, s)
+            w = DequantizeLinear(weight, s)
+            ["dense"] b = MatMul(a, w)
+            r = QuantizeLinear(b, s)
+            y = DequantizeLinear(r, s)"""
+        model = make_model(
+            "(float[2, 4] x) => (float[2, 4] y)",
+            body,
+            s=np.float32(0.1),
+            weight=np.eye(4, dtype="u1") * 10,
+        )
+        report, _ = self.check(model, {"x": noise(2, 4)})
+        self.assertEqual(
+            [[node.number for node in region.nodes] for region in report.regions], [[0], [5]]
+        )
+        self.assertEqual(
+            report.left["QuantizeLinear #4"], "ONNX Runtime may fuse it with MatMul 'dense'"
+        )
+
+    def test_inner_graphs_and_hostile_names(self):
+        body = """
+            ["*/ #error; $(touch x)"] z = DFT(x)
+            y = If(flag) <then_branch = a () => (float[1, 4, 2] u) { u = DFT(z) },
+                          else_branch = b () => (float[1, 4, 2] v) { v = Neg(z) }>"""
+        model = make_model("(float[1, 4, 1] x, bool flag) => (float[1, 4, 2] y)", body)
+        report, _ = self.check(
+            model, *({"x": noise(1, 4, 1), "flag": np.array(flag)} for flag in (True, False))
+        )
+        self.assertIn(
+            "left DFT #0 in If #1: it is inside another node", report.describe("replaced")
+        )
+
+    def test_bad_sizes_are_an_error_of_the_run(self):
+        model = make_model(
+            "(float[1, T, 1] x) => (float[1, F, 5, 2] y)", "y = STFT(x, hop, , n)", hop=2, n=8
+        )
+        _, session = self.check(model, {"x": noise(1, 20, 1)})
+        self.assertRaisesRegex(
+            Exception, "sizes break a constraint", session.run, None, {"x": noise(1, 7, 1)}
+        )
+
+    def test_the_command(self):
+        onnx.save(
+            make_model("(float[1, T, 1] x) => (float[1, T, 2] y)", "y = DFT(x)"), "model.onnx"
+        )
+
+        def run(*flags):
+            command = ["qfft-onnx", "accelerate", "model.onnx", *flags]
+            process = subprocess.run(command, capture_output=True, text=True)
+            return process.returncode, process.stdout + process.stderr
+
+        for message, *flags in [
+            ("left DFT #0: a transform's length", "-o", "out"),
+            ("would replace 'model.onnx'", "-o", "."),
+            (
+                "found no onnxruntime_c_api.h under here",
+                "-o",
+                "out",
+                "--size=T=6",
+                "--ort-include=here",
+            ),
+            ("unknown CPU", "-o", "out", "--size=T=6", "--cpu=z80"),
+        ]:
+            status, output = run(*flags)
+            self.assertIn(message, output)
+            self.assertEqual((status, Path("out").exists()), (1, False))
+        self.assertEqual(
+            run("-o", "out", "--size=T=6"),
+            (0, "replaced by kernel0: DFT #0\nwrote out/model.onnx and out/libqfft_ops.so\n"),
+        )
+
+
+unittest.main()
