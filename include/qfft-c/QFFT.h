@@ -49,6 +49,12 @@ MLIR_CAPI_EXPORTED MlirAttribute mlirQFFTTargetAttrGet(MlirContext context,
 // Compile and call
 //===----------------------------------------------------------------------===//
 
+/// Parses text or bytecode as qfft's tools do, with `name` in its locations. On
+/// failure the result is null, and the context has the diagnostics.
+MLIR_CAPI_EXPORTED MlirModule mlirQFFTModuleParse(MlirContext context,
+                                                  MlirStringRef source,
+                                                  MlirStringRef name);
+
 typedef struct MlirQFFTJit {
   void *ptr;
 } MlirQFFTJit;

@@ -3,11 +3,14 @@
 #include "qfft-c/QFFT.h"
 
 #include "mlir/CAPI/Registration.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"
 #include "qfft/Execution/Jit.h"
+#include "qfft/Execution/Source.h"
 #include "qfft/IR/Dialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -87,6 +90,18 @@ MlirAttribute mlirQFFTTargetAttrGet(MlirContext context, MlirStringRef cpu,
   };
   return wrap(
       TargetAttr::get(unwrap(context), name(cpu), name(triple), threads, {}));
+}
+
+MlirModule mlirQFFTModuleParse(MlirContext context, MlirStringRef source,
+                               MlirStringRef name) {
+  auto buffer = prepareSource({unwrap(source), unwrap(name)});
+  if (!buffer) {
+    emitError(UnknownLoc::get(unwrap(context)), toString(buffer.takeError()));
+    return {nullptr};
+  }
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(*buffer), SMLoc());
+  return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
 }
 
 MlirQFFTJit mlirQFFTJitCreate(MlirModule module, MlirStringRef cpu,

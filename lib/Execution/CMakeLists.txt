@@ -1,8 +1,11 @@
 qfft_add_library(Execution
+  CodeGeneration.cpp
   Compiler.cpp
   Header.cpp
   Jit.cpp
   Link.cpp
+  Source.cpp
+  Symbols.cpp
   Tuner.cpp
   Wrappers.cpp
   LINK QFFT::Pipelines)

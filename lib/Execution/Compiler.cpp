@@ -2,6 +2,7 @@
 
 #include "qfft/Execution/Compiler.h"
 
+#include "CodeGeneration.h"
 #include "Link.h"
 #include "Wrappers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -13,17 +14,8 @@
 #include "mlir/Transforms/Passes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
-#include "llvm/Analysis/RuntimeLibcallInfo.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/CodeGen/MachineModuleInfo.h"
-#include "llvm/CodeGen/Passes.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -82,74 +74,6 @@ static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
       return function.emitError("the symbol '") << symbol << "' is taken";
   }
   return signatures;
-}
-
-static std::unique_ptr<llvm::TargetMachine> makeMachine(const Target &target) {
-  llvm::Triple triple(target.triple);
-  std::string unused;
-  llvm::TargetOptions options;
-  // Only what asks for an FMA gets one, so results match across CPUs.
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
-  return std::unique_ptr<llvm::TargetMachine>(
-      llvm::TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, target.cpu, target.features, options,
-                                llvm::Reloc::PIC_, std::nullopt,
-                                llvm::CodeGenOptLevel::Aggressive));
-}
-
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  llvm::PipelineTuningOptions tuning;
-  // The kernels are unrolled and vectorized as far as pays.
-  tuning.LoopUnrolling = false;
-  tuning.LoopInterleaving = false;
-  tuning.SLPVectorization = false;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(callGraph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
-}
-
-/// `addPassesToEmitFile`, less the instruction schedulers. The kernels come in
-/// an order that spills little and walks memory well, which those would undo:
-/// with them, an FFT takes up to twice as long.
-static LogicalResult generateCode(llvm::Module &module,
-                                  llvm::TargetMachine &machine, bool asAssembly,
-                                  llvm::raw_pwrite_stream &stream) {
-  llvm::legacy::PassManager passes;
-  llvm::TargetPassConfig *config = machine.createPassConfig(passes);
-  auto *info = new llvm::MachineModuleInfoWrapperPass(&machine);
-  // Without these, `memcpy` counts as missing and becomes a loop over bytes.
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple()));
-  passes.add(llvm::createTargetTransformInfoWrapperPass(
-      machine.getTargetIRAnalysis()));
-  passes.add(config);
-  passes.add(info);
-  config->setDisableVerify(true);
-  for (llvm::AnalysisID scheduler :
-       {&llvm::MachineSchedulerID, &llvm::PostMachineSchedulerID,
-        &llvm::PostRASchedulerID})
-    config->disablePass(scheduler);
-  if (config->addISelPasses())
-    return failure();
-  config->addMachinePasses();
-  config->setInitialized();
-  if (machine.addAsmPrinter(passes, stream, nullptr,
-                            asAssembly ? llvm::CodeGenFileType::AssemblyFile
-                                       : llvm::CodeGenFileType::ObjectFile,
-                            info->getMMI().getContext()))
-    return failure();
-  passes.add(llvm::createFreeMachineFunctionPass());
-  passes.run(module);
-  return success();
 }
 
 LogicalResult Program::addVariant(ModuleOp source,

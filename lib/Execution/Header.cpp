@@ -1,61 +1,13 @@
-//===- Header.cpp - The C side of compiled code ---------------------------===//
+//===- Header.cpp - The C header of compiled code -------------------------===//
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "qfft/Execution/Compiler.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 using llvm::formatv;
-
-static bool isIdentifier(StringRef name) {
-  return !name.empty() && !llvm::isDigit(name.front()) &&
-         llvm::all_of(name,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
-
-static bool isKeyword(StringRef name) {
-  static constexpr StringLiteral kKeywords =
-      "alignas alignof and and_eq asm auto bitand bitor bool break case catch "
-      "char class compl concept const const_cast consteval constexpr constinit "
-      "continue decltype default delete do double dynamic_cast else enum "
-      "explicit export extern false float for friend goto if inline int long "
-      "mutable namespace new noexcept not not_eq nullptr operator or or_eq "
-      "private protected public register reinterpret_cast requires restrict "
-      "return short signed size_t sizeof static static_assert static_cast "
-      "struct switch template this thread_local throw true try typedef typeid "
-      "typename typeof union unsigned using virtual void volatile while xor "
-      "xor_eq";
-  return llvm::is_contained(llvm::split(kKeywords, ' '), name);
-}
-
-static bool isInCLibrary(const std::string &name) {
-  // The search of libm goes on into libc.
-  static llvm::sys::DynamicLibrary libm =
-      llvm::sys::DynamicLibrary::getLibrary("libm.so.6");
-  return libm.getAddressOfSymbol(name.c_str()) != nullptr;
-}
-
-LogicalResult qfft::checkSymbolsForC(ModuleOp module, StringRef symbolPrefix) {
-  for (auto function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic())
-      continue;
-    std::string symbol = (symbolPrefix + function.getName()).str();
-    if (!isIdentifier(symbol))
-      return emitError(function.getLoc())
-             << "the symbol '" << symbol << "' is not a C identifier";
-    if (isKeyword(symbol) || isInCLibrary(symbol))
-      return emitError(function.getLoc())
-             << "the symbol '" << symbol << "' is "
-             << (isKeyword(symbol) ? "a keyword of C or C++"
-                                   : "taken by the C library")
-             << "; rename the function or give a symbol prefix";
-  }
-  return success();
-}
 
 /// Half floats are passed as their bits, and complex numbers as their parts.
 static std::string getCType(Type element) {

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/Pipelines/Passes.h"
 
 namespace mlir::qfft {
@@ -38,6 +39,16 @@ static void yieldInPlace(scf::ForOp loop) {
                       .getResult());
 }
 
+/// CSE gives all ops of one shape one `tensor.empty`, and the analysis then
+/// takes cubic time to tell them apart.
+static void unshare(tensor::EmptyOp empty) {
+  for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
+    Operation *user = empty->getBlock()->findAncestorOpInBlock(*use.getOwner());
+    if (user && !empty->hasOneUse())
+      use.set(OpBuilder(user).clone(*empty)->getResult(0));
+  }
+}
+
 namespace {
 
 struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
@@ -48,6 +59,7 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
           function.setArgAttr(i, BufferizationDialect::kWritableAttrName,
                               BoolAttr::get(&getContext(), false));
     getOperation().walk(yieldInPlace);
+    getOperation().walk([](tensor::EmptyOp empty) { unshare(empty); });
 
     OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/Pipelines/Passes.h"
+#include "qfft/Support/Limits.h"
 
 namespace mlir::qfft {
 #define GEN_PASS_DEF_PACKCONSTANTSPASS
@@ -24,6 +25,11 @@ struct PackConstants final : qfft::impl::PackConstantsPassBase<PackConstants> {
           Constant::get(global.getConstantInitValue());
       if (!constant || !global.isPrivate())
         continue;
+      if (constant->size() > kMaxConstantElements) {
+        global.emitError("this constant has more elements than the limit of ")
+            << kMaxConstantElements;
+        return signalPassFailure();
+      }
       ImplicitLocOpBuilder b(global.getLoc(), global);
       std::vector<char> bytes = constant->expand();
       packed[global.getName()] = LLVM::GlobalOp::create(

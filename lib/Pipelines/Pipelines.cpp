@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 static void addCleanUp(OpPassManager &pm) {
-  pm.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
+  pm.addPass(createResolveSizesPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createCSEPass());
 }

@@ -16,15 +16,16 @@ using Dot = mlir::qfft::Target::Dot;
 namespace qfft = mlir::qfft;
 
 bool ConvolutionProblem::isTractable() const {
-  constexpr double kMostColumns = 1 << 18, kMostStaged = 1 << 26;
+  constexpr double kMostColumns = 1 << 18, kMostStaged = 1 << 26,
+                   kMostTaps = 1 << 16;
   double columns = groups * width, staged = groups * depth;
   for (auto [axis, size] : zip_equal(axes, kernel)) {
     columns *= axis.stride;
     int64_t reach = (size - 1) * axis.dilation / axis.stride;
     staged *= reach + 2;
   }
-  return depth > 0 && width > 0 && columns <= kMostColumns &&
-         staged <= kMostStaged;
+  return depth > 0 && width > 0 && kernel[0] * kernel[1] <= kMostTaps &&
+         columns <= kMostColumns && staged <= kMostStaged;
 }
 
 bool ConvolutionProblem::isDepthwise(const qfft::Target &target) const {

@@ -80,7 +80,11 @@ Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
       tripleName.empty() ? host : Triple(Triple::normalize(tripleName));
   std::string unused;
   const llvm::Target *backend = TargetRegistry::lookupTarget(triple, unused);
-  if (!backend || !triple.isOSBinFormatELF() || triple.isX32() ||
+  // The parts that LLVM does not know pass through, into headers and assembly.
+  bool isPlain = all_of(tripleName, [](char c) {
+    return isAlnum(c) || StringRef("_-.").contains(c);
+  });
+  if (!backend || !isPlain || !triple.isOSBinFormatELF() || triple.isX32() ||
       !is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch()))
     return createStringError("unsupported triple '" + triple.str() +
                              "': qfft compiles for x86_64 and aarch64 Linux");

@@ -48,6 +48,11 @@ static bool isCheap(Operation *op) {
             }).wasInterrupted();
 }
 
+/// A shift emits its producers again for the run that wraps around.
+static int64_t getWeight(Operation *op) {
+  return isa<FftShiftOp, IfftShiftOp>(op) ? 4 : 1;
+}
+
 namespace {
 
 /// The one op that reads a tensor, and how.
@@ -137,7 +142,7 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
       bool isCostly = costly.contains(op) || isKernel(op) || !isCheap(op);
       int64_t size = isKernel(op) || isa<OverlapAddOp>(op)
                          ? 0
-                         : consumer->reads * (sizes[op] + 1);
+                         : consumer->reads * (sizes[op] + getWeight(op));
       if ((consumer->repeats && isCostly) ||
           sizes[consumer->op] + size > kMostFusedOps)
         return;

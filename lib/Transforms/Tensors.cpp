@@ -4,9 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "qfft/IR/Constant.h"
@@ -282,16 +280,6 @@ LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
       return root->emitError("rewriting qfft ops did not converge");
   }
   return failure(hasError);
-}
-
-void eraseUnusedOps(Operation *root) {
-  RewritePatternSet patterns(root->getContext());
-  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
-  (void)rewriteOps(root, std::move(patterns), llvm::IsaPred<tensor::DimOp>);
-  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != root && isOpTriviallyDead(op))
-      op->erase();
-  });
 }
 
 } // namespace mlir::qfft

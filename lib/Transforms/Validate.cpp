@@ -1,9 +1,13 @@
 //===- Validate.cpp - Check limits and constant operands ------------------===//
 
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Passes.h"
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::qfft {
@@ -28,6 +32,15 @@ public:
     for (Region &region : op->getRegions())
       for (Type type : region.getArgumentTypes())
         limits(type, kMaxElements);
+    if (auto global = dyn_cast<memref::GlobalOp>(op))
+      limits(global.getType(), kMaxConstantElements);
+    // Upstream's verifier takes the least i64 for a `?` that has no operand.
+    if (auto pad = dyn_cast<tensor::PadOp>(op))
+      require(llvm::count(pad.getStaticLow(), ShapedType::kDynamic) ==
+                      llvm::size(pad.getLow()) &&
+                  llvm::count(pad.getStaticHigh(), ShapedType::kDynamic) ==
+                      llvm::size(pad.getHigh()),
+              "has a padding beyond the limit of ", kMaxSize);
     // A misspelt attribute would otherwise be ignored.
     if (isQFFTOp(op))
       for (NamedAttribute attribute : op->getDiscardableAttrs())
@@ -49,10 +62,11 @@ private:
 
   void limits(Type type, int64_t mostElements) {
     require(!isa<UnrankedTensorType>(type), "has the unranked type ", type);
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    if (!tensor)
+    if (auto ranked = dyn_cast<RankedTensorType>(type))
+      require(!ranked.getEncoding(), "has a tensor with an encoding: ", type);
+    if (!isa<RankedTensorType, MemRefType>(type))
       return;
-    require(!tensor.getEncoding(), "has a tensor with an encoding: ", type);
+    auto tensor = cast<ShapedType>(type);
     require(tensor.getRank() <= kMaxRank, "has a tensor of rank ",
             tensor.getRank(), ", above the limit of ", kMaxRank);
     Index elements = 1;
@@ -158,12 +172,41 @@ private:
   bool isValid = true;
 };
 
+/// Calls that each call twice would take the inliner exponential time.
+LogicalResult checkInlinedSizes(ModuleOp module) {
+  CallGraph graph(module);
+  DenseMap<Operation *, int64_t> sizes;
+  SymbolTableCollection symbols;
+  // Callees come first.
+  for (auto cycle = llvm::scc_begin<const CallGraph *>(&graph);
+       !cycle.isAtEnd(); ++cycle)
+    for (const CallGraphNode *node : *cycle) {
+      if (node->isExternal())
+        continue;
+      Operation *function = node->getCallableRegion()->getParentOp();
+      int64_t size = 0;
+      function->walk([&](Operation *op) {
+        auto call = dyn_cast<CallOpInterface>(op);
+        size +=
+            call ? sizes.lookup(call.resolveCallableInTable(&symbols)) + 1 : 1;
+      });
+      if (size > kMaxOps)
+        return emitError(function->getLoc())
+               << "with its calls inlined, this function has " << size
+               << " ops, above the limit of " << kMaxOps;
+      sizes[function] = size;
+    }
+  return success();
+}
+
 struct Validate final : qfft::impl::ValidatePassBase<Validate> {
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!Checker(op).run())
         signalPassFailure();
     });
+    if (failed(checkInlinedSizes(getOperation())))
+      signalPassFailure();
     markAllAnalysesPreserved();
   }
 };

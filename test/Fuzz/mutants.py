@@ -79,6 +79,8 @@ def make_mutant(seed):
         text = text.replace(f"-> ({result[1]})", f"-> ({unknown})").replace(f" : {result[1]}\n}}", f" : {unknown}\n}}")
     for _ in range(draw.randint(1, 3)):
         text = mutate(text, draw)
+    # MLIR's own printer crashes on this padding, which only --qfft-validate refuses.
+    text = re.sub(rf"(tensor\.pad.*){-(2**63)}", r"\1-1", text)
     return f"// seed {seed}\n{text}"
 
 

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/Remarks.h"
 #include "mlir/Parser/Parser.h"
+#include "qfft/Execution/Source.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
@@ -28,11 +29,7 @@ qfft::readSource(StringRef path) {
   if (!file)
     return llvm::createStringError("cannot open '" + path +
                                    "': " + file.getError().message());
-  StringRef text = (*file)->getBuffer();
-  if (text.consume_front("\xef\xbb\xbf"))
-    return llvm::MemoryBuffer::getMemBufferCopy(text,
-                                                (*file)->getBufferIdentifier());
-  return std::move(*file);
+  return prepareSource(**file);
 }
 
 static std::error_code writeAll(llvm::raw_fd_ostream &stream,

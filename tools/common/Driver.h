@@ -13,7 +13,7 @@ namespace mlir::qfft {
 LogicalResult report(llvm::Error error);
 LogicalResult report(const Twine &message);
 
-/// Reads IR, or standard input for "-", less any byte-order mark.
+/// Reads IR, or standard input for "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path);
 
 struct OutputFile {

@@ -60,6 +60,8 @@ static LogicalResult run(int argc, char **argv) {
   if (candidates == 0)
     return report("--tune-candidates must be at least 1");
   if (failed(checkSymbolsForC(*driver.module, prefix)) ||
+      (!header.empty() &&
+       failed(checkSymbolsForHeader(*driver.module, prefix))) ||
       (tune && !driver.options.portable &&
        failed(tunePlans(*driver.module, driver.options, candidates))))
     return failure();

@@ -70,6 +70,9 @@ private:
 /// the C library.
 LogicalResult checkSymbolsForC(ModuleOp module, StringRef symbolPrefix);
 
+/// Reports each one that `emitHeader` could not declare, such as `int8_t`.
+LogicalResult checkSymbolsForHeader(ModuleOp module, StringRef symbolPrefix);
+
 /// A header, valid as C and as C++, that declares the entry points of
 /// `program`.
 std::string emitHeader(const Program &program, StringRef fileName);

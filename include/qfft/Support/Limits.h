@@ -15,6 +15,10 @@ inline constexpr int64_t kMaxTransformLength = int64_t{1} << 27;
 /// The elements of a constant that the compiler expands or computes.
 inline constexpr int64_t kMaxConstantElements = int64_t{1} << 28;
 inline constexpr int64_t kMaxThreads = 1024;
+/// The ops of a function, once its calls are inlined.
+inline constexpr int64_t kMaxOps = int64_t{1} << 20;
+/// Of brackets in text.
+inline constexpr int64_t kMaxNesting = 1000;
 
 } // namespace mlir::qfft
 

@@ -32,10 +32,21 @@ def InferShapesPass : Pass<"qfft-infer-shapes", "ModuleOp"> {
   let dependentDialects = ["tensor::TensorDialect"];
 }
 
+def ResolveSizesPass : Pass<"qfft-resolve-sizes", "ModuleOp"> {
+  let summary = "Compute the sizes of results from those of the arguments";
+  let description = [{
+    Replaces each `tensor.dim` of an op's result, in time linear in the program,
+    and erases the ops that nothing then needs.
+  }];
+  let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
+                           "tensor::TensorDialect"];
+}
+
 def ValidatePass : Pass<"qfft-validate", "ModuleOp"> {
   let summary = "Check limits and the values of constant operands";
   let description = [{
-    Refuses tensors beyond the limits on rank, size and element count; a constant
+    Refuses tensors beyond the limits on rank, size and element count; a function
+    that inlining would take beyond the limit on ops; a constant
     quantization scale that is zero, negative or not finite; crossed bounds or
     ranges; a zero point or bound outside its storage type; and an attribute that
     is neither the op's own nor has a dialect prefix.

@@ -15,33 +15,24 @@
 namespace nb = nanobind;
 using namespace qfft::python;
 
-namespace {
-struct Errors {
-  /// Stands for the file in locations that have none.
-  std::string sourceName;
-  std::string text;
-};
-} // namespace
-
 static std::string toString(MlirStringRef text) {
   return {text.data, text.length};
 }
 
-static std::string describe(MlirLocation location,
-                            const std::string &sourceName) {
+static std::string describe(MlirLocation location) {
   while (mlirLocationIsACallSite(location))
     location = mlirLocationCallSiteGetCallee(location);
   if (mlirLocationIsAFused(location) &&
       mlirLocationFusedGetNumLocations(location) > 0) {
     std::vector<MlirLocation> parts(mlirLocationFusedGetNumLocations(location));
     mlirLocationFusedGetLocations(location, parts.data());
-    return describe(parts.front(), sourceName);
+    return describe(parts.front());
   }
   if (!mlirLocationIsAFileLineColRange(location))
     return "";
-  std::string file = toString(
-      mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)));
-  return (file.empty() || file == "-" ? sourceName : file) + ":" +
+  return toString(mlirIdentifierStr(
+             mlirLocationFileLineColRangeGetFilename(location))) +
+         ":" +
          std::to_string(mlirLocationFileLineColRangeGetStartLine(location)) +
          ":" +
          std::to_string(mlirLocationFileLineColRangeGetStartColumn(location)) +
@@ -50,9 +41,9 @@ static std::string describe(MlirLocation location,
 
 static MlirLogicalResult collect(MlirDiagnostic diagnostic, void *errors) {
   if (mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError) {
-    auto &[sourceName, text] = *static_cast<Errors *>(errors);
+    auto &text = *static_cast<std::string *>(errors);
     text += (text.empty() ? "" : "\n") +
-            describe(mlirDiagnosticGetLocation(diagnostic), sourceName);
+            describe(mlirDiagnosticGetLocation(diagnostic));
     mlirDiagnosticPrint(diagnostic, append, &text);
   }
   return mlirLogicalResultSuccess();
@@ -78,16 +69,16 @@ using Signature =
 /// A module in a context of its own.
 class Module {
 public:
-  Module(const nb::bytes &source, std::string name)
-      : errors{std::move(name), ""},
-        context(mlirContextCreateWithThreading(false)) {
+  Module(const nb::bytes &source, const std::string &name)
+      : context(mlirContextCreateWithThreading(false)) {
     mlirQFFTRegisterCompilerDialects(context);
     mlirContextAttachDiagnosticHandler(context, collect, &errors, nullptr);
-    module = mlirModuleCreateParse(context, {source.c_str(), source.size()});
+    module = mlirQFFTModuleParse(context, {source.c_str(), source.size()},
+                                 toRef(name));
     if (!mlirModuleIsNull(module))
       return;
     mlirContextDestroy(context);
-    throw CompileError(errors.text);
+    throw CompileError(errors);
   }
   Module(const Module &) = delete;
   ~Module() {
@@ -99,7 +90,7 @@ public:
     MlirPassManager passes = mlirPassManagerCreate(context);
     MlirLogicalResult result =
         mlirOpPassManagerAddPipeline(mlirPassManagerGetAsOpPassManager(passes),
-                                     toRef(pipeline), append, &errors.text);
+                                     toRef(pipeline), append, &errors);
     if (mlirLogicalResultIsSuccess(result))
       result = mlirPassManagerRunOnOp(passes, mlirModuleGetOperation(module));
     mlirPassManagerDestroy(passes);
@@ -151,10 +142,10 @@ public:
 private:
   void check(MlirLogicalResult result) {
     if (mlirLogicalResultIsFailure(result))
-      throw CompileError(std::exchange(errors.text, ""));
+      throw CompileError(std::exchange(errors, ""));
   }
 
-  Errors errors;
+  std::string errors;
   MlirContext context;
   MlirModule module{};
 };
@@ -163,7 +154,7 @@ private:
 
 void qfft::python::bindCompiler(nb::module_ &module) {
   nb::class_<Module>(module, "Module")
-      .def(nb::init<const nb::bytes &, std::string>())
+      .def(nb::init<const nb::bytes &, const std::string &>())
       .def("run", &Module::run)
       .def("print", &Module::print)
       .def("public_functions", &Module::getPublicFunctions)

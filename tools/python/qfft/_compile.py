@@ -1,6 +1,5 @@
 """From MLIR to a callable."""
 
-import codecs
 import json
 import operator
 import os
@@ -53,12 +52,10 @@ def _read(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
     # Every function has a body in braces.
     is_text = isinstance(source, str) and re.search(r"[{\n]|^$", source)
     if isinstance(source, bytes):
-        text, name = source, "<bytes>"
-    elif isinstance(source, str) and is_text and not os.path.isfile(source):
-        text, name = source.encode(), "<text>"
-    else:
-        text, name = Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
-    return text.removeprefix(codecs.BOM_UTF8), name
+        return source, "<bytes>"
+    if isinstance(source, str) and is_text and not os.path.isfile(source):
+        return source.encode(), "<text>"
+    return Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
 
 
 def _choose_entry(names: list[str], entry: str | None) -> str:

@@ -275,7 +275,7 @@ def _infer(name: str, types: tuple[str, ...], attributes: str, result: str) -> s
 def check(text: str, passes: str = "qfft-validate,canonicalize,cse") -> Module:
     """Parses what a builder wrote and runs passes on it; by default, to make it fit to read."""
     try:
-        module = Module(text.encode(), "")
+        module = Module(text.encode(), "<builder>")
         module.run(passes)
     except CompileError as error:
         raise Unsupported(str(error).splitlines()[0].split(": ", 1)[-1]) from None
