@@ -12,7 +12,12 @@ import numpy as np
 
 
 def npy_files():
-    for version, dtype, order in ((1, "<f4", "C"), (2, ">c16", "F"), (3, "?", "F"), (1, "<u2", "C")):
+    for version, dtype, order in (
+        (1, "<f4", "C"),
+        (2, ">c16", "F"),
+        (3, "?", "F"),
+        (1, "<u2", "C"),
+    ):
         for shape in (), (0, 3), (2, 1, 3):
             file = io.BytesIO()
             np.lib.format.write_array(file, np.ones(shape, dtype, order), (version, 0))
@@ -36,5 +41,11 @@ for name, samples in ("npy", npy_files()), ("text", TEXTS):
     for number, sample in enumerate(samples):
         (corpus / f"sample-{number}").write_bytes(sample)
     flags = [f"-runs={options.runs}", "-seed=1", "-max_len=512", "-timeout=10"]
-    environment = {"ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0"} | os.environ
-    subprocess.run([f"qfft-fuzz-{name}", *flags, f"-artifact_prefix={corpus}-", corpus], env=environment, check=True)
+    environment = {
+        "ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0"
+    } | os.environ
+    subprocess.run(
+        [f"qfft-fuzz-{name}", *flags, f"-artifact_prefix={corpus}-", corpus],
+        env=environment,
+        check=True,
+    )

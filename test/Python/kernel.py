@@ -12,9 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from numpy.testing import assert_allclose, assert_array_equal
-
 import qfft
+from numpy.testing import assert_allclose, assert_array_equal
 
 RFFT = """func.func @f(%x: tensor<?x12xf32>) -> tensor<?x7xcomplex<f32>> {
   %y = qfft.rfft %x : (tensor<?x12xf32>) -> tensor<?x7xcomplex<f32>>

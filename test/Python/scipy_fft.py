@@ -7,11 +7,10 @@ import unittest
 from unittest import mock
 
 import numpy as np
+import qfft
 import scipy.fft
 import scipy.signal
 from numpy.testing import assert_allclose
-
-import qfft
 
 FAMILIES = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 NAMES = [family + suffix for family in FAMILIES for suffix in ("", "2", "n")]

@@ -69,3 +69,14 @@ func.func @one_user(%x: tensor<64xf32>, %gain: tensor<f32>)
   %3 = qfft.scale %2, %gain : (tensor<7x9xcomplex<f32>>, tensor<f32>) -> tensor<7x9xcomplex<f32>>
   return %1, %3 : tensor<7x9xcomplex<f32>>, tensor<7x9xcomplex<f32>>
 }
+
+// CHECK-LABEL: func @slice_of_rows(
+// CHECK:       %[[ROWS:.*]] = tensor.extract_slice %arg0[1, 0] [3, 8] [2, 1]
+// CHECK-NEXT:  %[[BINS:.*]] = qfft.fft_r2c %[[ROWS]]
+// CHECK-NEXT:  return %[[BINS]]
+func.func @slice_of_rows(%x: tensor<6x8xf32>) -> tensor<3x5xcomplex<f32>> {
+  %0 = qfft.fft_r2c %x : (tensor<6x8xf32>) -> tensor<6x5xcomplex<f32>>
+  %1 = tensor.extract_slice %0[1, 0] [3, 5] [2, 1]
+      : tensor<6x5xcomplex<f32>> to tensor<3x5xcomplex<f32>>
+  return %1 : tensor<3x5xcomplex<f32>>
+}

@@ -88,3 +88,19 @@ func.func @misspelt_attribute(%x: tensor<8xcomplex<f32>>) {
       : (tensor<8xcomplex<f32>>) -> tensor<8xcomplex<f32>>
   return
 }
+
+// -----
+
+// expected-error @below {{has more elements than the limit of 268435456}}
+memref.global "private" constant @huge : memref<1048576x1048576xf32> = dense<1.0>
+
+// -----
+
+func.func @padding_that_looks_dynamic(%x: tensor<4xf32>, %fill: f32) {
+  // expected-error @below {{has a padding beyond the limit}}
+  %y = tensor.pad %x low[-9223372036854775808] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %fill : f32
+  } : tensor<4xf32> to tensor<?xf32>
+  return
+}

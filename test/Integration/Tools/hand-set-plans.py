@@ -11,15 +11,6 @@ from qfft_test.samples import Samples
 samples = Samples(5)
 
 
-def planned(case, plan):
-    """Sets the plan of a case whose last op is a transform or a convolution."""
-    head, signature = case._body[-1].rsplit(" : (", 1)
-    assert head.endswith("}"), "the op must have attributes"
-    case._body[-1] = f'{head[:-1]}, qfft.plan = "{plan}"}} : ({signature}'
-    case.title = plan
-    return case
-
-
 def transforms():
     for kind, shape, dims, plan in [
         ("c2c", (3, 30), [1], "rows16((2*3)*5)"),
@@ -40,7 +31,7 @@ def transforms():
         ("c2r", (2, 13), [1], "rader(grid2(4, 3))"),
         ("c2r", (10, 4), [1, 0], "rows8(2*2); half(bluestein(5, grid2(3, 3)))"),
     ]:
-        yield planned(primitive(samples, kind, shape, samples.choice([F32, F64]), dims), plan)
+        yield primitive(samples, kind, shape, samples.choice([F32, F64]), dims).plan(plan)
 
 
 def convolutions():
@@ -50,9 +41,9 @@ def convolutions():
     ]
     for layer in layers:
         for plan in "tile 1x1, block 1x1", "tile 5x2, block 3x20", "tile 3x3, block 2x3, merged":
-            yield planned(layer.case(samples), plan)
+            yield layer.case(samples).plan(plan)
     depthwise = Layer((1, 2, 5), 35, 35, (2, 3), geometry(2, groups=35, **NHWC))
-    yield planned(depthwise.case(samples), "tile 3x2, block 7x3")
+    yield depthwise.case(samples).plan("tile 3x2, block 7x3")
 
 
 run([*transforms(), *convolutions()], [TUNED])

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from qfft_test.onnx_models import decibels, make_model, open_session, quantize_convolutions
-
 import qfft.onnx
+from qfft_test.onnx_models import decibels, make_model, open_session, quantize_convolutions
 
 generator = np.random.default_rng(0)
 

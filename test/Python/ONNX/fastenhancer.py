@@ -7,9 +7,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from qfft_test.onnx_models import decibels, enhance, open_session, read_speech
-
 import qfft.onnx
+from qfft_test.onnx_models import decibels, enhance, open_session, read_speech
 
 models = Path(os.environ["QFFT_TEST_DATA"], "fastenhancer")
 

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from qfft_test.onnx_models import make_model, open_session
-
 import qfft.onnx
+from qfft_test.onnx_models import make_model, open_session
 
 generator = np.random.default_rng(0)
 
@@ -39,7 +38,8 @@ class Graphs(unittest.TestCase):
             ):
                 # ONNX Runtime's transforms are the less accurate.
                 error = 2e-4 if "FT" in expression else 2e-6
-                np.testing.assert_allclose(mine, theirs, 2e-6, error, err_msg=expression, strict=True
+                np.testing.assert_allclose(
+                    mine, theirs, 2e-6, error, err_msg=expression, strict=True
                 )
 
     def test_elementwise_ops(self):
@@ -47,9 +47,16 @@ class Graphs(unittest.TestCase):
         expressions = [
             *(f"{op}(x)" for op in unary.split()),
             *(f"{op}(x, row)" for op in ("Add", "Sub", "Mul", "Div")),
-            "Max(x, row, half)", "Min(x, y1)", "Clip(x, , half)", "Pow(y0, half)", "Pow(x, two)",
-            "LeakyRelu<alpha = 0.3>(x)", "ReduceL2(x, last)", "ReduceSum<keepdims = 0>(x, last)", "ReduceSumSquare(x, last)",
-        ]  # fmt: skip
+            "Max(x, row, half)",
+            "Min(x, y1)",
+            "Clip(x, , half)",
+            "Pow(y0, half)",
+            "Pow(x, two)",
+            "LeakyRelu<alpha = 0.3>(x)",
+            "ReduceL2(x, last)",
+            "ReduceSum<keepdims = 0>(x, last)",
+            "ReduceSumSquare(x, last)",
+        ]
         constants = {"half": np.float32(0.5), "two": np.float32(2), "last": [-1]}
         self.check(
             "float[N, 9, 3] x, float[9, 1] row",
@@ -60,21 +67,49 @@ class Graphs(unittest.TestCase):
 
     def test_views(self):
         expressions = [
-            "Transpose(x)", "Transpose<perm = [0, 2, 1]>(x)", "Reshape(x, regroup)", "Reshape(y1, flat)", "Flatten<axis = 2>(x)",
-            "Unsqueeze(x, ends)", "Squeeze(y5, ends)", "Slice(x, starts, stops, axes, steps)", "Slice(x, stops, starts, axes, back)",
-            "Gather<axis = -1>(x, minus)", "Gather<axis = 1>(y1, one)", "Concat<axis = 1>(x, y6)", "Concat<axis = -1>(y9, y9)",
+            "Transpose(x)",
+            "Transpose<perm = [0, 2, 1]>(x)",
+            "Reshape(x, regroup)",
+            "Reshape(y1, flat)",
+            "Flatten<axis = 2>(x)",
+            "Unsqueeze(x, ends)",
+            "Squeeze(y5, ends)",
+            "Slice(x, starts, stops, axes, steps)",
+            "Slice(x, stops, starts, axes, back)",
+            "Gather<axis = -1>(x, minus)",
+            "Gather<axis = 1>(y1, one)",
+            "Concat<axis = 1>(x, y6)",
+            "Concat<axis = -1>(y9, y9)",
             *(f'Pad<mode = "{mode}">(x, pads)' for mode in ("constant", "reflect", "edge", "wrap")),
-        ]  # fmt: skip
+        ]
         self.check(
-            "float[N, 6, T] x", expressions, [noise(2, 6, 5)], [noise(3, 6, 17)], regroup=[0, 2, 3, -1], flat=[-1, 3], ends=[0, -1],
-            starts=[1, -4], stops=[2**63 - 1, -1], axes=[1, 2], steps=[2, 1], back=[-2, -1], minus=-1, one=[1], pads=[0, 1, 3, 0, 0, 2],
-        )  # fmt: skip
+            "float[N, 6, T] x",
+            expressions,
+            [noise(2, 6, 5)],
+            [noise(3, 6, 17)],
+            regroup=[0, 2, 3, -1],
+            flat=[-1, 3],
+            ends=[0, -1],
+            starts=[1, -4],
+            stops=[2**63 - 1, -1],
+            axes=[1, 2],
+            steps=[2, 1],
+            back=[-2, -1],
+            minus=-1,
+            one=[1],
+            pads=[0, 1, 3, 0, 0, 2],
+        )
 
     def test_transforms(self):
         expressions = [
-            "HannWindow(n)", "STFT(x, hop, y0)", "STFT<onesided = 0>(x, hop, , n)", "DFT<onesided = 1>(x, n)", "DFT<inverse = 1>(y3)",
-            "DFT(y1, hop, minus)", "DFT(x)",
-        ]  # fmt: skip
+            "HannWindow(n)",
+            "STFT(x, hop, y0)",
+            "STFT<onesided = 0>(x, hop, , n)",
+            "DFT<onesided = 1>(x, n)",
+            "DFT<inverse = 1>(y3)",
+            "DFT(y1, hop, minus)",
+            "DFT(x)",
+        ]
         self.check(
             "float[N, T, 1] x",
             expressions,
@@ -87,10 +122,15 @@ class Graphs(unittest.TestCase):
 
     def test_transposed_convolutions(self):
         attributes = [
-            "strides = [2], pads = [1, 0], output_padding = [1]", "group = 2, dilations = [2]",
-            *(f'strides = [2], auto_pad = "{mode}"' for mode in ("SAME_UPPER", "SAME_LOWER", "VALID")),
-            "strides = [2], output_shape = [14]", "strides = [2], output_shape = [16]",
-        ]  # fmt: skip
+            "strides = [2], pads = [1, 0], output_padding = [1]",
+            "group = 2, dilations = [2]",
+            *(
+                f'strides = [2], auto_pad = "{mode}"'
+                for mode in ("SAME_UPPER", "SAME_LOWER", "VALID")
+            ),
+            "strides = [2], output_shape = [14]",
+            "strides = [2], output_shape = [16]",
+        ]
         expressions = [f"ConvTranspose<{text}>(x, w)" for text in attributes]
         self.check("float[N, 4, 7] x", expressions, [noise(2, 4, 7)], w=noise(4, 3, 3), opset=11)
 

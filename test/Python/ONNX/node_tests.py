@@ -7,9 +7,8 @@ import unittest
 
 import numpy as np
 import onnx
-from onnx.backend.test.case import node as node_tests
-
 import qfft.onnx
+from onnx.backend.test.case import node as node_tests
 
 MODULES = (
     "blackmanwindow convtranspose dequantizelinear dft hammingwindow hannwindow quantizelinear stft"

@@ -3,11 +3,10 @@
 
 import unittest
 
+import qfft
 import torch
 from compiled import BackendTest
 from torch.fft import irfft, rfft
-
-import qfft
 
 X = torch.randn(5, 16)
 
@@ -90,7 +89,11 @@ class Backend(BackendTest):
             window = torch.hann_window(16)
             z = torch.stft(x, 16, 4, window=window, return_complex=True)
             y = torch.istft(z * gain[:, None], 16, 4, window=window)
-            return y.reshape(x.shape[0], 1, -1)[..., 1:-2] * 2, z.shape[-1], rfft(x, 8).real[:, :1].expand(-1, x.shape[1]) * x
+            return (
+                y.reshape(x.shape[0], 1, -1)[..., 1:-2] * 2,
+                z.shape[-1],
+                rfft(x, 8).real[:, :1].expand(-1, x.shape[1]) * x,
+            )
 
         compiled = self.compile(denoise, dynamic=True)
         for shape in (2, 50), (3, 77), (5, 200):

@@ -4,10 +4,9 @@
 import subprocess
 import unittest
 
+import qfft.torch
 import torch
 import torch.ao.quantization.fx._decomposed
-
-import qfft.torch
 
 torch.manual_seed(0)
 quantized = torch.ops.quantized_decomposed

@@ -107,13 +107,46 @@ class Kernels(BackendTest):
             z = torch.fft.fftshift(z)
             y, size = z.real, z.abs()
             return [
-                y + x, torch.sub(y, x, alpha=3), 2 - y, 1 / y, y * x[0, 0], z / z.flip(0), z * 2j, -z.conj() * x,
-                size**2, size**0.5, size**1.3, y.square(), size.sqrt(), size.log(), size.log2(), (size * 1e-40).log10(),
-                y.exp(), z.exp(), y.sigmoid(), y.tanh(), y.sin(), y.cos(), z.angle(), torch.polar(size, x),
-                torch.complex(y, z.imag), y.relu(), functional.leaky_relu(y, 0.2), functional.silu(y),
-                y.clamp(-1, 0.5), y.clamp(max=x), y.maximum(x), y.minimum(x), torch.where(y > 0, y, x), y != x,
-                y.double() * 3, y.half() * 3, y.bfloat16() + 1, (y / 0).log(), (y * 200).exp(),
-            ]  # fmt: skip
+                y + x,
+                torch.sub(y, x, alpha=3),
+                2 - y,
+                1 / y,
+                y * x[0, 0],
+                z / z.flip(0),
+                z * 2j,
+                -z.conj() * x,
+                size**2,
+                size**0.5,
+                size**1.3,
+                y.square(),
+                size.sqrt(),
+                size.log(),
+                size.log2(),
+                (size * 1e-40).log10(),
+                y.exp(),
+                z.exp(),
+                y.sigmoid(),
+                y.tanh(),
+                y.sin(),
+                y.cos(),
+                z.angle(),
+                torch.polar(size, x),
+                torch.complex(y, z.imag),
+                y.relu(),
+                functional.leaky_relu(y, 0.2),
+                functional.silu(y),
+                y.clamp(-1, 0.5),
+                y.clamp(max=x),
+                y.maximum(x),
+                y.minimum(x),
+                torch.where(y > 0, y, x),
+                y != x,
+                y.double() * 3,
+                y.half() * 3,
+                y.bfloat16() + 1,
+                (y / 0).log(),
+                (y * 200).exp(),
+            ]
 
         self.check(glue, X, Z)
 
@@ -122,10 +155,18 @@ class Kernels(BackendTest):
             y = torch.view_as_real(torch.fft.fftshift(z)).reshape(3, 4, 20)
             first, second = y.chunk(2, -1)
             moved = [
-                y.permute(2, 0, 1).flatten(1), y[1:, None, -1, ::3], y.reshape(2, 6, -1), y.mT.unsqueeze(0).squeeze(),
-                y[:, :1].expand(2, 3, 5, 20), y.unfold(-1, 5, 3), torch.cat([second, first], 1), torch.stack([first, second], -1),
-                torch.stack(y.unbind(1)), functional.pad(y, (2, -3, 0, 1), value=0.5), torch.view_as_complex(y.unflatten(2, (10, 2))),
-            ]  # fmt: skip
+                y.permute(2, 0, 1).flatten(1),
+                y[1:, None, -1, ::3],
+                y.reshape(2, 6, -1),
+                y.mT.unsqueeze(0).squeeze(),
+                y[:, :1].expand(2, 3, 5, 20),
+                y.unfold(-1, 5, 3),
+                torch.cat([second, first], 1),
+                torch.stack([first, second], -1),
+                torch.stack(y.unbind(1)),
+                functional.pad(y, (2, -3, 0, 1), value=0.5),
+                torch.view_as_complex(y.unflatten(2, (10, 2))),
+            ]
             return [view * 2 for view in moved]
 
         self.check(glue, Z, exact=True)

@@ -4,6 +4,7 @@ Building a case writes its IR and evaluates the oracles in step. An input holds 
 call, and a size that differs between the calls is `?` in the IR.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,6 +117,14 @@ class Case:
         value = Value(self._next_name(), list(samples))
         self._body.append(f"{value.name} = {text}")
         return value
+
+    def plan(self, text):
+        """Sets the plan of the last transform or convolution, which must have attributes."""
+        last = max(i for i, op in enumerate(self._body) if re.search(r'"qfft\.(fft_|.*conv2d)', op))
+        head, signature = self._body[last].rsplit("} : (", 1)
+        self._body[last] = f'{head}, qfft.plan = "{text}"}} : ({signature}'
+        self.title += f", planned as {text}"
+        return self
 
     def returns(self, value, check=checks.same_bits, expected=None):
         """Adds a result. `expected`, if given, replaces the oracles' answer."""

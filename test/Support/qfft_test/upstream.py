@@ -1,4 +1,4 @@
-"""The upstream ops that programs mix with qfft's: elementwise `linalg.generic` and `tensor.pad`."""
+"""The upstream ops that programs mix with qfft's: elementwise `linalg.generic`, pads and views."""
 
 import numpy as np
 
@@ -83,3 +83,42 @@ def _dynamic_sizes(case, value):
         if size == ir.DYNAMIC
     ]
     return [case.define(f"tensor.dim {value.name}, {axis.name} : {value.type}") for axis in axes]
+
+
+def add_unit_axis(case, value, axis):
+    """Adds a `tensor.expand_shape` that puts a size of 1 at `axis`, which is not the first."""
+    shape = [*value.shape[:axis], 1, *value.shape[axis:]]
+    dynamic = iter(_dynamic_sizes(case, value))
+    sizes = ", ".join(next(dynamic).name if size == ir.DYNAMIC else str(size) for size in shape)
+    return case.define(
+        f"tensor.expand_shape {value.name} {_join_axis(axis, len(shape))} output_shape [{sizes}]"
+        f" : {value.type} into {ir.tensor_type(shape, value.dtype)}",
+        [np.expand_dims(sample, axis) for sample in value.samples],
+    )
+
+
+def drop_unit_axis(case, value, axis):
+    shape = [*value.shape[:axis], *value.shape[axis + 1 :]]
+    return case.define(
+        f"tensor.collapse_shape {value.name} {_join_axis(axis, len(value.shape))}"
+        f" : {value.type} into {ir.tensor_type(shape, value.dtype)}",
+        [sample.squeeze(axis) for sample in value.samples],
+    )
+
+
+def _join_axis(axis, rank):
+    return [[i, axis] if i == axis - 1 else [i] for i in range(rank) if i != axis]
+
+
+def take(case, value, axis, positions):
+    """Adds a `tensor.extract_slice` of the range `positions` on a static axis."""
+    shape = [len(positions) if i == axis else size for i, size in enumerate(value.shape)]
+    dynamic = iter(_dynamic_sizes(case, value))
+    sizes = ", ".join(next(dynamic).name if size == ir.DYNAMIC else str(size) for size in shape)
+    offsets = [positions.start * (i == axis) for i in range(len(shape))]
+    steps = [positions.step if i == axis else 1 for i in range(len(shape))]
+    return case.define(
+        f"tensor.extract_slice {value.name}{offsets} [{sizes}] {steps}"
+        f" : {value.type} to {ir.tensor_type(shape, value.dtype)}",
+        [sample.take(positions, axis) for sample in value.samples],
+    )

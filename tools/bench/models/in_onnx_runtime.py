@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import onnx
+import qfft.onnx
 from huggingface_hub import hf_hub_download
 from onnx import helper
 from qfft_test import onnx_models
 from qfft_test.onnx_models import decibels, open_session
 
-import qfft.onnx
 from bench.harness.buffers import Array
 from bench.models.comparison import SETTINGS, SPEECH, Row, race
 
@@ -161,6 +161,7 @@ def piper() -> Iterator[Row]:
         )
     )
     print(
-        f"Against the float model, int8 has {theirs:.1f} dB in ONNX Runtime and {ours:.1f} dB with qfft, over {exact.size} samples.",
+        f"Against the float model, int8 has {theirs:.1f} dB in ONNX Runtime "
+        f"and {ours:.1f} dB with qfft, over {exact.size} samples.",
         file=sys.stderr,
     )

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+import qfft.torch
 import scipy.fft
 import torch
 from qfft_test import whisper as front_end
 from qfft_test.onnx_models import decibels, read_speech
 
-import qfft.torch
 from bench.models.comparison import SPEECH, Row, race
 
 

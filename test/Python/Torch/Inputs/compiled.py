@@ -3,9 +3,8 @@
 import copy
 import unittest
 
-import torch
-
 import qfft.torch
+import torch
 
 torch.manual_seed(0)
 torch.set_num_threads(1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import checks
+from .. import checks, upstream
 from ..case import Case, Index, single_op
 from ..dtypes import BF16, C64, C128, F16, F32, F64, FLOAT_TYPES, I8, I16, I32, I64, U8, real_type
 from ..dtypes import STORAGE_TYPES as STORAGE
@@ -13,9 +13,9 @@ from .fourier import NORMALIZATIONS, error_bound, primitive, transform
 from .graphs import random_graph
 
 
-def random_program(seed):
+def random_program(seed, kinds=None):
     samples = Samples([seed, 1])
-    kind = samples.choice([kind for kind, weight in _WEIGHTS.items() for _ in range(weight)])
+    kind = samples.choice(kinds or [kind for kind, n in _WEIGHTS.items() for _ in range(n)])
     case = kind(samples)
     case.title = f"seed {seed}, {case.title}"
     return case
@@ -219,7 +219,75 @@ def _layer(samples):
     return layer.case(samples)
 
 
+def planned_layer(samples):
+    """Mostly with an even number of taps in each phase, so that sites can be paired."""
+    floats = {"data": samples.choice([F32, F32, F64]), "values": "whole"}
+    layer = random_layer(samples, **samples.choice([{}, {"values": "extreme"}, floats]))
+    stride = layer.attributes["strides"][1]
+    if samples.chance(0.8):
+        layer.kernel[1] = stride * samples.choice([2, 2, 4])
+        layer.attributes |= {"dilation": [1, 1], "padding": [0, samples.integer(0, stride - 1)]}
+    if samples.chance(0.3):
+        layer.size = [layer.size, (1, layer.size[1], layer.size[2] + 21)]
+    is_depthwise = layer.inputs == layer.outputs == layer.attributes["groups"]
+    sites, vectors = samples.integer(1, 6), 1 if is_depthwise else samples.integer(1, 3)
+    plan = (
+        f"tile {sites}x{vectors}, block {samples.integer(1, 3)}x{2 * sites * samples.integer(1, 3)}"
+    )
+    plan += ", merged" * (samples.chance() and not is_depthwise) + ", paired" * samples.chance(0.8)
+    return layer.case(samples).plan(plan)
+
+
+def reshaped_layer(samples):
+    """A 1-D layer as the importers write it, perhaps between quantizers, with several results."""
+    case = Case("1-D layer")
+    depth, width, stride = _size(samples, 20), _size(samples, 20), samples.integer(1, 4)
+    lengths = [_size(samples, 70) for _ in range(samples.integer(1, 2))]
+    x = case.input(*(samples.integers((1, depth, n), I8, -9, 9) for n in lengths))
+    weight = samples.integers((depth, width, stride * 2), I8, -9, 9)
+    # Powers of two keep every sum exact, in floats and in integers alike.
+    scales = samples.among(width, [0.25, 0.5, 1], F32)
+    x = case.op("dequantize", x, np.float32(0.5), np.int32(1), dtype=F32)
+    weight = case.op("dequantize", weight, scales, np.int32(0), dtype=F32, axis=1)
+    bias = case.op(
+        "dequantize",
+        samples.integers(width, I32, -99, 99),
+        scales / 2,
+        np.int32(0),
+        dtype=F32,
+        axis=0,
+    )
+    operands = (upstream.add_unit_axis(case, value, 2) for value in (x, weight))
+    y = case.op("conv2d_transpose", *operands, bias, strides=[1, stride], padding=[0, stride // 2])
+    y = upstream.drop_unit_axis(case, y, 2)
+    if samples.chance():
+        y = upstream.elementwise(case, "relu", y)
+    if samples.chance():
+        parameters = samples.among(width, [1, 2], F32), np.int32(-3)
+        y = case.op("quantize", y, *parameters, dtype=I8, axis=1)
+        y = case.op("dequantize", y, *parameters, dtype=F32, axis=-2)
+    for kind in ["negate", "absolute", "relu"][: samples.integer(0, 3)]:
+        case.returns(upstream.elementwise(case, kind, y), checks.within())
+    return case.returns(y, checks.within())
+
+
+def sliced_transform(samples):
+    case = Case("sliced transform")
+    rows, length = samples.integer(2, 20), samples.integer(8, 60)
+    x = case.input(*(samples.noise(shape) for shape in _batches(samples, [rows, length])))
+    y = case.op("fft_r2c", x)
+    axis = samples.choice([1, 1, 2])
+    y = upstream.take(
+        case, y, axis, range(samples.integer(0, 1), y.shape[axis], samples.integer(1, 2))
+    )
+    case.returns(upstream.elementwise(case, "power", y), checks.relative_l2(2e-6))
+    return case.returns(y, checks.relative_l2(2e-6)) if samples.chance() else case
+
+
 _WEIGHTS = {
+    planned_layer: 2,
+    reshaped_layer: 1,
+    sliced_transform: 1,
     _graph: 3,
     _quantize: 3,
     _dequantize: 2,

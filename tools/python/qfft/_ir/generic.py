@@ -13,7 +13,7 @@ def make_generic(
     inputs: Sequence[tuple[Tensor, Sequence[str]]],
     function: Callable[..., Scalar],
 ) -> Tensor:
-    """Each input comes with its indices in `d0`, `d1`, …; `function` takes the body, then theirs."""
+    """Each input has indices in `d0`, `d1`, …; `function` takes the body, then their elements."""
     loops = [f"d{axis}" for axis in range(len(shape))]
     empty = b.define(
         f"tensor.empty({join(s for s in shape if isinstance(s, Size))}) :", element, shape

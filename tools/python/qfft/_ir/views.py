@@ -149,7 +149,8 @@ def narrow(x: Tensor, axis: int, start: Dim, size: Dim, step: int = 1) -> Tensor
         at = order[axis]
         shape = _with(y.shape, at, size)
         lists = _with([0] * y.rank, at, start), shape, _with([1] * y.rank, at, step)
-        text = f"tensor.extract_slice {y}{' '.join(f'[{join(items)}]' for items in lists)} : {y.type} to"
+        ranges = " ".join(f"[{join(items)}]" for items in lists)
+        text = f"tensor.extract_slice {y}{ranges} : {y.type} to"
         return y.builder.define(text, y.element, shape)
 
     return in_stored_order(x, take)

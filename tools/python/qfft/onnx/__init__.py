@@ -1,4 +1,4 @@
-"""Takes the FFTs, transposed convolutions and quantizers of an ONNX model. `qfft-onnx` calls this."""
+"""Takes the FFTs, transposed convolutions and quantizers of an ONNX model."""
 
 from qfft._ir import Unsupported
 from qfft.onnx._accelerate import Accelerated, accelerate

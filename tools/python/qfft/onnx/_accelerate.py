@@ -40,7 +40,7 @@ def accelerate(
     cpu: str | None = None,
     threads: int = 1,
 ) -> Accelerated:
-    """Writes the model and its library into `folder`. Raises `Unsupported` if qfft takes nothing."""
+    """Writes the model and its library into `folder`. Raises `Unsupported` if nothing suits."""
     paths = Path(folder, _MODEL), Path(folder, _LIBRARY)
     if threads < 1:
         raise ValueError(f"threads must be at least 1, but is {threads}")
@@ -75,9 +75,9 @@ def _find_integer_ops(graph: Graph, nodes: list[Node], refusals: dict[int, str])
     fused: dict[int, Node] = {}
     in_integers = set()
     for node in nodes:
-        if node.op == "QuantizeLinear" and (source := graph.producers.get(node.reads[0])):
-            if source.number in in_integers:
-                fused[node.number] = source
+        source = graph.producers.get(node.reads[0]) if node.op == "QuantizeLinear" else None
+        if source and source.number in in_integers:
+            fused[node.number] = source
         if node.number not in refusals:
             continue
         sources = [

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
@@ -15,7 +15,7 @@ from onnx.reference import ReferenceEvaluator
 from qfft._ir import Unsupported
 from qfft._types import ELEMENTS, Array
 
-Source = str | os.PathLike[str] | onnx.ModelProto
+Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
 
 ELEMENT_CODES = {
     element: helper.np_dtype_to_tensor_dtype(dtype) for dtype, element in ELEMENTS.items()
@@ -254,7 +254,8 @@ def _bind_constants(model: Any, constants: Mapping[str, Any]) -> None:
             or any(isinstance(s, int) and s != n for s, n in zip(shape, value.shape, strict=True))
         ):
             raise ValueError(
-                f"input '{name}': expected {dtype} of shape {shape}, but found {value.dtype} of shape {list(value.shape)}"
+                f"input '{name}': expected {dtype} of shape {shape}, "
+                f"but found {value.dtype} of shape {list(value.shape)}"
             )
         remove_if(graph.initializer, lambda tensor, name=name: tensor.name == name)
         graph.initializer.append(numpy_helper.from_array(value.astype(dtype), name))

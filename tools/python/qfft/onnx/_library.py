@@ -27,13 +27,14 @@ _SUBFOLDERS = (
 
 def find_headers(named: str | os.PathLike[str] | None) -> Path:
     named = named or os.environ.get("QFFT_ORT_INCLUDE")
-    roots = [named] if named else [os.environ.get("CONDA_PREFIX"), sys.prefix, "/usr/local", "/usr"]
-    for root in filter(None, roots):
+    usual = [os.environ.get("CONDA_PREFIX") or sys.prefix, sys.prefix, "/usr/local", "/usr"]
+    roots = [os.fspath(named)] if named else list(dict.fromkeys(usual))
+    for root in roots:
         for subfolder in _SUBFOLDERS:
             if Path(root, subfolder, _HEADER).is_file():
                 return Path(root, subfolder).absolute()
     raise FileNotFoundError(
-        f"found no {_HEADER} under {join(filter(None, roots))}; install conda-forge's "
+        f"found no {_HEADER} under {join(roots)}; install conda-forge's "
         "onnxruntime-cpp, or name the headers' folder with --ort-include or QFFT_ORT_INCLUDE"
     )
 

@@ -41,7 +41,7 @@ _RESHAPES_IN_PLACE = {
 def backend(
     graph: GraphModule, example_inputs: Sequence[Any], *, options: dict[str, Any] | None = None
 ) -> Any:
-    """Compiles the largest subgraphs that it can. `options` may hold `threads`, `cpu` and `portable`."""
+    """Compiles the largest subgraphs that it can, with `options` as in `qfft.compile`."""
     options = options or {}
     if unknown := options.keys() - {"threads", "cpu", "portable"}:
         raise ValueError(
@@ -158,7 +158,7 @@ class _Rewriter:
             self.stays.add(node)
 
     def _find_dependencies(self) -> list[set[Node]]:
-        """What stays in torch keeps its order, and so do the readers of what is written in place."""
+        """What stays in torch keeps its order, as do the readers of what is written in place."""
         dependencies = []
         previous: set[Node] = set()
         for node in self.nodes:

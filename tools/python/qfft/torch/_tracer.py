@@ -6,7 +6,7 @@ So every spelling of an op, be it a function, a method or an operator, comes to 
 import functools
 import itertools
 import operator
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
 import torch
@@ -53,7 +53,7 @@ _FACTORIES = (
 )
 _LARGEST_FACTORY = 1 << 16
 # Ops with many results, as slices.
-_SPLITS = {
+_SPLITS: dict[Any, Callable[..., list[torch.Tensor]]] = {
     torch.ops.aten.unbind.int: lambda x, dim=0: [x.select(dim, i) for i in range(x.shape[dim])],
     torch.ops.aten.split.Tensor: lambda x, size, dim=0: _split(
         x, [size] * -(-x.shape[dim] // size), dim
