@@ -15,26 +15,25 @@ func.func @vocoder_head(%features: tensor<1x1x4800x64xi8>) -> tensor<1x47995xi16
   %window = arith.constant dense<"0x00000000F678C83C0D91C33DD00D533E43E4B03E0000003FDE8D273F8C3C4B3FDE8D673F38BC793F0000803F38BC793FDE8D673F8C3C4B3FDE8D273F0000003F43E4B03ED00D533E0D91C33DF678C83C"> : tensor<20xf32>
   %audio_scale = arith.constant dense<3.0517578125e-05> : tensor<f32>
 
-  %sums = "qfft.qnn_conv2d_transpose"(%features, %weights, %input_zero_point, %zero,
-                                      %input_scale, %weight_scales, %bias)
-      {strides = array<i64: 1, 2>, padding = array<i64: 0, 1>, data_layout = #qfft.layout<"NHWC">}
-      : (tensor<1x1x4800x64xi8>, tensor<64x22x1x4xi8>, tensor<i32>, tensor<i32>,
-         tensor<f32>, tensor<22xf32>, tensor<22xi32>) -> tensor<1x1x9600x22xi32>
-  %quantized = "qfft.requantize"(%sums, %sum_scales, %zero, %output_scale, %output_zero_point)
-      {axis = 3 : i64, rescale = #qfft.rescale<float>}
+  %sums = qfft.qnn_conv2d_transpose %features, %weights zero_points %input_zero_point, %zero scales
+      %input_scale, %weight_scales bias %bias strides [1, 2] padding [0, 1] data_layout<"NHWC">
+      : (tensor<1x1x4800x64xi8>, tensor<64x22x1x4xi8>, tensor<i32>, tensor<i32>, tensor<f32>,
+         tensor<22xf32>, tensor<22xi32>) -> tensor<1x1x9600x22xi32>
+  %quantized = qfft.requantize %sums from %sum_scales, %zero to %output_scale, %output_zero_point
+      axis 3 rescale<float>
       : (tensor<1x1x9600x22xi32>, tensor<22xf32>, tensor<i32>, tensor<f32>, tensor<i32>)
-      -> tensor<1x1x9600x22xi8>
-  %values = "qfft.dequantize"(%quantized, %output_scale, %output_zero_point)
+         -> tensor<1x1x9600x22xi8>
+  %values = qfft.dequantize %quantized scale %output_scale zero_point %output_zero_point
       : (tensor<1x1x9600x22xi8>, tensor<f32>, tensor<i32>) -> tensor<1x1x9600x22xf32>
   %frames = tensor.collapse_shape %values [[0, 1], [2], [3]]
       : tensor<1x1x9600x22xf32> into tensor<1x9600x22xf32>
   %pairs = tensor.expand_shape %frames [[0], [1], [2, 3]] output_shape [1, 9600, 11, 2]
       : tensor<1x9600x22xf32> into tensor<1x9600x11x2xf32>
-  %spectra = "qfft.view_as_complex"(%pairs)
+  %spectra = qfft.view_as_complex %pairs
       : (tensor<1x9600x11x2xf32>) -> tensor<1x9600x11xcomplex<f32>>
-  %samples = "qfft.istft"(%spectra, %window) {n_fft = 20 : i64, hop = 5 : i64}
+  %samples = qfft.istft %spectra window %window n_fft 20 hop 5
       : (tensor<1x9600x11xcomplex<f32>>, tensor<20xf32>) -> tensor<1x47995xf32>
-  %audio = "qfft.quantize"(%samples, %audio_scale, %zero)
+  %audio = qfft.quantize %samples scale %audio_scale zero_point %zero
       : (tensor<1x47995xf32>, tensor<f32>, tensor<i32>) -> tensor<1x47995xi16>
   return %audio : tensor<1x47995xi16>
 }
