@@ -120,25 +120,31 @@ Jit::PackedFunction Jit::lookUpPacked(const Twine &name) const {
   return reinterpret_cast<PackedFunction>(lookUp((name + kPackedSuffix).str()));
 }
 
-FailureOr<std::string> Jit::makeImage(ModuleOp module,
-                                      const CompileOptions &options) {
+static FailureOr<std::string> compileImage(ModuleOp module,
+                                           const CompileOptions &options,
+                                           std::vector<Signature> &signatures) {
   FailureOr<Program> program = Program::compile(module, options, kPrefix);
   if (failed(program))
     return failure();
+  signatures = program->getSignatures();
   return program->emit(Program::Format::PackedObject);
 }
 
+FailureOr<std::string> Jit::makeImage(ModuleOp module,
+                                      const CompileOptions &options) {
+  std::vector<Signature> unused;
+  return compileImage(module, options, unused);
+}
+
 FailureOr<Jit> Jit::compile(ModuleOp module, const CompileOptions &options) {
-  FailureOr<Program> program = Program::compile(module, options, kPrefix);
-  if (failed(program))
-    return failure();
-  FailureOr<std::string> image = program->emit(Program::Format::PackedObject);
+  std::vector<Signature> signatures;
+  FailureOr<std::string> image = compileImage(module, options, signatures);
   if (failed(image))
     return failure();
   Expected<Jit> jit = load(*image);
   if (!jit)
     return emitError(module.getLoc(), toString(jit.takeError()));
-  jit->signatures = program->getSignatures();
+  jit->signatures = std::move(signatures);
   return std::move(*jit);
 }
 
@@ -176,6 +182,8 @@ Expected<Call> Jit::prepare(const Signature &signature,
                 signature.type.getNumInputs(), arguments.size()));
   Call call;
   call.function = findPacked("");
+  if (!call.function)
+    return createStringError("the code has no function @" + signature.name);
   call.arguments = std::move(arguments);
   std::vector<void *> integers;
   for (auto [i, type, array] :

@@ -4,6 +4,7 @@
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "qfft/Support/Limits.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -14,10 +15,12 @@ static size_t findDeepBracket(StringRef text) {
   int64_t depth = 0;
   // `>` also ends `->` and starts `>=`, so it closes only an open `<`.
   int64_t angles = 0;
+  int64_t minuses = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     StringRef rest = text.drop_front(i);
     if (rest.starts_with("//")) {
-      i += rest.take_until([](char c) { return c == '\n'; }).size();
+      i +=
+          rest.take_until([](char c) { return c == '\n' || c == '\r'; }).size();
     } else if (rest.starts_with("->") || rest.starts_with("<=")) {
       ++i;
     } else if (rest.front() == '"') {
@@ -27,7 +30,11 @@ static size_t findDeepBracket(StringRef text) {
       depth += StringRef("([{").contains(rest.front()) -
                (depth > 0 && StringRef(")]}").contains(rest.front()));
       angles += (rest.front() == '<') - (angles > 0 && rest.front() == '>');
-      if (depth + angles > mlir::qfft::kMaxNesting)
+      // An affine expression recurses at each minus in a row.
+      minuses = rest.front() == '-'     ? minuses + 1
+                : isSpace(rest.front()) ? minuses
+                                        : 0;
+      if (depth + angles + minuses > mlir::qfft::kMaxNesting)
         return i;
     }
   }

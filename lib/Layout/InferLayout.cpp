@@ -18,6 +18,7 @@
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Layout/Passes.h"
 #include "qfft/Transforms/Layouts.h"
+#include "qfft/Transforms/OpKinds.h"
 #include "qfft/Transforms/Tensors.h"
 
 namespace mlir::qfft {
@@ -151,9 +152,7 @@ private:
   /// An `axis` cannot name both parts of a blocked axis, but an indexing map
   /// can.
   LogicalResult carryAsGeneric(LayoutOpInterface op) {
-    if (op->use_empty() ||
-        !isa<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
-             DequantizeRangeOp, ScaleOp, ScaleBiasOp>(op))
+    if (op->use_empty() || !isElementwise(op))
       return success();
     OpOperand &use = *op->use_begin();
     RewritePatternSet patterns(&getContext());

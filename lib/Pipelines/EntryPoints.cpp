@@ -159,8 +159,9 @@ private:
         sizes.require(!sizes.isReached(check) || Condition(&b, holds));
       // A slice's position is no size, so it may come from anywhere. Nor can
       // the tiles of a loop be checked before it runs.
-      else if (!check.getMsg().starts_with("tensor.") &&
-               !check->getParentOfType<LoopLikeOpInterface>())
+      else if (check.getMsg() == kCarriedSizeCheck ||
+               (!check.getMsg().starts_with("tensor.") &&
+                !check->getParentOfType<LoopLikeOpInterface>()))
         return WalkResult(refuseSize(check.getLoc()));
       return WalkResult::advance();
     });

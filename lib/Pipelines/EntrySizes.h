@@ -10,6 +10,10 @@
 
 namespace mlir::qfft {
 
+/// The message of an assert that stands in a loop, yet must hold for the call.
+inline constexpr StringLiteral kCarriedSizeCheck =
+    "scf.for: a tensor changes its size from turn to turn";
+
 /// Copies the arithmetic behind a function's sizes to another place, where it
 /// depends only on the sizes of the arguments and on integer arguments.
 class EntrySizes {

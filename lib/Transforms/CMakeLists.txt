@@ -9,6 +9,7 @@ qfft_add_library(Transforms
   ModuleTarget.cpp
   MoveViews.cpp
   Planning.cpp
+  Rescale.cpp
   ResolveSizes.cpp
   Tensors.cpp
   Tiling.cpp

@@ -22,19 +22,17 @@ using namespace mlir::qfft;
 /// them keep the code small.
 static constexpr int64_t kMostFusedOps = 24;
 
-static bool isView(Operation *op) {
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ExtractSliceOp, ViewAsComplexOp, ViewAsRealOp>(op);
+static bool isHeavy(Operation *op) {
+  return isTransform(op) || isConvolution(op);
 }
 
 /// Whether each element of the result is computed on its own.
 static bool isPointwise(Operation *op) {
   if (auto generic = dyn_cast<linalg::GenericOp>(op))
-    return generic.hasPureTensorSemantics() &&
+    return generic.hasPureTensorSemantics() && generic->getNumResults() > 0 &&
            generic.getNumReductionLoops() == 0;
-  return isa<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
-             DequantizeRangeOp, ScaleOp, ScaleBiasOp, LayoutTransformOp,
-             FftShiftOp, IfftShiftOp, FrameOp, OverlapAddOp, tensor::PadOp>(op);
+  return isElementwise(op) || isa<LayoutTransformOp, FftShiftOp, IfftShiftOp,
+                                  FrameOp, OverlapAddOp, tensor::PadOp>(op);
 }
 
 /// Whether computing the result twice beats storing it.
@@ -69,7 +67,7 @@ struct Consumer {
 /// Weights and broadcast parameters are read many times, so they stay stored.
 static bool takesFusedOperand(Operation *user, OpOperand &use) {
   if (use.getOperandNumber() == 0)
-    return isPointwise(user) || isKernel(user) || isView(user);
+    return isPointwise(user) || isHeavy(user) || isView(user);
   return isPointwise(user) && tensorType(use.get()).getShape() ==
                                   tensorType(user->getOperand(0)).getShape();
 }
@@ -134,13 +132,13 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
     DenseMap<Operation *, int64_t> sizes;
     DenseSet<Operation *> costly;
     getOperation().walk([&](Operation *op) {
-      if (op->getNumResults() != 1 || !(isPointwise(op) || isKernel(op)))
+      if (op->getNumResults() != 1 || !(isPointwise(op) || isHeavy(op)))
         return;
       std::optional<Consumer> consumer = findConsumer(op->getResult(0));
       if (!consumer)
         return;
-      bool isCostly = costly.contains(op) || isKernel(op) || !isCheap(op);
-      int64_t size = isKernel(op) || isa<OverlapAddOp>(op)
+      bool isCostly = costly.contains(op) || isHeavy(op) || !isCheap(op);
+      int64_t size = isHeavy(op) || isa<OverlapAddOp>(op)
                          ? 0
                          : consumer->reads * (sizes[op] + getWeight(op));
       if ((consumer->repeats && isCostly) ||

@@ -3,14 +3,9 @@
 #ifndef QFFT_TRANSFORMS_FUSION_H
 #define QFFT_TRANSFORMS_FUSION_H
 
-#include "qfft/IR/Ops.h"
+#include "qfft/Transforms/OpKinds.h"
 
 namespace mlir::qfft {
-
-inline bool isKernel(Operation *op) {
-  return isa<FftC2COp, FftR2COp, FftC2ROp, Conv2DTransposeOp,
-             QnnConv2DTransposeOp>(op);
-}
 
 /// The one op that reads `value`, not counting those that read its sizes.
 Operation *getOnlyUser(Value value);

@@ -152,7 +152,8 @@ static void sinkCollapses(Value convolved) {
 static void hoistSlice(Operation *op, const FftDescription &fft) {
   auto slice =
       dyn_cast_or_null<tensor::ExtractSliceOp>(getOnlyUser(op->getResult(0)));
-  if (!slice || slice.getType().getRank() != rankOf(fft.input))
+  if (!slice || slice->getBlock() != op->getBlock() ||
+      slice.getType().getRank() != rankOf(fft.input))
     return;
   SmallVector<OpFoldResult> sizes = slice.getMixedSizes();
   for (int64_t axis : fft.axes) {
@@ -176,7 +177,7 @@ static void hoistSlice(Operation *op, const FftDescription &fft) {
 void qfft::moveViews(Operation *root) {
   SmallVector<Operation *> kernels;
   root->walk([&](Operation *op) {
-    if (isKernel(op))
+    if (isConvolution(op) || FftDescription::get(op))
       kernels.push_back(op);
   });
   for (Operation *op : kernels) {

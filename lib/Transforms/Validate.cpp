@@ -6,6 +6,7 @@
 #include "mlir/IR/Matchers.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/OpKinds.h"
 #include "qfft/Transforms/Passes.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -34,13 +35,10 @@ public:
         limits(type, kMaxElements);
     if (auto global = dyn_cast<memref::GlobalOp>(op))
       limits(global.getType(), kMaxConstantElements);
-    // Upstream's verifier takes the least i64 for a `?` that has no operand.
-    if (auto pad = dyn_cast<tensor::PadOp>(op))
-      require(llvm::count(pad.getStaticLow(), ShapedType::kDynamic) ==
-                      llvm::size(pad.getLow()) &&
-                  llvm::count(pad.getStaticHigh(), ShapedType::kDynamic) ==
-                      llvm::size(pad.getHigh()),
-              "has a padding beyond the limit of ", kMaxSize);
+    if (auto pad = dyn_cast<tensor::PadOp>(op)) {
+      padding(pad.getStaticLow(), pad.getLow().size());
+      padding(pad.getStaticHigh(), pad.getHigh().size());
+    }
     // A misspelt attribute would otherwise be ignored.
     if (isQFFTOp(op))
       for (NamedAttribute attribute : op->getDiscardableAttrs())
@@ -77,6 +75,14 @@ private:
     }
     require(elements.getConstant() <= mostElements,
             "has more elements than the limit of ", mostElements, " in ", type);
+  }
+
+  /// Upstream's verifier takes any number, and the least i64 for a `?`.
+  void padding(ArrayRef<int64_t> margins, int64_t dynamicCount) {
+    for (int64_t margin : margins)
+      require(ShapedType::isDynamic(margin) ? dynamicCount-- > 0
+                                            : margin >= 0 && margin <= kMaxSize,
+              "padding must be in [0, ", kMaxSize, "], but is ", margin);
   }
 
   static void forEach(Value tensor,
@@ -199,13 +205,31 @@ LogicalResult checkInlinedSizes(ModuleOp module) {
   return success();
 }
 
+/// The kernels look through views recursively.
+
+LogicalResult checkViewChains(ModuleOp module) {
+  DenseMap<Value, int64_t> lengths;
+  WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
+    int64_t length = isView(op) ? lengths.lookup(op->getOperand(0)) + 1 : 0;
+    if (length > kMaxViewChain)
+      return emitError(op->getLoc())
+             << "this chain of views is longer than the limit of "
+             << kMaxViewChain;
+    if (length > 0)
+      lengths[op->getResult(0)] = length;
+    return success();
+  });
+  return failure(walk.wasInterrupted());
+}
+
 struct Validate final : qfft::impl::ValidatePassBase<Validate> {
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (!Checker(op).run())
         signalPassFailure();
     });
-    if (failed(checkInlinedSizes(getOperation())))
+    if (failed(checkInlinedSizes(getOperation())) ||
+        failed(checkViewChains(getOperation())))
       signalPassFailure();
     markAllAnalysesPreserved();
   }

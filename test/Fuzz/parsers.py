@@ -41,9 +41,9 @@ for name, samples in ("npy", npy_files()), ("text", TEXTS):
     for number, sample in enumerate(samples):
         (corpus / f"sample-{number}").write_bytes(sample)
     flags = [f"-runs={options.runs}", "-seed=1", "-max_len=512", "-timeout=10"]
-    environment = {
-        "ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0"
-    } | os.environ
+    # libFuzzer puts the C++ library before the sanitizer's.
+    checks = "allow_user_poisoning=0:detect_container_overflow=0:verify_asan_link_order=0"
+    environment = os.environ | {"ASAN_OPTIONS": checks}
     subprocess.run(
         [f"qfft-fuzz-{name}", *flags, f"-artifact_prefix={corpus}-", corpus],
         env=environment,

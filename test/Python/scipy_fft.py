@@ -60,6 +60,7 @@ class Functions(unittest.TestCase):
             self.compare("fft", x)
         self.compare("fftn", X, s=[4, -1], axes=np.array([0, 2]))
         self.compare("fftn", X, s=5)
+        self.compare("irfft2", X, s=[-1, -1])
         self.compare("irfft", X, workers=-1)
         self.compare("irfftn", X[..., :1], s=[4, 1], axes=[2, 3])
 

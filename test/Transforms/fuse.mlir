@@ -80,3 +80,19 @@ func.func @slice_of_rows(%x: tensor<6x8xf32>) -> tensor<3x5xcomplex<f32>> {
       : tensor<6x5xcomplex<f32>> to tensor<3x5xcomplex<f32>>
   return %1 : tensor<3x5xcomplex<f32>>
 }
+
+// CHECK-LABEL: func @reader_without_results(
+// CHECK-NOT:   qfft.fused
+func.func @reader_without_results(%x: tensor<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %0 = qfft.fftshift %x : (tensor<4xf32>) -> tensor<4xf32>
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%x : tensor<4xf32>) {
+  ^bb0(%element: f32):
+    %first = tensor.extract %0[%c0] : tensor<4xf32>
+    %holds = arith.cmpf oge, %first, %element : f32
+    cf.assert %holds, "not the largest"
+    linalg.yield
+  }
+  return
+}

@@ -97,7 +97,7 @@ memref.global "private" constant @huge : memref<1048576x1048576xf32> = dense<1.0
 // -----
 
 func.func @padding_that_looks_dynamic(%x: tensor<4xf32>, %fill: f32) {
-  // expected-error @below {{has a padding beyond the limit}}
+  // expected-error @below {{padding must be in [0, 2147483647], but is -9223372036854775808}}
   %y = tensor.pad %x low[-9223372036854775808] high[0] {
   ^bb0(%i: index):
     tensor.yield %fill : f32

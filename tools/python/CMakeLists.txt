@@ -27,9 +27,12 @@ file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/qfft qf
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/qfft/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+if(QFFT_SANITIZE)
+  set(preload "LD_PRELOAD='${QFFT_SANITIZER_RUNTIME}:libstdc++.so.6' ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ")
+endif()
 set(command ${PROJECT_BINARY_DIR}/bin/qfft-onnx)
 file(WRITE ${command} "#!/bin/sh
-PYTHONPATH='${PROJECT_BINARY_DIR}/python' exec '${Python_EXECUTABLE}' -m qfft.onnx \"$@\"
+${preload}PYTHONPATH='${PROJECT_BINARY_DIR}/python' exec '${Python_EXECUTABLE}' -m qfft.onnx \"$@\"
 ")
 file(CHMOD ${command} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
   WORLD_READ WORLD_EXECUTE)

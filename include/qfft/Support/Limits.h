@@ -17,6 +17,8 @@ inline constexpr int64_t kMaxConstantElements = int64_t{1} << 28;
 inline constexpr int64_t kMaxThreads = 1024;
 /// The ops of a function, once its calls are inlined.
 inline constexpr int64_t kMaxOps = int64_t{1} << 20;
+/// Views of views.
+inline constexpr int64_t kMaxViewChain = 256;
 /// Of brackets in text.
 inline constexpr int64_t kMaxNesting = 1000;
 

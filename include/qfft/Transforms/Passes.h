@@ -6,7 +6,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "qfft/IR/Ops.h"
-#include "qfft/Transforms/Expr.h"
+#include "qfft/Transforms/Rescale.h"
 
 namespace mlir::qfft {
 
@@ -23,12 +23,6 @@ void populateDecomposePatterns(RewritePatternSet &patterns);
 /// Turns dequantize, float convolution, quantize into the integer op where that
 /// is sound, and says in a remark why not where it is not.
 void fuseQuantizedConvolutions(Operation *root);
-
-/// A parameter that holds a function of `input_scale / output_scale`: `fold` if
-/// the scales are constant, and otherwise what `emit` computes.
-Value mapScaleRatio(ImplicitLocOpBuilder &b, RequantizeOp op, Type element,
-                    function_ref<double(double)> fold,
-                    function_ref<Expr(Expr)> emit);
 
 } // namespace mlir::qfft
 

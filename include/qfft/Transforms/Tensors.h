@@ -118,7 +118,8 @@ void addLowering(RewritePatternSet &patterns,
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
                          function_ref<bool(Operation *)> isChosen = isQFFTOp);
 
-/// Erases the ops whose results are used for nothing, or only for their sizes.
+/// Erases the ops whose results are used for nothing, or only for their sizes,
+/// which it computes from those of their operands: `--qfft-resolve-sizes`.
 void eraseUnusedOps(Operation *root);
 
 } // namespace mlir::qfft

@@ -4,7 +4,7 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/ElementTypes.h"
-#include "qfft/IR/Ops.h"
+#include "qfft/Transforms/OpKinds.h"
 #include "qfft/Transforms/Tensors.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -17,9 +17,7 @@ bool qfft::isReadable(Operation *op) {
   if (auto pad = dyn_cast<tensor::PadOp>(op);
       pad && !pad.getConstantPaddingValue())
     return false;
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ExtractSliceOp, tensor::PadOp, ViewAsComplexOp,
-             ViewAsRealOp>(op) &&
+  return (isView(op) || isa<tensor::PadOp>(op)) &&
          isNumber(elementType(op->getResult(0)));
 }
 

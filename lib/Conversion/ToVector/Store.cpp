@@ -8,19 +8,20 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/OpKinds.h"
 
 #include <deque>
 
 using namespace mlir;
 using namespace mlir::qfft;
 
-/// Once the portable lowering has taken the rest, these ops have tuned kernels.
-static bool hasKernel(Operation *op) {
-  return isQFFTOp(op) && !isReadable(op) && !isa<OverlapAddOp>(op);
+/// The portable lowering has by now taken those that have no tuned kernel.
+static bool isAnchor(Operation *op) {
+  return isTransform(op) || isConvolution(op);
 }
 
 bool qfft::isRoot(Operation *op) {
-  if (hasKernel(op) || isa<OverlapAddOp>(op))
+  if (isAnchor(op) || isa<OverlapAddOp>(op))
     return true;
   if (!isReadable(op))
     return false;
@@ -40,7 +41,7 @@ bool qfft::isRoot(Operation *op) {
 /// element, if there is one.
 static Operation *findAnchor(Value tensor) {
   Operation *op = tensor.getDefiningOp();
-  if (hasKernel(op))
+  if (isAnchor(op))
     return op;
   auto generic = dyn_cast<linalg::GenericOp>(op);
   if (!generic || generic->getNumResults() != 1 || !isReadable(generic))
@@ -141,7 +142,7 @@ static void lookThroughView(Value &tensor, Memory &memory) {
     return;
   Operation *source = view->getOperand(0).getDefiningOp();
   if (!source || !source->hasAttr(kFusedAttr) ||
-      !(hasKernel(source) || isReadable(source)))
+      !(isAnchor(source) || isReadable(source)))
     return;
   tensor = view->getOperand(0);
   memory =

@@ -15,6 +15,9 @@ TOOLS = [
 ]
 
 
+SLICE = "%x{1} = tensor.extract_slice %x{0}[3][4][-1] : tensor<4xf32> to tensor<4xf32>\n"
+
+
 def main(body):
     return f"func.func @main() {{\n{body}\nreturn }}"
 
@@ -45,6 +48,15 @@ for text, message in [
     (main(f"%c = arith.constant dense<0> : tensor<{2**28 + 1}xi8>"), "limit of 268435456"),
     (main("scf.execute_region {" * 50_000), "nest deeper than the limit of 1000"),
     ("!t = " + "tuple<" * 50_000, "nest deeper than the limit of 1000"),
+    ("// \r!t = " + "tuple<" * 50_000, "nest deeper"),
+    ("#map = affine_map<(i) -> (" + "- " * 50_000, "nest deeper"),
+    (
+        main(
+            "%x0 = tensor.empty() : tensor<4xf32>\n"
+            + "".join(SLICE.format(i, i + 1) for i in range(300))
+        ),
+        "limit of 256",
+    ),
     (doubling_calls(60), "above the limit of 1048576"),
 ]:
     source.write_text(text)

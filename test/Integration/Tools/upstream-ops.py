@@ -4,7 +4,7 @@
 import sys
 
 import numpy as np
-from Inputs.command_line import enter_scratch, evaluate
+from Inputs.command_line import enter_scratch, evaluate, expect_refusal
 from qfft_test.samples import Samples
 
 enter_scratch()
@@ -21,6 +21,8 @@ for entry, inputs, expected in [
     ("matmul", [row, matrix], np.lib.stride_tricks.sliding_window_view(row, 4)[::3] @ matrix),
     ("loop", [matrix, np.int64(0)], loop(0)),
     ("loop", [matrix, np.int64(3)], loop(3)),
+    ("delay_line", [matrix], 13 * matrix),
+    ("nested_loops", [matrix], 27 * matrix),
     ("branch", [row, True], np.fft.fftshift(row)),
     ("branch", [row, False], row),
     ("math", [row], np.arctan2(np.tanh(np.log1p(row * row)), np.exp(row))),
@@ -30,3 +32,6 @@ for entry, inputs, expected in [
     for path in [], ["--portable"]:
         actual = evaluate(sys.argv[2], *inputs, flags=["--entry", entry, *path])
         np.testing.assert_allclose(actual, expected, atol=1e-5, err_msg=f"@{entry} {path}")
+
+for path in [], ["--portable"]:
+    expect_refusal("break a size constraint", sys.argv[2], row, flags=["--entry", "grows", *path])

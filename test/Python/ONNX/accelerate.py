@@ -111,6 +111,22 @@ class Accelerate(unittest.TestCase):
             "left DFT #0 in If #1: it is inside another node", report.describe("replaced")
         )
 
+    def test_declared_shapes_that_onnx_runtime_ignores(self):
+        body = """
+            a = Softmax(x)
+            y = ConvTranspose<strides = [2]>(a, w)
+            z = Gather<axis = 2>(y, last)"""
+        model = make_model(
+            "(float[T, 2, T] x) => (float[T, 2, T] y, float[T, 2] z)",
+            body,
+            w=noise(2, 2, 4),
+            last=-1,
+        )
+        self.check(model, {"x": noise(3, 2, 7)})
+        model.graph.value_info.append(onnx.helper.make_tensor_value_info("a", 1, [1, 2, 5]))
+        result = qfft.onnx.accelerate(model, "stale")
+        self.assertEqual(result.report.regions[0].argument_types, ["tensor<?x2x?xf32>"])
+
     def test_bad_sizes_are_an_error_of_the_run(self):
         model = make_model(
             "(float[1, T, 1] x) => (float[1, F, 5, 2] y)", "y = STFT(x, hop, , n)", hop=2, n=8

@@ -134,6 +134,19 @@ class Graphs(unittest.TestCase):
         expressions = [f"ConvTranspose<{text}>(x, w)" for text in attributes]
         self.check("float[N, 4, 7] x", expressions, [noise(2, 4, 7)], w=noise(4, 3, 3), opset=11)
 
+    def test_beyond_the_ends(self):
+        expressions = ["Slice(x, far, further, zero, back)", 'Pad<mode = "wrap">(x, pads)']
+        self.check(
+            "float[T] x",
+            expressions,
+            [noise(3)],
+            far=[-100],
+            further=[-200],
+            zero=[0],
+            back=[-1],
+            pads=[7, 5],
+        )
+
     def test_a_reflection_that_is_too_wide_is_refused(self):
         model = make_model(
             "(float[T] x) => (float[] y)", 'y = Pad<mode = "reflect">(x, pads)', pads=[3, 0]

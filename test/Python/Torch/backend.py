@@ -56,6 +56,19 @@ class Backend(BackendTest):
         with torch.inference_mode():
             self.compare(writes, self.compile(writes), X)
 
+    def test_writes_that_keep_the_version(self):
+        def writes(x, mean):
+            y = irfft(rfft(x))
+            y.data.clamp_(-0.1, 0.1)
+            z = irfft(rfft(y * 2))
+            torch._foreach_mul_([z], 2)
+            before = rfft(mean)
+            torch.nn.functional.batch_norm(x, mean, torch.ones(16), training=True)
+            x.data[0] = 1
+            return z + 1, rfft(mean) - before, rfft(x) * 2
+
+        self.compare(writes, self.compile(writes), X, torch.zeros(16))
+
     def test_results_alias_and_lie_as_in_eager_mode(self):
         def views(x):
             z = torch.stft(x, 8, window=torch.ones(8), return_complex=True)
@@ -87,6 +100,7 @@ class Backend(BackendTest):
     def test_dynamic_sizes(self):
         def denoise(x, gain):
             window = torch.hann_window(16)
+            x = torch.nn.functional.pad(x, (0, -x.shape[-1] % 4))
             z = torch.stft(x, 16, 4, window=window, return_complex=True)
             y = torch.istft(z * gain[:, None], 16, 4, window=window)
             return (

@@ -203,6 +203,11 @@ def _prepare(
     if axes is None:
         axes = tuple(range(-len(shape if lengths is None else lengths), 0))
     axes = tuple(normalize_axis_index(axis, len(shape)) for axis in axes)
+    if lengths is not None and len(lengths) == len(axes):
+        # For the last axis of a real result, torch's -1 is another length than SciPy's.
+        lengths = tuple(
+            shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)
+        )
     merged: list[int] = []
     written: list[int | None] = []
     result: list[int] = []

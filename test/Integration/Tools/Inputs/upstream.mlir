@@ -74,3 +74,40 @@ func.func @constant() -> tensor<2xf32> {
   %y = arith.constant dense<[1.5, -2.0]> : tensor<2xf32>
   return %y : tensor<2xf32>
 }
+
+func.func @delay_line(%a: tensor<?x6xf32>) -> tensor<?x6xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %last:2 = scf.for %i = %c0 to %c5 step %c1 iter_args(%x = %a, %y = %a)
+      -> (tensor<?x6xf32>, tensor<?x6xf32>) {
+    %sum = arith.addf %x, %y : tensor<?x6xf32>
+    scf.yield %sum, %x : tensor<?x6xf32>, tensor<?x6xf32>
+  }
+  return %last#0 : tensor<?x6xf32>
+}
+
+func.func @nested_loops(%a: tensor<4x6xf32>) -> tensor<4x6xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %outer = scf.for %i = %c0 to %c3 step %c1 iter_args(%x = %a) -> tensor<4x6xf32> {
+    %inner = scf.for %j = %c1 to %c3 step %c1 iter_args(%y = %x) -> tensor<4x6xf32> {
+      %sum = arith.addf %x, %y : tensor<4x6xf32>
+      scf.yield %sum : tensor<4x6xf32>
+    }
+    scf.yield %inner : tensor<4x6xf32>
+  }
+  return %outer : tensor<4x6xf32>
+}
+
+func.func @grows(%a: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%x = %a) -> tensor<?xf32> {
+    %twice = tensor.concat dim(0) %x, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+    scf.yield %twice : tensor<?xf32>
+  }
+  return %last : tensor<?xf32>
+}

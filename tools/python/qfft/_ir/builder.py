@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -117,8 +117,8 @@ class Builder:
     def __init__(self) -> None:
         self._arguments: dict[str, str] = {}
         self._names: dict[str, str] = {}
-        self.labels: dict[Hashable, Size] = {}
-        """The sizes that the framework has names for."""
+        self.labels: dict[Dim, Hashable] = {}
+        """The framework's names for sizes."""
 
     def emit(self, text: str) -> str:
         return self._names.setdefault(text, f"%v{len(self._names)}")
@@ -150,14 +150,11 @@ class Builder:
         return Tensor(self, self.emit(f"{text} {tensor_type(element, shape)}"), element, shape)
 
     def label(self, tensor: Tensor, labels: Sequence[Hashable]) -> Tensor:
-        """Makes sizes with the same label one value."""
-        shape = [
-            self.labels.setdefault(label, size)
-            if isinstance(size, Size) and not isinstance(label, int | None)
-            else size
-            for size, label in zip(tensor.shape, labels, strict=True)
-        ]
-        return replace(tensor, shape=tuple(shape))
+        """Notes the names of the sizes. A model may be wrong, so they only allow a broadcast."""
+        for size, label in zip(tensor.shape, labels, strict=True):
+            if isinstance(size, Size) and not isinstance(label, int | None):
+                self.labels.setdefault(size, label)
+        return tensor
 
     def op(
         self,
@@ -203,7 +200,7 @@ class Builder:
 
     def unify(self, left: Dim, right: Dim) -> Dim:
         """The size that two others broadcast to, neither of them a static 1."""
-        if left != right:
+        if self.labels.get(left, left) != self.labels.get(right, right):
             raise Unsupported("its operands' sizes are not known to be equal")
         return left
 

@@ -152,6 +152,10 @@ def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
     return select(x.compare("ogt", 0), x, x * slope)
 
 
+def elu(x: Scalar, alpha: Scalar) -> Scalar:
+    return select(x.compare("ogt", 0), x, (exp(x) - 1) * alpha)
+
+
 def exp(x: Scalar) -> Scalar:
     if is_complex(x.element):
         return polar(exp(x.real), x.imag)

@@ -266,14 +266,14 @@ def pad(
         text = f"tensor.pad {x} low[{low}] high[{high}] {region} : {x.type} to"
         return b.define(text, x.element, _with(x.shape, axis, total))
 
-    # One reflection or turn must cover the margins.
-    reach = 1 if mode == "replicate" else maximum(before, after) + (mode == "reflect")
+    # One reflection must cover the margins.
+    reach = maximum(before, after) + 1 if mode == "reflect" else 1
     b.require_at_most(reach, size, f"{mode} padding is wider than its input")
 
     def source(arith: Callable[..., Scalar], i: Scalar) -> Scalar:
         i = arith("subi", i, before)
         if mode == "circular":
-            return arith("remsi", arith("addi", i, size), size)
+            return arith("remsi", arith("addi", i, size * before), size)
         if mode == "replicate":
             return arith("minsi", arith("maxsi", i, 0), size - 1)
         i = arith("maxsi", i, arith("subi", 0, i))

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 
 from qfft._ir import Dim, Tensor, Unsupported, elementwise, scalars, views
-from qfft._ir.builder import product
+from qfft._ir.builder import minimum, product
 from qfft._ir.elementwise import compute, convert
 from qfft._ir.scalars import Scalar
 from qfft.onnx._graph import element_of
@@ -33,10 +33,6 @@ def _fold(function: Callable[[Scalar, Scalar], Scalar]) -> Rule:
 def _clip(node: Operands) -> Tensor:
     low, high = node.number("min", 1), node.number("max", 2)
     return compute(lambda x: scalars.clamp(x, low, high), node[0].element, node[0])
-
-
-def _elu(x: Scalar, alpha: Scalar) -> Scalar:
-    return scalars.select(x.compare("ogt", 0), x, (scalars.exp(x) - 1) * alpha)
 
 
 def _power(node: Operands) -> Tensor:
@@ -108,7 +104,9 @@ def _slice(node: Operands) -> Tensor:
     )
     for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
         if step < 0:
-            x, start, end, step = views.flip(x, views.wrap_axis(axis, x.rank)), ~start, ~end, -step
+            x = views.flip(x, views.wrap_axis(axis, x.rank))
+            start = ~start if start >= 0 else minimum(~start, x.shape[axis] - 1)
+            end, step = ~end, -step
         x = views.slice_axis(x, axis, start, end, step)
     return x
 
@@ -165,7 +163,7 @@ GLUE: dict[str, Rule] = {
     "Sigmoid": _map(scalars.sigmoid),
     "Relu": _map(lambda x: scalars.clamp(x, 0)),
     "LeakyRelu": _map(scalars.leaky_relu, alpha=0.01),
-    "Elu": _map(_elu, alpha=1),
+    "Elu": _map(scalars.elu, alpha=1),
     "Clip": _clip,
     "Pow": _power,
     "Max": _fold(scalars.clamp),

@@ -136,10 +136,7 @@ class Graph:
         self._values: dict[str, Array] = {}
         self._constants = set(self._initializers)
 
-        inferred = onnx.shape_inference.infer_shapes(self.model, data_prop=True).graph
-        self.infos = {
-            v.name: _read_info(v) for v in (*inferred.value_info, *inferred.output, *inferred.input)
-        }
+        self.infos = _infer_shapes(self.model)
         self.infos |= {
             name: Info(t.data_type, list(t.dims)) for name, t in self._initializers.items()
         }
@@ -201,6 +198,37 @@ def _read_info(value: Any) -> Info:
             for axis, size in enumerate(tensor.shape.dim)
         ],
     )
+
+
+def _infer_shapes(model: Any) -> dict[str, Info]:
+    """From the inputs alone, since ONNX Runtime lets other declared shapes be wrong.
+
+    Those only fill in ranks and static sizes, unless one shows that they are stale.
+    """
+    bare = onnx.ModelProto.FromString(model.SerializeToString())
+    declared = {v.name: _read_info(v) for v in (*bare.graph.value_info, *bare.graph.output)}
+    for value in (*bare.graph.value_info, *bare.graph.output):
+        if value.type.HasField("tensor_type"):
+            value.type.tensor_type.ClearField("shape")
+    graph = onnx.shape_inference.infer_shapes(bare, data_prop=True).graph
+    infos = {v.name: _read_info(v) for v in (*graph.value_info, *graph.output, *graph.input)}
+    named = {size for v in graph.input for size in infos[v.name].shape or []}
+
+    filled = {}
+    for name, hint in declared.items():
+        if hint.shape is None or name not in infos:
+            continue
+        shape = infos[name].shape
+        shape = [(name, axis) for axis in range(len(hint.shape))] if shape is None else list(shape)
+        if len(shape) != len(hint.shape):
+            return infos
+        for axis, (size, static) in enumerate(zip(shape, hint.shape, strict=True)):
+            if isinstance(static, int) and size != static:
+                if isinstance(size, int) or size in named:
+                    return infos
+                shape[axis] = static
+        filled[name] = Info(infos[name].code, shape)
+    return infos | filled
 
 
 def _load(source: Source) -> Any:

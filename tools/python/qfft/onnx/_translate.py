@@ -97,10 +97,9 @@ def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     if node.op in KERNELS:
         check(function.write("probe", node.proto.output), "qfft-validate")
     for name in node.proto.output:
-        labels = {size: label for label, size in reversed(builder.labels.items())}
         tensor = function.tensors[name]
         shape: list[Hashable] = [
-            s if isinstance(s, int) else labels.get(s, (name, i))
+            s if isinstance(s, int) else builder.labels.get(s, (name, i))
             for i, s in enumerate(tensor.shape)
         ]
         graph.infos[name] = Info(ELEMENT_CODES[tensor.element], shape)

@@ -47,10 +47,7 @@ def backend(
         raise ValueError(
             f"qfft has the options threads, cpu and portable, but got {sorted(unknown)}"
         )
-    names = {
-        getattr(node.target, "__name__", str(node.target)).split(".")[0]
-        for node in graph.graph.nodes
-    }
+    names = set(map(_name_of, graph.graph.nodes))
     needs_tangents = (
         "_make_dual" in names
         or "_enter_dual_level" in names
@@ -161,6 +158,8 @@ class _Rewriter:
         """What stays in torch keeps its order, as do the readers of what is written in place."""
         dependencies = []
         previous: set[Node] = set()
+        barrier: set[Node] = set()
+        since_barrier: set[Node] = set()
         for node in self.nodes:
             sources = set(node.all_input_nodes)
             is_ordered = not _is_size(node)
@@ -168,6 +167,11 @@ class _Rewriter:
                 sources = {source for source in sources if not _is_size(source)}
                 operands = tensors_in([example_of(source) for source in sources])
                 is_ordered = any(t.is_inference() or t._version for t in operands)
+                sources |= barrier
+                since_barrier.add(node)
+            elif _may_write_unseen(node):
+                sources |= since_barrier
+                barrier, since_barrier = {node}, set()
             dependencies.append(sources | previous if is_ordered else sources)
             previous = {node} if is_ordered else previous
         return dependencies
@@ -279,6 +283,29 @@ class _Rewriter:
                 copy(node)
         copy(self.nodes[-1])
         self.module.graph = graph
+
+
+def _may_write_unseen(node: Node) -> bool:
+    """Whether `node` may write to a tensor, and leave its version as it was."""
+    name = _name_of(node)
+    packet = isinstance(node.target, torch._ops.OpOverloadPacket)
+    schemas = node.target._schemas.values() if packet else [getattr(node.target, "_schema", None)]
+    return (
+        node.op == "call_module"
+        or isinstance(node.target, torch._ops.HigherOrderOperator)
+        or any(schema and schema.is_mutable for schema in schemas)
+        or any(word in name for word in ("batch_norm", "instance_norm", "_data"))
+        # A write through `.data` counts as one to another tensor.
+        or (node.op != "placeholder" and name.endswith("_"))
+        or any(
+            t.is_inference() or t._version
+            for t in tensors_in([example_of(n) for n in node.all_input_nodes])
+        )
+    )
+
+
+def _name_of(node: Node) -> str:
+    return str(getattr(node.target, "__name__", node.target)).split(".")[0]
 
 
 def _is_size(node: Node) -> bool:

@@ -150,6 +150,12 @@ def _stack(tensors: list[Tensor], dim: int, **others: Any) -> Tensor:
     return _concatenate(tensors=[views.unsqueeze(x, dim) for x in tensors], dim=dim, **others)
 
 
+def _elu(x: Scalar, alpha: Scalar, scale: Scalar, input_scale: Scalar) -> Scalar:
+    return (
+        scalars.select(x.compare("ogt", 0), x, (scalars.exp(x * input_scale) - 1) * alpha) * scale
+    )
+
+
 def _convert(x: Tensor, element: str, **_: Any) -> Tensor:
     return convert(x, element)
 
@@ -170,8 +176,10 @@ RULES: dict[str, Rule] = {
     "reciprocal": _map(lambda x: x.like(1) / x, "x"),
     **{
         name: _map(operator.methodcaller("apply", f"math.{name}"), "x")
-        for name in ("sqrt", "tanh", "sin", "cos")
+        for name in ("sqrt", "rsqrt", "tanh", "sin", "cos", "log1p")
     },
+    "atan2": _map(lambda y, x: y.apply("math.atan2", x), "x", "other"),
+    "elu": _map(_elu, "x", "alpha", "scale", "input_scale"),
     "exp": _map(scalars.exp, "x"),
     "log": _map(scalars.log, "x"),
     "log2": _map(lambda x: scalars.log(x, 2), "x"),

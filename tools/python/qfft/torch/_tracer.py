@@ -3,10 +3,11 @@
 So every spelling of an op, be it a function, a method or an operator, comes to one rule.
 """
 
+import dataclasses
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Literal
 
 import torch
@@ -21,10 +22,11 @@ from qfft._ir.builder import maximum, minimum
 from qfft.torch._rules import KERNELS, RULES
 from qfft.torch._tensors import element_of, to_numpy
 
-_SIZE_OPS = {
+_SIZE_OPS: dict[str, Callable[[Dim, Dim], Dim]] = {
     "Add": operator.add,
     "Mul": operator.mul,
     "FloorDiv": operator.floordiv,
+    **dict.fromkeys(("Mod", "PythonMod"), lambda a, b: a - a // b * b),
     "Max": maximum,
     "Min": minimum,
 }
@@ -86,6 +88,7 @@ class TorchBuilder(Builder):
     def __init__(self, dynamic_lengths: Literal["guard", "keep", "refuse"]) -> None:
         super().__init__()
         self._dynamic_lengths = dynamic_lengths
+        self._sizes: dict[Hashable, Size] = {}
         self.origins: dict[Size, torch.SymInt] = {}
         self.symbols: dict[Any, Size] = {}
         """The sizes that no tensor gives, which have become arguments."""
@@ -95,6 +98,16 @@ class TorchBuilder(Builder):
         if isinstance(dim, Size):
             self.origins[dim] = size
         return dim
+
+    def label(self, tensor: Tensor, labels: Sequence[Hashable]) -> Tensor:
+        """Torch's formulas are always right, so sizes with the same one become one value."""
+        shape = (
+            self._sizes.setdefault(label, size)
+            if isinstance(size, Size) and not isinstance(label, int | None)
+            else size
+            for size, label in zip(tensor.shape, labels, strict=True)
+        )
+        return dataclasses.replace(tensor, shape=tuple(shape))
 
     def adopt(self, tensor: Tensor, fake: torch.Tensor) -> Tensor:
         """Gives `tensor` all that torch knows of its sizes."""
@@ -128,11 +141,11 @@ class TorchBuilder(Builder):
     def _evaluate(self, formula: Any) -> Dim:
         if isinstance(formula, int) or formula.is_Integer:
             return int(formula)
-        if formula in self.labels:
-            return self.labels[formula]
+        if formula in self._sizes:
+            return self._sizes[formula]
         if formula.is_Symbol:
-            self.labels[formula] = self.symbols[formula] = self.index_argument()
-            return self.labels[formula]
+            self._sizes[formula] = self.symbols[formula] = self.index_argument()
+            return self._sizes[formula]
         if type(formula).__name__ not in _SIZE_OPS:
             raise Unsupported(f"the size {formula}")
         return functools.reduce(
