@@ -22,6 +22,9 @@ using namespace mlir::qfft;
 /// them keep the code small.
 static constexpr int64_t kMostFusedOps = 24;
 
+/// A chain of transforms is one loop, and LLVM is slow on a very long one.
+static constexpr int64_t kMostChainedKernels = 8;
+
 static bool isHeavy(Operation *op) {
   return isTransform(op) || isConvolution(op);
 }
@@ -131,6 +134,8 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
     // How many ops are emitted wherever each op is.
     DenseMap<Operation *, int64_t> sizes;
     DenseSet<Operation *> costly;
+    // How many transforms and convolutions are fused into each op.
+    DenseMap<Operation *, int64_t> kernels;
     getOperation().walk([&](Operation *op) {
       if (op->getNumResults() != 1 || !(isPointwise(op) || isHeavy(op)))
         return;
@@ -141,10 +146,13 @@ struct Fuse final : qfft::impl::FusePassBase<Fuse> {
       int64_t size = isHeavy(op) || isa<OverlapAddOp>(op)
                          ? 0
                          : consumer->reads * (sizes[op] + getWeight(op));
+      int64_t chained = kernels[op] + isHeavy(op);
       if ((consumer->repeats && isCostly) ||
+          kernels[consumer->op] + chained >= kMostChainedKernels ||
           sizes[consumer->op] + size > kMostFusedOps)
         return;
       sizes[consumer->op] += size;
+      kernels[consumer->op] += chained;
       if (isCostly)
         costly.insert(consumer->op);
       op->setAttr(kFusedAttr, UnitAttr::get(&getContext()));
