@@ -37,6 +37,8 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createValidatePass());
   pm.addPass(createInferShapesPass());
   addCleanUp(pm);
+  // An inferred size may be beyond a limit.
+  pm.addPass(createValidatePass());
   pm.addPass(createDecomposePass());
   pm.addPass(createLinalgGeneralizeNamedOpsPass());
   pm.addPass(createConvertComplexToStandardPass());

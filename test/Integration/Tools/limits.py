@@ -15,6 +15,11 @@ TOOLS = [
 ]
 
 
+FRAMES = """func.func @main() -> tensor<?x?xf32> {
+  %x = qfft.fftfreq 2000000000 : () -> tensor<?xf32>
+  %y = qfft.frame %x frame_length 1000000000 hop 1 : (tensor<?xf32>) -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}"""
 SLICE = "%x{1} = tensor.extract_slice %x{0}[3][4][-1] : tensor<4xf32> to tensor<4xf32>\n"
 
 
@@ -57,6 +62,7 @@ for text, message in [
         ),
         "limit of 256",
     ),
+    (FRAMES, "more elements than the limit"),
     (doubling_calls(60), "above the limit of 1048576"),
 ]:
     source.write_text(text)
