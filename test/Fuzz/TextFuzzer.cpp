@@ -23,7 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   checkRoundTrip<ConvolutionPlan>(text);
   if (auto plans = expectedToOptional(FftPlan::parse(text)))
     for (const FftPlan &plan : *plans)
-      for (TransformKind kind : {TransformKind::Complex, TransformKind::RealToHalf})
+      for (TransformKind kind :
+           {TransformKind::Complex, TransformKind::RealToHalf})
         llvm::consumeError(plan.verify(plan.n, kind));
   return 0;
 }

@@ -27,7 +27,8 @@ static ConvolutionProblem layer(int64_t kernel, int64_t stride, int64_t padding,
 
 TEST(ConvolutionPlan, PrintsWhatItParses) {
   for (const char *text :
-       {"tile 6x2, block 4x48", "tile 13x1, block 1x65, merged", "tile 6x2, block 1x24, paired"})
+       {"tile 6x2, block 4x48", "tile 13x1, block 1x65, merged",
+        "tile 6x2, block 1x24, paired"})
     EXPECT_EQ(cantFail(ConvolutionPlan::parse(text)).str(), text);
   EXPECT_NE(toString(ConvolutionPlan::parse("tile 6").takeError()), "");
 }
@@ -51,7 +52,8 @@ TEST(ConvolutionPanels, MergedPhasesShareTheirInputs) {
 
 TEST(ConvolutionPanels, PairsNeedThreeProductsForFour) {
   ConvolutionPlan plan{6, 2, {1, 12}, false, true};
-  ConvolutionProblem even = layer(4, 2, 1, 16, 16), odd = layer(3, 2, 1, 16, 16);
+  ConvolutionProblem even = layer(4, 2, 1, 16, 16),
+                     odd = layer(3, 2, 1, 16, 16);
   EXPECT_FALSE(ConvolutionPanels(even, plan, haswell()).isPaired);
   even.holdsDifferences = odd.holdsDifferences = true;
   EXPECT_FALSE(ConvolutionPanels(odd, plan, haswell()).isPaired);

@@ -114,8 +114,8 @@ struct Slot {
     std::tie(type, dtype, shape) = description;
     if (!PyArray_DescrCheck(dtype.ptr()))
       throw nb::type_error("expected a dtype");
-    isSize =
-        type.find('<') == std::string::npos && !PyDataType_ISFLOAT(getDescr());
+    char kind = getDescr()->kind;
+    isSize = type.find('<') == std::string::npos && kind != 'f';
     isBf16 = type.find("bf16") != std::string::npos;
   }
 

@@ -35,7 +35,8 @@ static const Kernel *getKernel(const OrtCustomOp *op) {
 
 static OrtStatus *fail(const Node *node, const char *problem) {
   char message[256];
-  snprintf(message, sizeof message, "qfft's %s: %s", node->kernel->name, problem);
+  snprintf(message, sizeof message, "qfft's %s: %s", node->kernel->name,
+           problem);
   return node->api->CreateStatus(ORT_FAIL, message);
 }
 
@@ -62,7 +63,9 @@ static OrtStatus *readInput(const Node *node, OrtKernelContext *context,
       *(*sizes)++ = shape[axis];
     else
       fits = shape[axis] == expected->shape[axis];
-  return fits ? NULL : fail(node, "an input's shape is not the one that the model declares");
+  return fits ? NULL
+              : fail(node,
+                     "an input's shape is not the one that the model declares");
 }
 
 static Workspace *takeWorkspace(Node *node, size_t size) {
@@ -80,7 +83,8 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
   Node *node = state;
   const Kernel *kernel = node->kernel;
   void *buffers[kernel->inputs + kernel->outputs];
-  int64_t sizes[kernel->inputs * kMaxRank + 1], shapes[kernel->outputs * kMaxRank];
+  int64_t sizes[kernel->inputs * kMaxRank + 1],
+      shapes[kernel->outputs * kMaxRank];
   int64_t *next = sizes;
   for (size_t i = 0; i < kernel->inputs; ++i)
     TRY(readInput(node, context, i, &buffers[i], &next));
@@ -101,7 +105,9 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
     return fail(node, "cannot allocate the workspace");
   int status = kernel->run(buffers, sizes, workspace->bytes);
   free(atomic_exchange(&node->spare, workspace));
-  return status == 0 ? NULL : fail(node, "this CPU lacks instructions that the code needs");
+  return status == 0
+             ? NULL
+             : fail(node, "this CPU lacks instructions that the code needs");
 }
 
 static OrtStatus *createNode(const OrtCustomOp *op, const OrtApi *api,
@@ -119,20 +125,30 @@ static void destroyNode(void *state) {
   free(state);
 }
 
-static const char *getName(const OrtCustomOp *op) { return getKernel(op)->name; }
+static const char *getName(const OrtCustomOp *op) {
+  return getKernel(op)->name;
+}
 static const char *getProvider(const OrtCustomOp *op) { return NULL; }
-static size_t countInputs(const OrtCustomOp *op) { return getKernel(op)->inputs; }
-static size_t countOutputs(const OrtCustomOp *op) { return getKernel(op)->outputs; }
+static size_t countInputs(const OrtCustomOp *op) {
+  return getKernel(op)->inputs;
+}
+static size_t countOutputs(const OrtCustomOp *op) {
+  return getKernel(op)->outputs;
+}
 static ONNXTensorElementDataType getInputType(const OrtCustomOp *op, size_t i) {
   return getKernel(op)->tensors[i].element;
 }
-static ONNXTensorElementDataType getOutputType(const OrtCustomOp *op, size_t i) {
+static ONNXTensorElementDataType getOutputType(const OrtCustomOp *op,
+                                               size_t i) {
   return getInputType(op, countInputs(op) + i);
 }
-static OrtCustomOpInputOutputCharacteristic getRequired(const OrtCustomOp *op, size_t i) {
+static OrtCustomOpInputOutputCharacteristic getRequired(const OrtCustomOp *op,
+                                                        size_t i) {
   return INPUT_OUTPUT_REQUIRED;
 }
-static OrtMemType getMemory(const OrtCustomOp *op, size_t i) { return OrtMemTypeDefault; }
+static OrtMemType getMemory(const OrtCustomOp *op, size_t i) {
+  return OrtMemTypeDefault;
+}
 
 __attribute__((constructor)) static void describeOps(void) {
   for (Kernel *const *kernel = qfftKernels; *kernel; ++kernel)
@@ -152,11 +168,14 @@ __attribute__((constructor)) static void describeOps(void) {
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)
-OrtStatus *RegisterCustomOps(OrtSessionOptions *options, const OrtApiBase *base) {
+OrtStatus *RegisterCustomOps(OrtSessionOptions *options,
+                             const OrtApiBase *base) {
   const OrtApi *api = base->GetApi(kApiVersion);
   if (!api)
-    return base->GetApi(1)->CreateStatus(ORT_FAIL, "qfft's kernels need ONNX Runtime 1.16 or later");
-  // Sessions point to the domain and may outlive `options`, so it is never freed.
+    return base->GetApi(1)->CreateStatus(
+        ORT_FAIL, "qfft's kernels need ONNX Runtime 1.16 or later");
+  // Sessions point to the domain and may outlive `options`, so it is never
+  // freed.
   OrtCustomOpDomain *domain = NULL;
   TRY(api->CreateCustomOpDomain(qfftDomain, &domain));
   for (Kernel *const *kernel = qfftKernels; *kernel; ++kernel)
