@@ -107,9 +107,7 @@ class Accelerate(unittest.TestCase):
         report, _ = self.check(
             model, *({"x": noise(1, 4, 1), "flag": np.array(flag)} for flag in (True, False))
         )
-        self.assertIn(
-            "left DFT #0 in If #1: it is inside another node", report.describe("replaced")
-        )
+        self.assertIn("left DFT #0 in If #1: it is inside another node", report.describe())
 
     def test_declared_shapes_that_onnx_runtime_ignores(self):
         body = """

@@ -97,7 +97,7 @@ def _run(options: argparse.Namespace) -> None:
             **bindings,
         )
         print(
-            result.report.describe("replaced"),
+            result.report.describe(),
             f"wrote {result.model} and {result.library}",
             sep="\n",
         )

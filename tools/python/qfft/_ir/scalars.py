@@ -152,8 +152,9 @@ def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
     return select(x.compare("ogt", 0), x, x * slope)
 
 
-def elu(x: Scalar, alpha: Scalar) -> Scalar:
-    return select(x.compare("ogt", 0), x, (exp(x) - 1) * alpha)
+def elu(x: Scalar, alpha: Scalar, input_scale: Scalar | None = None) -> Scalar:
+    scaled = x if input_scale is None else x * input_scale
+    return select(x.compare("ogt", 0), x, (exp(scaled) - 1) * alpha)
 
 
 def exp(x: Scalar) -> Scalar:

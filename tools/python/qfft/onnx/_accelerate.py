@@ -51,9 +51,7 @@ def accelerate(
     refusals |= _find_integer_ops(graph, nodes, refusals)
     report = find_regions(graph, nodes, refusals, StaticLengths, "kernel")
     if not report.regions:
-        raise Unsupported(
-            f"the model has nothing for qfft to replace\n{report.describe('replaced')}"
-        )
+        raise Unsupported(f"the model has nothing for qfft to replace\n{report.describe()}")
 
     # With a domain of its own, a model cannot run with another's library.
     texts = [region.text for region in report.regions]

@@ -32,13 +32,15 @@ class Report:
     left: dict[str, str]
     """Why each other node stays, by its op and its name. Constants are not listed."""
 
-    def describe(self, verb: str) -> str:
+    def describe(self) -> str:
         """Names each node of qfft's own kinds, and counts the others."""
         lines = []
         for region in self.regions:
             kernels = ", ".join(str(node) for node in region.nodes if node.op in KERNELS)
             glue = _count([node.op for node in region.nodes if node.op not in KERNELS])
-            lines.append(f"{verb} by {region.name}: {kernels}" + (f", with {glue}" if glue else ""))
+            lines.append(
+                f"replaced by {region.name}: {kernels}" + (f", with {glue}" if glue else "")
+            )
         ops = {node: node.split(" ")[0] for node in self.left}
         lines += [f"left {node}: {self.left[node]}" for node, op in ops.items() if op in KERNELS]
         if others := _count([op for op in ops.values() if op not in KERNELS]):

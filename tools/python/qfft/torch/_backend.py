@@ -192,7 +192,8 @@ class _Rewriter:
         for node in reversed(part):
             if node in used:
                 used.update(node.all_input_nodes)
-        inputs = [node for node in self.nodes if node in used - members and not _is_size(node)]
+        outside = used - members
+        inputs = [node for node in self.nodes if node in outside and not _is_size(node)]
         return _Subgraph([node for node in part if node in used], inputs, outputs)
 
     def _write(

@@ -151,9 +151,7 @@ def _stack(tensors: list[Tensor], dim: int, **others: Any) -> Tensor:
 
 
 def _elu(x: Scalar, alpha: Scalar, scale: Scalar, input_scale: Scalar) -> Scalar:
-    return (
-        scalars.select(x.compare("ogt", 0), x, (scalars.exp(x * input_scale) - 1) * alpha) * scale
-    )
+    return scalars.elu(x, alpha, input_scale) * scale
 
 
 def _convert(x: Tensor, element: str, **_: Any) -> Tensor:
