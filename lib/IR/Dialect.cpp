@@ -86,7 +86,8 @@ LogicalResult QFFTDialect::verifyOperationAttribute(Operation *op,
                    "a #qfft.target on a module");
   if (attribute.getName() == kPlanAttr)
     return require(isa<StringAttr>(value), "a string");
-  if (attribute.getName() == kFusedAttr)
+  if (attribute.getName() == kFusedAttr ||
+      attribute.getName() == kSizeCheckAttr)
     return require(isa<UnitAttr>(value), "a unit attribute");
   return op->emitOpError() << "has the unknown attribute "
                            << attribute.getName();

@@ -57,6 +57,9 @@ struct ConvolutionPlan {
   std::string str() const;
   llvm::Error verify(const ConvolutionProblem &problem,
                      const Target &target) const;
+  /// The nearest plan for `target`, if this one suits vectors of any width.
+  llvm::Expected<ConvolutionPlan> adapt(const ConvolutionProblem &problem,
+                                        const Target &target) const;
 
   /// The accumulators: neighbouring sites, by vectors of columns.
   int64_t sites, vectors;

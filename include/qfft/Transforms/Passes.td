@@ -57,8 +57,8 @@ def CheckSizesPass : Pass<"qfft-check-sizes", "ModuleOp"> {
   let summary = "Assert the constraints that depend on dynamic sizes";
   let description = [{
     Puts a `cf.assert` before each qfft, `linalg` or `tensor` op whose sizes the
-    verifier cannot check. `--qfft-make-entry-points` later moves them to the
-    start of the call.
+    verifier cannot check, and marks it `qfft.size_check`.
+    `--qfft-make-entry-points` later moves them to the start of the call.
   }];
   let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
                            "cf::ControlFlowDialect", "tensor::TensorDialect"];
@@ -96,7 +96,7 @@ def PlanPass : Pass<"qfft-plan", "ModuleOp"> {
   let summary = "Choose the algorithm of each transform and convolution";
   let description = [{
     Writes the cost model's choice into `qfft.plan`. A plan that is already there
-    is checked and kept.
+    is checked and kept. One that its op has no use for gets a warning.
   }];
 }
 

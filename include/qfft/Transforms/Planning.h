@@ -48,6 +48,9 @@ FailureOr<ConvolutionPlan>
 getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
                    const Target &target);
 
+/// Reports a `qfft.plan` that is no plan for an op of this kind.
+LogicalResult checkPlanForm(Operation *op);
+
 /// Up to `count` values for the op's `qfft.plan`, the most promising first.
 /// Empty if no tuned kernel applies.
 std::vector<std::string> proposePlans(Operation *op, const Target &target,
