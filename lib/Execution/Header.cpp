@@ -94,6 +94,9 @@ std::string qfft::emitHeader(const Program &program, StringRef fileName) {
 #define QFFT_UNSUPPORTED_CPU 3
 #define QFFT_WORKSPACE_ALIGNMENT 64
 #endif
+#ifndef QFFT_CHECK_FAILED
+#define QFFT_CHECK_FAILED 4
+#endif
 
 #ifdef __cplusplus
 extern "C" {{

@@ -38,8 +38,12 @@ Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
 }
 
 Error Call::run() const {
-  if (function(addresses.data()) == static_cast<int64_t>(Status::Ok))
+  auto status = static_cast<Status>(function(addresses.data()));
+  if (status == Status::Ok)
     return Error::success();
+  if (status == Status::CheckFailed)
+    return createStringError(
+        "a cf.assert failed, or a slice lay outside its tensor");
   // `prepare` has ruled out the other errors.
   return createStringError("this CPU lacks instructions that the code needs");
 }

@@ -44,8 +44,8 @@ static bool isTakenInHeader(StringRef name) {
       "ptrdiff|wchar|max_align|nullptr)_t|"
       "(U?INT(_LEAST|_FAST)?[0-9]+|U?INT(MAX|PTR)|PTRDIFF|SIZE|SIG_ATOMIC|"
       "WCHAR|WINT)_(C|MAX|MIN|WIDTH)|"
-      "QFFT_(OK|INVALID_SIZES|BAD_WORKSPACE|UNSUPPORTED_CPU|WORKSPACE_"
-      "ALIGNMENT)|"
+      "QFFT_(OK|INVALID_SIZES|BAD_WORKSPACE|UNSUPPORTED_CPU|CHECK_FAILED|"
+      "WORKSPACE_ALIGNMENT)|"
       "NULL|offsetof|linux|unix|std|co_await|co_return|co_yield)$");
   return taken.match(name);
 }

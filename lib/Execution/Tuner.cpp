@@ -6,6 +6,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
+#include "qfft/Conversion/Passes.h"
 #include "qfft/Execution/Jit.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"
@@ -126,6 +127,10 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
   MLIRContext *context = module.getContext();
   if (StringRef(options.cpu).contains(','))
     return emitError(module.getLoc(), "plans can be tuned for one CPU only");
+  PassManager checks(context);
+  buildImportPipeline(checks);
+  if (failed(checks.run(*OwningOpRef<ModuleOp>(module.clone()))))
+    return failure();
   SmallVector<Operation *> origins;
   module.walk([&](Operation *op) {
     if (!isQFFTOp(op) || op->hasAttr(kPlanAttr))
@@ -139,6 +144,7 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
     op->removeAttr(kPlanAttr);
 
   PassManager pm(context);
+  pm.addPass(createConvertQuantToQFFTPass());
   buildPreparePipeline(pm, options);
   if (failed(pm.run(*prepared)))
     return failure();
@@ -155,8 +161,11 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
   });
   for (auto &[origin, ops] : copies) {
     if (!llvm::all_equal(llvm::map_range(
-            ops, [](Operation *op) { return op->getResult(0).getType(); })))
+            ops, [](Operation *op) { return op->getResult(0).getType(); }))) {
+      emitWarning(origins[origin]->getLoc(),
+                  "this op is not tuned, as it is called with several shapes");
       continue;
+    }
     FailureOr<std::string> plan = findFastest(
         ops.front(), proposePlans(ops.front(), target, candidates), target);
     if (failed(plan))

@@ -5,6 +5,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Layout/Passes.h"
+#include "qfft/Support/FftPlan.h"
 #include "qfft/Transforms/Layouts.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Tensors.h"
@@ -33,7 +34,6 @@ static Value copyWith(ImplicitLocOpBuilder &b, OpTy op, ValueRange operands,
                       function_ref<void(OpTy)> change) {
   OpTy copy = op.clone();
   copy->setOperands(operands);
-  copy->removeAttr(kPlanAttr);
   change(copy);
   (void)inferResultTypes(copy);
   return b.insert(copy)->getResult(0);
@@ -45,6 +45,18 @@ static bool fitsBlocks(Value tensor, const Layout &from, const Layout &to) {
   Shape sizes = getLogicalShape(from, Rules({}, {}).shapeOf(tensor), axes);
   return llvm::all_of(llvm::zip(axes, sizes), [&](auto entry) {
     return (std::get<1>(entry) % to.getBlocking(std::get<0>(entry))).is(0);
+  });
+}
+
+/// A plan for columns does not suit the last axis.
+static bool keepsPlanValid(Operation *op, ArrayRef<int64_t> axes,
+                           const Layout &from, const Layout &to) {
+  auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
+  std::optional<std::vector<FftPlan>> plans =
+      text ? llvm::expectedToOptional(FftPlan::parse(text)) : std::nullopt;
+  return !plans || llvm::none_of(llvm::zip(*plans, axes), [&](auto part) {
+    return std::get<0>(part).node == FftPlan::Node::Columns &&
+           follow(std::get<1>(part), from, to) == to.getRank() - 1;
   });
 }
 
@@ -156,10 +168,10 @@ template <typename OpTy>
 struct Transform : External<Transform<OpTy>, OpTy> {
   bool canCarryLayout(Operation *op, const Layout &from,
                       const Layout &to) const {
-    return !from.isBlocked() &&
-           llvm::all_of(cast<OpTy>(op).getAxes(), [&](int64_t axis) {
-             return staysWhole(axis, from, to);
-           });
+    SmallVector<int64_t> axes = cast<OpTy>(op).getAxes();
+    return !from.isBlocked() && llvm::all_of(axes, [&](int64_t axis) {
+      return staysWhole(axis, from, to);
+    }) && keepsPlanValid(op, axes, from, to);
   }
 
   Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,

@@ -1,9 +1,13 @@
 qfft_add_library(Pipelines
+  Aliases.cpp
   Bufferize.cpp
+  CheckSupport.cpp
   EntryPoints.cpp
   EntrySizes.cpp
   FinishLLVM.cpp
   LegalizeFloats.cpp
+  Loops.cpp
+  LowerChecks.cpp
   PackConstants.cpp
   Pipelines.cpp
   Workspace.cpp

@@ -1,11 +1,13 @@
 //===- EntryPoints.cpp - The C ABI of compiled functions ------------------===//
 
+#include "Aliases.h"
 #include "EntrySizes.h"
 #include "Pointers.h"
 #include "Workspace.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
 
@@ -77,7 +79,8 @@ public:
         pointer(LLVM::LLVMPointerType::get(b.getContext())) {}
 
   LogicalResult build() {
-    if (failed(analyze()) || failed(buildWorkspaceSize()))
+    if (failed(checkAliases(function)) || failed(analyze()) ||
+        failed(buildWorkspaceSize()))
       return failure();
     buildResultShapes();
     buildMain();
@@ -112,6 +115,9 @@ private:
 
     SmallVector<memref::AllocOp> temporaries;
     WalkResult walk = function.walk([&](memref::AllocOp allocation) {
+      if (!allocation.getType().getLayout().isIdentity())
+        return WalkResult(
+            allocation.emitError("the workspace holds only dense buffers"));
       if (!llvm::is_contained(inPlace, allocation))
         temporaries.push_back(allocation);
       auto loop = allocation->getParentOfType<scf::ForallOp>();
@@ -150,23 +156,25 @@ private:
                           "arguments and from integer arguments");
   }
 
+  /// Makes `check` at the start of the call, if it can be made there.
+  void hoist(cf::AssertOp check, EntrySizes &sizes) {
+    Value holds = sizes.recompute(check.getArg());
+    if (!holds)
+      return;
+    // An op that may run must have valid sizes, since they lay out the
+    // workspace. The program's own check counts only where it does run.
+    EntrySizes::Reach reach = sizes.getReach(check);
+    if (!reach.isExact && !check->hasAttr(kSizeCheckAttr))
+      return;
+    sizes.require(!reach.mayRun || Condition(&b, holds));
+    hoisted.insert(check);
+  }
+
   /// Checks the sizes of a call, and lays it out.
   FailureOr<CallLayout> layOut(func::FuncOp entry, ValueRange dynamicSizes,
                                ValueRange integers) {
     EntrySizes sizes(b, function, dynamicSizes, integers, &entry.back());
-    WalkResult walk = function.walk([&](cf::AssertOp check) {
-      if (Value holds = sizes.recompute(check.getArg()))
-        sizes.require(!sizes.isReached(check) || Condition(&b, holds));
-      // A slice's position is no size, so it may come from anywhere. Nor can
-      // the tiles of a loop be checked before it runs.
-      else if (check.getMsg() == kCarriedSizeCheck ||
-               (!check.getMsg().starts_with("tensor.") &&
-                !check->getParentOfType<LoopLikeOpInterface>()))
-        return WalkResult(refuseSize(check.getLoc()));
-      return WalkResult::advance();
-    });
-    if (walk.wasInterrupted())
-      return failure();
+    function.walk([&](cf::AssertOp check) { hoist(check, sizes); });
 
     CallLayout layout;
     bool isKnown = true;
@@ -189,7 +197,7 @@ private:
       for (memref::AllocOp allocation : slot) {
         std::optional<Shape> largest = sizes.getLargestShape(allocation);
         Shape shape = largest ? *largest : shapeOf(allocation);
-        Condition isReached = sizes.isReached(allocation);
+        Condition isReached = sizes.getReach(allocation).mayRun;
         for (Index &size : shape)
           if (!size.getConstant())
             size = select(isReached, size, 0, b);
@@ -308,14 +316,20 @@ private:
             place.offset + getThread(b, allocation).first * place.threadStride;
         moveAllocation(allocation, advance(b, workspace, offset));
       }
-    entry.walk([](Operation *op) {
-      if (isa<cf::AssertOp, memref::DeallocOp>(op))
+    entry.walk([&](Operation *op) {
+      // A thread cannot return, so its tiles and slices go unchecked.
+      bool isSkipped = op->hasAttr(kSizeCheckAttr) &&
+                       (op->getParentOfType<scf::ForallOp>() ||
+                        op->getParentOfType<scf::ParallelOp>());
+      if (isSkipped || hoisted.contains(op) || isa<memref::DeallocOp>(op))
         op->erase();
     });
   }
 
   void moveAllocation(memref::AllocOp allocation, Value address) {
     b.setInsertionPoint(allocation);
+    assert(allocation.getType().getLayout().isIdentity() &&
+           "the workspace holds dense buffers");
     Shape shape;
     for (OpFoldResult size : allocation.getMixedSizes())
       shape.emplace_back(b, size);
@@ -354,6 +368,7 @@ private:
   /// For each result, the allocation that its pointer replaces, or null.
   SmallVector<memref::AllocOp> inPlace;
   SmallVector<Slot> slots;
+  DenseSet<Operation *> hoisted;
 };
 
 struct MakeEntryPoints final

@@ -5,8 +5,10 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Support/Limits.h"
@@ -43,6 +45,23 @@ EntrySizes::EntrySizes(ImplicitLocOpBuilder &b, func::FuncOp function,
   }
 }
 
+/// A division leaves behind the branch that guards it against zero.
+void EntrySizes::cloneSafely(Operation *op) {
+  Operation *copy = b.clone(*op, values);
+  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
+           arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemSIOp,
+           arith::RemUIOp, index::DivSOp, index::DivUOp, index::CeilDivSOp,
+           index::CeilDivUOp, index::FloorDivSOp, index::RemSOp, index::RemUOp>(
+          op) ||
+      matchPattern(op->getOperand(1), m_NonZero()))
+    return;
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(copy);
+  Value divisor = copy->getOperand(1);
+  Value one = arith::ConstantOp::create(b, b.getOneAttr(divisor.getType()));
+  copy->setOperand(1, arith::MaxUIOp::create(b, divisor, one));
+}
+
 Value EntrySizes::recompute(Value value) {
   // An explicit stack: a long program has a long chain of sizes.
   SmallVector<Value> pending = {value};
@@ -71,7 +90,7 @@ Value EntrySizes::recompute(Value value) {
       llvm::copy_if(op->getOperands(), std::back_inserter(pending),
                     [&](Value operand) { return !values.contains(operand); });
       if (pending.size() == before)
-        b.clone(*op, values);
+        cloneSafely(op);
     }
   }
   return values.lookupOrNull(value);
@@ -89,12 +108,26 @@ std::optional<Shape> EntrySizes::recomputeAll(ArrayRef<OpFoldResult> sizes) {
   return shape;
 }
 
+/// What an `scf.while` hands to its body and its results.
+static Value findPassedByCondition(Value value) {
+  if (auto loop = value.getDefiningOp<scf::WhileOp>())
+    return loop.getConditionOp()
+        .getArgs()[cast<OpResult>(value).getResultNumber()];
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto loop = dyn_cast<scf::WhileOp>(value.getParentRegion()->getParentOp());
+  if (argument && loop && argument.getOwner() == loop.getAfterBody())
+    return loop.getConditionOp().getArgs()[argument.getArgNumber()];
+  return {};
+}
+
 std::optional<Shape> EntrySizes::getShape(Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   if (type.hasStaticShape())
     return Shape(type.getShape().begin(), type.getShape().end());
   if (auto found = argumentShapes.find(buffer); found != argumentShapes.end())
     return found->second;
+  if (Value source = findPassedByCondition(buffer))
+    return getShape(source);
   Operation *op = buffer.getDefiningOp();
   if (!op)
     return std::nullopt;
@@ -125,21 +158,27 @@ std::optional<Shape> EntrySizes::getShape(Value buffer) {
               product(ArrayRef(*source).slice(group.front(), group.size())));
         return shape;
       })
-      .Case([&](scf::IfOp branch) -> Result {
+      .Case<scf::IfOp, scf::IndexSwitchOp>([&](Operation *branch) -> Result {
         unsigned position = cast<OpResult>(buffer).getResultNumber();
-        Result first = getShape(branch.thenYield().getOperand(position));
-        Result second = getShape(branch.elseYield().getOperand(position));
-        if (!first || !second)
-          return std::nullopt;
-        Value condition = recompute(branch.getCondition());
-        for (auto [size, other] : llvm::zip_equal(*first, *second)) {
-          if ((size - other).is(0))
-            continue;
-          if (!condition)
+        Result chosen;
+        for (Region &region : branch->getRegions()) {
+          Result shape =
+              getShape(region.front().getTerminator()->getOperand(position));
+          if (!shape ||
+              (chosen && failed(choose(isEntered(region), *shape, *chosen))))
             return std::nullopt;
-          size = select({&b, condition}, size, other, b);
+          if (!chosen)
+            chosen = shape;
         }
-        return first;
+        return chosen;
+      })
+      .Case([&](arith::SelectOp select) -> Result {
+        Result shape = getShape(select.getTrueValue());
+        Result chosen = getShape(select.getFalseValue());
+        if (!shape || !chosen ||
+            failed(choose(holds(select.getCondition()), *shape, *chosen)))
+          return std::nullopt;
+        return chosen;
       })
       .Default(Result());
 }
@@ -209,18 +248,68 @@ std::optional<Shape> EntrySizes::getLargestShape(memref::AllocOp allocation) {
   return shape;
 }
 
-Condition EntrySizes::isReached(Operation *op) {
-  Condition reached = true;
-  for (Region *region = op->getParentRegion(); region;
-       region = region->getParentRegion()) {
-    auto branch = dyn_cast<scf::IfOp>(region->getParentOp());
-    Value condition = branch ? recompute(branch.getCondition()) : Value();
-    if (!condition)
+std::optional<Condition> EntrySizes::holds(Value condition) {
+  if (Value recomputed = recompute(condition))
+    return Condition(&b, recomputed);
+  return std::nullopt;
+}
+
+LogicalResult EntrySizes::choose(const std::optional<Condition> &condition,
+                                 ArrayRef<Index> shape, Shape &chosen) {
+  for (auto [size, other] : llvm::zip_equal(shape, chosen)) {
+    if ((size - other).is(0))
       continue;
-    Condition taken(&b, condition);
-    reached = reached && (region == &branch.getThenRegion() ? taken : !taken);
+    if (!condition)
+      return failure();
+    other = select(*condition, size, other, b);
   }
-  return reached;
+  return success();
+}
+
+std::optional<Condition> EntrySizes::isEntered(Region &region) {
+  using Result = std::optional<Condition>;
+  return TypeSwitch<Operation *, Result>(region.getParentOp())
+      .Case([&](scf::IfOp branch) -> Result {
+        Result taken = holds(branch.getCondition());
+        return taken && &region == &branch.getElseRegion() ? !*taken : taken;
+      })
+      .Case([&](scf::IndexSwitchOp branch) -> Result {
+        Value selector = recompute(branch.getArg());
+        if (!selector)
+          return std::nullopt;
+        Condition isDefault = true;
+        for (auto [label, body] :
+             llvm::zip_equal(branch.getCases(), branch.getCaseRegions())) {
+          Condition taken = Index(b, selector) == label;
+          if (&body == &region)
+            return taken;
+          isDefault = isDefault && !taken;
+        }
+        return isDefault;
+      })
+      .Case([&](scf::ForOp loop) -> Result {
+        Value begin = recompute(loop.getLowerBound());
+        Value end = recompute(loop.getUpperBound());
+        if (!begin || !end)
+          return std::nullopt;
+        return Condition(
+            &b, b.createOrFold<arith::CmpIOp>(loop.getUnsignedCmp()
+                                                  ? arith::CmpIPredicate::ult
+                                                  : arith::CmpIPredicate::slt,
+                                              begin, end));
+      })
+      .Case([](func::FuncOp) { return Condition(true); })
+      .Default(Result());
+}
+
+EntrySizes::Reach EntrySizes::getReach(Operation *op) {
+  Reach reach;
+  for (; !isa<func::FuncOp>(op); op = op->getParentOp()) {
+    std::optional<Condition> entered = isEntered(*op->getParentRegion());
+    reach.mayRun = reach.mayRun && entered.value_or(true);
+    reach.isExact &= entered && op->getBlock()->isEntryBlock();
+  }
+  return reach;
 }
 
 void EntrySizes::require(const Condition &condition) {

@@ -10,10 +10,6 @@
 
 namespace mlir::qfft {
 
-/// The message of an assert that stands in a loop, yet must hold for the call.
-inline constexpr StringLiteral kCarriedSizeCheck =
-    "scf.for: a tensor changes its size from turn to turn";
-
 /// Copies the arithmetic behind a function's sizes to another place, where it
 /// depends only on the sizes of the arguments and on integer arguments.
 class EntrySizes {
@@ -29,14 +25,28 @@ public:
   std::optional<Shape> getShape(Value buffer);
   /// Also takes sizes that vary, as those of tiles do, up to a constant.
   std::optional<Shape> getLargestShape(memref::AllocOp allocation);
-  /// Whether `op` runs, as far as the `scf.if` around it can be decided here.
-  Condition isReached(Operation *op);
+  struct Reach {
+    /// False only if the op does not run.
+    Condition mayRun = true;
+    /// Whether it is sure to run otherwise.
+    bool isExact = true;
+  };
+  /// Decides the branches and loops around `op`, as far as it can.
+  Reach getReach(Operation *op);
 
   void require(const Condition &condition);
   /// The bytes of a buffer, which must be within the limits.
   Index requireBytes(ArrayRef<Index> shape, Type element);
 
 private:
+  std::optional<Condition> holds(Value condition);
+  /// Makes `chosen` be `shape` where `condition` holds. Fails if they differ
+  /// and the condition is unknown.
+  LogicalResult choose(const std::optional<Condition> &condition,
+                       ArrayRef<Index> shape, Shape &chosen);
+  /// Whether the op around `region` runs it.
+  std::optional<Condition> isEntered(Region &region);
+  void cloneSafely(Operation *op);
   std::optional<Shape> recomputeAll(ArrayRef<OpFoldResult> sizes);
 
   ImplicitLocOpBuilder &b;

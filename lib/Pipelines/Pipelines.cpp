@@ -24,6 +24,11 @@ static void addCleanUp(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
+void qfft::buildImportPipeline(OpPassManager &pm) {
+  pm.addPass(createConvertQuantToQFFTPass());
+  pm.addPass(createCheckSupportPass());
+}
+
 void qfft::buildPreparePipeline(OpPassManager &pm,
                                 const CompileOptions &options) {
   pm.addPass(
@@ -57,7 +62,7 @@ void qfft::buildKernelPipeline(OpPassManager &pm,
   pm.addPass(createConvertQFFTToVectorPass());
 }
 
-void qfft::buildBackendPipeline(OpPassManager &pm) {
+static void addBackend(OpPassManager &pm) {
   addCleanUp(pm);
   pm.addPass(createBufferizePass());
   addCleanUp(pm);
@@ -75,6 +80,7 @@ void qfft::buildBackendPipeline(OpPassManager &pm) {
   // Loops inside the OpenMP regions must outlive the scopes around them.
   pm.addPass(createFinalizeMemRefToLLVMConversionPass());
   pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createLowerChecksPass());
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createConvertToLLVMPass());
@@ -82,11 +88,17 @@ void qfft::buildBackendPipeline(OpPassManager &pm) {
   pm.addPass(createFinishLLVMPass());
 }
 
+void qfft::buildBackendPipeline(OpPassManager &pm) {
+  pm.addPass(createCheckSupportPass());
+  addBackend(pm);
+}
+
 void qfft::buildToLLVMPipeline(OpPassManager &pm,
                                const CompileOptions &options) {
+  buildImportPipeline(pm);
   buildPreparePipeline(pm, options);
   buildKernelPipeline(pm, options);
-  buildBackendPipeline(pm);
+  addBackend(pm);
 }
 
 namespace {

@@ -90,6 +90,24 @@ Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
   return Error::success();
 }
 
+Expected<ConvolutionPlan>
+ConvolutionPlan::adapt(const ConvolutionProblem &problem,
+                       const qfft::Target &target) const {
+  auto suits = [&](int64_t vectorBytes) {
+    qfft::Target other = target;
+    other.vectorBytes = vectorBytes;
+    return !errorToBool(verify(problem, other));
+  };
+  ConvolutionPlan plan = *this;
+  if (problem.isDepthwise(target) && any_of(std::array{16, 32, 64}, suits)) {
+    plan.isMerged = false;
+    plan.vectors = std::min(vectors, problem.groups / problem.getLanes(target));
+  }
+  if (Error error = plan.verify(problem, target))
+    return error;
+  return plan;
+}
+
 int64_t ConvolutionPanels::findTap(int i, int64_t phase, int64_t offset) const {
   const ConvolutionAxis &axis = problem.axes[i];
   int64_t reach = phase - shift[i] + axis.padBegin - offset * axis.stride;

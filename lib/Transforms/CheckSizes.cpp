@@ -130,28 +130,36 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
   return agree;
 }
 
+static void addChecks(Operation *op) {
+  auto describe = [](Operation *op, StringRef fault) {
+    return (op->getName().getStringRef() + ": " + fault).str();
+  };
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  if (isQFFTOp(op))
+    return cast<RuntimeVerifiableOpInterface>(op).generateRuntimeVerification(
+        b, op->getLoc(), describe);
+  Condition agree =
+      TypeSwitch<Operation *, Condition>(op)
+          .Case<linalg::LinalgOp, tensor::CastOp, tensor::ConcatOp,
+                tensor::ExpandShapeOp, tensor::ExtractSliceOp,
+                tensor::InsertSliceOp, tensor::PadOp>(
+              [&](auto typed) { return sizesAgree(b, typed); })
+          .Default(Condition(true));
+  if (!agree.isTrue())
+    cf::AssertOp::create(b, agree.materialize(b),
+                         describe(op, "the sizes do not agree"));
+}
+
 namespace {
 
 struct CheckSizes final : qfft::impl::CheckSizesPassBase<CheckSizes> {
   void runOnOperation() override {
-    auto describe = [](Operation *op, StringRef fault) {
-      return (op->getName().getStringRef() + ": " + fault).str();
-    };
-    getOperation().walk([&](Operation *op) {
-      ImplicitLocOpBuilder b(op->getLoc(), op);
-      if (isQFFTOp(op))
-        return cast<RuntimeVerifiableOpInterface>(op)
-            .generateRuntimeVerification(b, op->getLoc(), describe);
-      Condition agree =
-          TypeSwitch<Operation *, Condition>(op)
-              .Case<linalg::LinalgOp, tensor::CastOp, tensor::ConcatOp,
-                    tensor::ExpandShapeOp, tensor::ExtractSliceOp,
-                    tensor::InsertSliceOp, tensor::PadOp>(
-                  [&](auto typed) { return sizesAgree(b, typed); })
-              .Default(Condition(true));
-      if (!agree.isTrue())
-        cf::AssertOp::create(b, agree.materialize(b),
-                             describe(op, "the sizes do not agree"));
+    DenseSet<Operation *> written;
+    getOperation().walk([&](cf::AssertOp check) { written.insert(check); });
+    getOperation().walk(addChecks);
+    getOperation().walk([&](cf::AssertOp check) {
+      if (!written.contains(check))
+        check->setAttr(kSizeCheckAttr, UnitAttr::get(&getContext()));
     });
   }
 };

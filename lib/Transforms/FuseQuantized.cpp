@@ -139,18 +139,20 @@ public:
         operands, conv->getAttrs());
 
     SmallVector<Value> bounds(quantize.getBounds());
-    if (hasRelu)
+    // `--qfft-validate` has seen that constant scales are positive.
+    bool isPositive = Constant::get(quantize.getScale()).has_value();
+    if (hasRelu && isPositive)
       bounds = getReluBounds(b);
     Value sumScale = multiplyScales(b, weightScale);
     IntegerAttr axis = quantize.getAxisAttr();
     if (!hasOneElement(sumScale))
       axis = b.getI64IntegerAttr(geometry.out.findOuter('C'));
-    quantize.replaceAllUsesWith(
-        RequantizeOp::create(b, quantize.getType(), sums, sumScale,
-                             makeScalarTensor(b, 0), quantize.getScale(),
-                             quantize.getZeroPoint(), bounds, axis,
-                             Rescale::Float)
-            .getResult());
+    Value result = RequantizeOp::create(
+        b, quantize.getType(), sums, sumScale, makeScalarTensor(b, 0),
+        quantize.getScale(), quantize.getZeroPoint(), bounds, axis,
+        Rescale::Float);
+    quantize.replaceAllUsesWith(hasRelu && !isPositive ? applyRelu(b, result)
+                                                       : result);
   }
 
 private:
@@ -279,15 +281,38 @@ private:
         });
   }
 
-  SmallVector<Value> getReluBounds(ImplicitLocOpBuilder &b) {
+  /// What 0 is quantized to, and the upper bound.
+  std::pair<int64_t, int64_t> getReluRange() {
     auto [low, high] = storageLimits(elementType(quantize));
     if (ValueRange bounds = quantize.getBounds(); !bounds.empty()) {
       low = *getSplatInteger(bounds[0]);
       high = *getSplatInteger(bounds[1]);
     }
-    low = std::min(std::max(*getSplatInteger(quantize.getZeroPoint()), low),
-                   high);
-    return {makeScalarTensor(b, low), makeScalarTensor(b, high)};
+    int64_t zero = *getSplatInteger(quantize.getZeroPoint());
+    return {std::min(std::max(zero, low), high), high};
+  }
+
+  SmallVector<Value> getReluBounds(ImplicitLocOpBuilder &b) {
+    auto [zero, high] = getReluRange();
+    return {makeScalarTensor(b, zero), makeScalarTensor(b, high)};
+  }
+
+  /// A negative scale, -0 included, puts the positive values below zero's.
+  Value applyRelu(ImplicitLocOpBuilder &b, Value quantized) {
+    Type storage = elementType(quantized);
+    Operand scale = Operand::parameter(quantize.getScale(), rankOf(quantized),
+                                       quantize.getAxis());
+    return mapElements(
+        b, storage, getShape(b, quantized), {quantized, scale},
+        [&](ArrayRef<Expr> values) -> Value {
+          Type bits =
+              b.getIntegerType(values[1].getType().getIntOrFloatBitWidth());
+          Expr q = values[0].to(b.getI32Type());
+          Expr zero = q.like(getReluRange().first);
+          Expr isNegative = values[1].bitcast(bits) < 0;
+          Expr below = min(q, zero);
+          return select(isNegative, below, max(q, zero)).to(storage);
+        });
   }
 
   Conv2DTransposeOp conv;

@@ -6,6 +6,7 @@
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Support/Roots.h"
 #include "qfft/Transforms/ModuleTarget.h"
+#include "qfft/Transforms/OpKinds.h"
 #include "qfft/Transforms/Passes.h"
 
 namespace mlir::qfft {
@@ -177,14 +178,37 @@ static InFlightDiagnostic refusePlan(Operation *op, const Twine &reason) {
   return op->emitOpError("has an invalid qfft.plan: ") << reason;
 }
 
+/// Whether the op hands its plan on to the transforms that it is made of.
+static bool isCompositeTransform(Operation *op) {
+  return isa<FftOp, IfftOp, RfftOp, IrfftOp, HfftOp, IhfftOp, StftOp, IstftOp>(
+      op);
+}
+
+LogicalResult qfft::checkPlanForm(Operation *op) {
+  auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
+  if (!text)
+    return success();
+  bool isFft = isTransform(op) || isCompositeTransform(op);
+  if (!isFft && !isConvolution(op)) {
+    emitWarning(op->getLoc())
+        << "the qfft.plan is ignored, as " << op->getName() << " has no plans";
+    return success();
+  }
+  if (llvm::Error error = isFft ? FftPlan::parse(text).takeError()
+                                : ConvolutionPlan::parse(text).takeError())
+    return refusePlan(op, toString(std::move(error)));
+  return success();
+}
+
 FailureOr<ConvolutionPlan>
 qfft::getConvolutionPlan(Operation *op, const ConvolutionDescription &conv,
                          const Target &target) {
   llvm::Expected<ConvolutionPlan> plan =
       ConvolutionPlan::parse(getPlanText(op, target));
-  if (llvm::Error error =
-          plan ? plan->verify(conv.problem, target) : plan.takeError())
-    return refusePlan(op, toString(std::move(error)));
+  if (plan)
+    plan = plan->adapt(conv.problem, target);
+  if (!plan)
+    return refusePlan(op, toString(plan.takeError()));
   return *plan;
 }
 
@@ -245,8 +269,12 @@ struct Plan final : qfft::impl::PlanPassBase<Plan> {
     getOperation().walk([&](Operation *op) {
       std::optional<FftDescription> fft = FftDescription::get(op);
       auto conv = ConvolutionDescription::get(op, *target);
-      if (!fft && !conv)
+      if (!fft && !conv) {
+        if (op->hasAttr(kPlanAttr) && (isTransform(op) || isConvolution(op)))
+          emitWarning(op->getLoc(), "the qfft.plan is ignored, as this op has "
+                                    "no tuned kernel for its sizes");
         return;
+      }
       std::string text = getPlanText(op, *target);
       op->setAttr(kPlanAttr, StringAttr::get(&getContext(), text));
       if (fft ? failed(getFftPlans(op, *fft, *target))

@@ -10,20 +10,26 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-/// `toFixedPoint` at run time: the multiplier, or else the shift.
+/// `toFixedPoint` at run time: the multiplier, or else the shift. A negative
+/// factor has a negative multiplier.
 static Expr emitFixedPoint(Expr factor, bool multiplier) {
   constexpr int64_t kFractionBits = 52, kExponentBias = 1022;
   constexpr int64_t kHiddenBit = int64_t{1} << kFractionBits;
+  constexpr int64_t kExponentMask = 0x7ff;
   ImplicitLocOpBuilder &b = factor.getBuilder();
   Expr bits = factor.bitcast(b.getI64Type());
-  Expr exponent = bits >> kFractionBits;
-  Expr isValid = factor > 0;
+  Expr exponent = (bits >> kFractionBits) & kExponentMask;
+  Expr isValid = isNumber(factor);
   isValid = isValid & (exponent > 0);
   Expr significand = (bits & (kHiddenBit - 1)) + kHiddenBit;
   Expr rounded = ((significand >> (kFractionBits - 31)) + 1) >> 1;
   Expr carry = rounded >> 31;
   Expr result =
       multiplier ? rounded >> carry : (31 + kExponentBias) - exponent - carry;
+  if (multiplier) {
+    Expr negated = -result;
+    result = select(bits < 0, negated, result);
+  }
   return select(isValid, result, result.like(multiplier ? 0 : 31))
       .to(b.getI32Type());
 }

@@ -1,4 +1,4 @@
-# RUN: %python %s %t --count 72 --batch 9
+# RUN: %python %s %t --count 108 --batch 12
 """Compiles seeded random programs, and compares their results with the oracles'.
 
 Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from qfft_test.cases.programs import random_program
-from qfft_test.configurations import PORTABLE, runnable_targets
+from qfft_test.configurations import HOSTED, PORTABLE, runnable_targets
 from qfft_test.runner import find_failures
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -22,7 +22,7 @@ parser.add_argument("--batch", type=int, default=25, help="how many programs sha
 parser.add_argument("--every-target", action="store_true", help="run each program on all targets")
 options = parser.parse_args()
 
-targets = runnable_targets()
+targets = [*runnable_targets(), HOSTED]
 end = options.first + options.count
 failed = 0
 for first in range(options.first, end, options.batch):

@@ -23,6 +23,8 @@ struct CompileOptions {
   bool portable = false;
 };
 
+/// Turns `quant` casts into qfft ops, and refuses what no later stage takes.
+void buildImportPipeline(OpPassManager &pm);
 /// Checks the program and leaves primitives, with their layouts and fusion
 /// chosen.
 void buildPreparePipeline(OpPassManager &pm, const CompileOptions &options);
@@ -30,7 +32,7 @@ void buildPreparePipeline(OpPassManager &pm, const CompileOptions &options);
 void buildKernelPipeline(OpPassManager &pm, const CompileOptions &options);
 /// From upstream ops on tensors to the LLVM dialect, with the C ABI.
 void buildBackendPipeline(OpPassManager &pm);
-/// All three: `--qfft-to-llvm`.
+/// All four: `--qfft-to-llvm`.
 void buildToLLVMPipeline(OpPassManager &pm, const CompileOptions &options);
 
 /// Registers every qfft pass and pipeline for use by name.
@@ -39,7 +41,14 @@ void registerPassesAndPipelines();
 void registerDialects(DialectRegistry &registry);
 
 /// What a compiled function returns.
-enum class Status : uint8_t { Ok, InvalidSizes, BadWorkspace, UnsupportedCpu };
+enum class Status : uint8_t {
+  Ok,
+  InvalidSizes,
+  BadWorkspace,
+  UnsupportedCpu,
+  /// An assert failed on the way, so the results are only partly written.
+  CheckFailed,
+};
 inline constexpr int64_t kWorkspaceAlignment = 64;
 inline constexpr StringLiteral kWorkspaceSizeSuffix = "_workspace_size";
 inline constexpr StringLiteral kResultShapesSuffix = "_result_shapes";

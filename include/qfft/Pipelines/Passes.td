@@ -5,12 +5,23 @@
 
 include "mlir/Pass/PassBase.td"
 
+def CheckSupportPass : Pass<"qfft-check-support", "ModuleOp"> {
+  let summary = "Refuse the ops and types that qfft cannot compile";
+  let description = [{
+    Runs before anything folds, since another dialect's folds need not keep its
+    results: `quant` drops a pair of casts that should round. Names each op of a
+    dialect that the pipeline does not lower, each type that it lacks, a global
+    with no value, and a `qfft.plan` that is malformed.
+  }];
+}
+
 def BufferizePass : Pass<"qfft-bufferize", "ModuleOp"> {
   let summary = "Turn tensors into buffers, and never write an argument";
   let description = [{
     One-shot bufferization with dense function arguments that are read-only.
-    Copies are `linalg.copy`, which needs no run-time library, and a loop keeps
-    what it carries in one buffer.
+    Copies are `linalg.generic`, which needs no run-time library. A loop keeps
+    each tensor that it carries in one buffer, and one that is written with `cf`
+    branches becomes an `scf.while` first.
   }];
   let dependentDialects = [
     "bufferization::BufferizationDialect", "linalg::LinalgDialect",
@@ -23,7 +34,9 @@ def MakeEntryPointsPass : Pass<"qfft-make-entry-points", "ModuleOp"> {
     A bufferized `@f` becomes `@f`, `@f_workspace_size` and `@f_result_shapes`.
     Results are written through pointers. Every other allocation moves into the
     caller's workspace, where buffers that are never live together share space.
-    Each `cf.assert` on sizes moves to the start and returns an error code.
+    Each `cf.assert` that sizes and integer arguments decide moves to the start
+    and returns an error code. Refuses a function that writes to an argument or
+    a global.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "linalg::LinalgDialect",
@@ -51,6 +64,15 @@ def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
   }];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
                            "math::MathDialect", "vector::VectorDialect"];
+}
+
+def LowerChecksPass : Pass<"qfft-lower-checks", "ModuleOp"> {
+  let summary = "Return an error code where an assert fails";
+  let description = [{
+    Takes the `cf.assert` ops that `--qfft-make-entry-points` left in place, once
+    `scf` is lowered. Each becomes a branch that returns `QFFT_CHECK_FAILED`.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect"];
 }
 
 def FinishLLVMPass : Pass<"qfft-finish-llvm", "ModuleOp"> {

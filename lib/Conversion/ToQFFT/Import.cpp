@@ -3,6 +3,7 @@
 #include "Import.h"
 
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -24,6 +25,31 @@ Value qfft::convertIntegers(ImplicitLocOpBuilder &b, Value tensor,
   return makeConstant(
       b, makeIntegers(constant->getType().clone(element),
                       [&](int64_t i) { return constant->integer(i); }));
+}
+
+/// `ui8` storage means the same as `u8`, but no `quant.scast` takes it.
+static void makeStorageSignless(Operation *root) {
+  auto rebuild = [](auto type, auto... parameters) -> Type {
+    return decltype(type)::get(type.getFlags(), signless(type.getStorageType()),
+                               type.getExpressedType(), parameters...,
+                               type.getStorageTypeMin(),
+                               type.getStorageTypeMax());
+  };
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](quant::UniformQuantizedType type) {
+    return rebuild(type, type.getScale(), type.getZeroPoint());
+  });
+  replacer.addReplacement([&](quant::UniformQuantizedPerAxisType type) {
+    return rebuild(type, type.getScales(), type.getZeroPoints(),
+                   type.getQuantizedDimension());
+  });
+  replacer.addReplacement([&](quant::UniformQuantizedSubChannelType type) {
+    return rebuild(type, type.getScales(), type.getZeroPoints(),
+                   type.getQuantizedDimensions(), type.getBlockSizes());
+  });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
 }
 
 namespace {
@@ -95,6 +121,7 @@ struct ConvertQuantToQFFT final
     : Import<qfft::impl::ConvertQuantToQFFTPassBase<ConvertQuantToQFFT>,
              populateQuantToQFFTPatterns> {
   void runOnOperation() override {
+    makeStorageSignless(getOperation());
     Import::runOnOperation();
     // Casts to and from storage now meet in pairs, which fold.
     (void)rewriteOps(getOperation(), RewritePatternSet(&getContext()),

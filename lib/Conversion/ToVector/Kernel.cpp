@@ -68,7 +68,7 @@ static Value viewFlat(ImplicitLocOpBuilder &b, Value memref, Type scalar,
 }
 
 Kernel::Kernel(Operation *op, const Target &target)
-    : b(op->getLoc(), op), target(target),
+    : b(op->getLoc(), op), target(target), previous(op->getPrevNode()),
       start(arith::ConstantIndexOp::create(b, 0)) {}
 
 OpBuilder::InsertionGuard Kernel::moveToStart() {
@@ -354,11 +354,23 @@ Index Lookup::operator()(const Index &i) {
 }
 
 SmallVector<Value> Kernel::finish() {
-  return llvm::map_to_vector(results, [&](Value result) -> Value {
-    auto type = cast<MemRefType>(result.getType());
-    return bufferization::ToTensorOp::create(
-        b, RankedTensorType::get(type.getShape(), type.getElementType()),
-        result,
-        /*restrict=*/true, /*writable=*/true);
-  });
+  Block *block = start->getBlock();
+  assert(b.getInsertionBlock() == block && "a loop or a branch is still open");
+  SmallVector<Value> tensors =
+      llvm::map_to_vector(results, [&](Value result) -> Value {
+        return bufferization::ToTensorOp::create(
+            b, memref::getTensorTypeFromMemRefType(result.getType()), result,
+            /*restrict=*/true, /*writable=*/true);
+      });
+  // Outside a region, the casts between tensors and buffers would be merged,
+  // hoisted or folded, and bufferization would miss when each tensor is read.
+  auto region = scf::ExecuteRegionOp::create(b, ValueRange(tensors).getTypes(),
+                                             /*no_inline=*/true);
+  Block *body = b.createBlock(&region.getRegion());
+  body->getOperations().splice(body->end(), block->getOperations(),
+                               previous ? std::next(previous->getIterator())
+                                        : block->begin(),
+                               region->getIterator());
+  scf::YieldOp::create(b, tensors);
+  return region.getResults();
 }

@@ -78,6 +78,7 @@ public:
   Buffer read(Value tensor);
   /// A new tensor of `type`, for `finish` to return.
   Buffer allocateResult(RankedTensorType type, ArrayRef<Index> shape);
+  /// Wraps all that was emitted in one op on tensors, and gives its results.
   SmallVector<Value> finish();
   /// Like `getShape`, but valid throughout the kernel.
   Shape shapeOf(Value tensor);
@@ -90,6 +91,8 @@ public:
 private:
   Buffer flatten(Value memref, const Index &elements);
 
+  /// The op before the kernel, if any.
+  Operation *previous;
   /// Marks the end of the code that runs first.
   Operation *start;
   SmallVector<Value> results;

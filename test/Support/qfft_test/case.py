@@ -11,6 +11,9 @@ import numpy as np
 
 from . import checks, ir, oracles
 
+# Stands for the function's name until that is known.
+_OWN_NAME = "@<case>"
+
 
 class Index:
     """Stands for an attribute entry that is an `index` argument, with one value for each call."""
@@ -61,6 +64,7 @@ class Case:
         self.results = []
         self.rejected_sizes = []
         self._body = []
+        self._helpers = []
 
     @property
     def call_count(self):
@@ -68,6 +72,9 @@ class Case:
 
     def input(self, *arrays):
         return self._argument([np.asarray(array) for array in arrays])
+
+    def index(self, *values):
+        return self._argument(list(values))
 
     def constant(self, array):
         array = np.asarray(array)
@@ -89,7 +96,7 @@ class Case:
         """
         operands = [self.operand(operand) for operand in operands if operand is not None]
         attributes = {key: value for key, value in attributes.items() if value is not None}
-        indices = [self._argument(list(index.values)) for index in _indices(attributes)]
+        indices = [self.index(*index.values) for index in _indices(attributes)]
         result_type = {} if dtype is None else {"dtype": dtype}
 
         def evaluate(call):
@@ -118,6 +125,16 @@ class Case:
         self._body.append(f"{value.name} = {text}")
         return value
 
+    def write(self, text):
+        """Adds ops whose results the caller names and evaluates."""
+        self._body.append(text)
+
+    def helper(self, text):
+        """Adds a private function from the text that follows its name, and returns that name."""
+        symbol = f"{_OWN_NAME}_helper{len(self._helpers)}"
+        self._helpers.append(f"func.func private {symbol}{text}\n")
+        return symbol
+
     def plan(self, text):
         """Sets the plan of the last transform or convolution, which must have attributes."""
         last = max(i for i, op in enumerate(self._body) if re.search(r'"qfft\.(fft_|.*conv2d)', op))
@@ -142,7 +159,8 @@ class Case:
         returned = [result.value for result in self.results]
         lines = [*self._body, f"return {names(returned)} : {types(returned)}"]
         body = "\n".join(lines).replace("\n", "\n  ")
-        return f"func.func @{name}({arguments}) -> ({types(returned)}) {{\n  {body}\n}}\n"
+        text = f"func.func {_OWN_NAME}({arguments}) -> ({types(returned)}) {{\n  {body}\n}}\n"
+        return "".join([*self._helpers, text]).replace(_OWN_NAME, f"@{name}")
 
     def _argument(self, samples):
         self.arguments.append(Value(f"%arg{len(self.arguments)}", samples))

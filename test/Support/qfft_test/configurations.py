@@ -27,6 +27,20 @@ TUNED = Configuration("tuned")
 PORTABLE = Configuration("portable", ("--portable",))
 THREADS = Configuration("threads", ("--threads", "2"), same_bits_as=TUNED.name)
 BASELINE_X86 = Configuration("x86-64", ("--cpu", "x86-64"))
+# A host that goes on optimizing around the kernels before it bufferizes.
+HOSTED = Configuration(
+    "hosted",
+    passes=(
+        "--convert-elementwise-to-linalg",
+        "--qfft-decompose",
+        "--qfft-fuse",
+        "--convert-qfft-to-vector",
+        "--inline",
+        "--loop-invariant-code-motion",
+        "--cse",
+        "--canonicalize",
+    ),
+)
 
 BOTH_PATHS = (TUNED, PORTABLE)
 THREADED = (TUNED, THREADS)

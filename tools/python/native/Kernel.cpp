@@ -243,7 +243,12 @@ public:
     std::unique_ptr<char[]> temporary;
     addresses.push_back(getWorkspace(workspaceBytes, temporary));
 
-    if (runUnlocked(addresses.data()) != 0)
+    constexpr int64_t kCheckFailed = 4;
+    int64_t status = runUnlocked(addresses.data());
+    if (status == kCheckFailed)
+      throw std::invalid_argument("a cf.assert failed in @" + name +
+                                  ", or a slice lay outside its tensor");
+    if (status != 0)
       throw std::runtime_error("this CPU lacks instructions that @" + name +
                                " needs");
     if (outputs.size() == 1)

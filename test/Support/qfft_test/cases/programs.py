@@ -11,6 +11,7 @@ from . import quantization, ranges
 from .convolution import RESCALES, random_layer
 from .fourier import NORMALIZATIONS, error_bound, primitive, transform
 from .graphs import random_graph
+from .updates import random_updates
 
 
 def random_program(seed, kinds=None):
@@ -284,7 +285,37 @@ def sliced_transform(samples):
     return case.returns(y, checks.relative_l2(2e-6)) if samples.chance() else case
 
 
+def signed_scales(samples):
+    """Quantizers, perhaps around a layer and a ReLU, whose run-time scales have either sign."""
+    case = Case("signed scales")
+    width, storage = _size(samples, 9), samples.choice([I8, U8, I16])
+
+    def scale(magnitudes, is_per_channel):
+        # Powers of two keep every sum exact, in floats and in integers alike.
+        values = [*magnitudes, *(-magnitude for magnitude in magnitudes)]
+        shape = (width,) if is_per_channel and samples.chance() else ()
+        return case.input(*(samples.among(shape, values, F32) for _ in range(3)))
+
+    zero_point = np.int32(samples.integer(0, 20))
+    bounds = quantization.narrow_bounds(samples, storage) if samples.chance(0.3) else []
+    x = case.input(samples.integers((1, width, 1, _size(samples, 20)), I8, -9, 9))
+    options = {"dtype": storage, "axis": 1}
+    if samples.chance(0.4):
+        parameters = scale([0.3, 1, 7], True), np.int32(1), scale([0.5, 3], True), zero_point
+        rescale = samples.choice(RESCALES)
+        return case.returns(case.op("requantize", x, *parameters, *bounds, rescale=rescale, **options))
+    weight = samples.integers((width, width, 1, 2), I8, -9, 9)
+    x = case.op("dequantize", x, scale([0.5, 1], False), np.int32(1), dtype=F32)
+    weight = case.op("dequantize", weight, scale([0.25, 1], True), np.int32(0), dtype=F32, axis=1)
+    y = case.op("conv2d_transpose", x, weight, strides=[1, 2])
+    if samples.chance(0.8):
+        y = upstream.elementwise(case, "relu", y)
+    return case.returns(case.op("quantize", y, scale([1, 2], True), zero_point, *bounds, **options))
+
+
 _WEIGHTS = {
+    random_updates: 30,
+    signed_scales: 3,
     planned_layer: 2,
     reshaped_layer: 1,
     sliced_transform: 1,

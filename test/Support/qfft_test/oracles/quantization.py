@@ -89,6 +89,10 @@ def requantize_fixed(
 ):
     def rescale_one(value, multiplier, shift, input_zero_point, output_zero_point):
         product = (value - input_zero_point) * multiplier
+        if rescale == "double_round" and multiplier < 0 and shift > 31:
+            # TFLite has no such multiplier, so this is the op's own formula.
+            nudge = -(2**30) if value < input_zero_point else 2**30
+            return _shift_half_up(product + nudge, shift) + output_zero_point
         return _ROUNDING_SHIFTS[rescale](product, shift) + output_zero_point
 
     parameters = (multiplier, shift, input_zero_point, output_zero_point)
@@ -98,11 +102,11 @@ def requantize_fixed(
 
 
 def _multiplier_and_shift(ratio):
-    fraction, exponent = math.frexp(ratio)
+    fraction, exponent = math.frexp(abs(ratio))
     multiplier = math.floor(fraction * 2**31 + 0.5)
     if multiplier == 2**31:
         multiplier, exponent = 2**30, exponent + 1
-    return multiplier, 31 - exponent
+    return -multiplier if ratio < 0 else multiplier, 31 - exponent
 
 
 def _shift_half_up(value, shift):

@@ -1,0 +1,98 @@
+//===- CheckSupport.cpp - Refuse what qfft cannot compile -----------------===//
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "qfft/IR/ElementTypes.h"
+#include "qfft/Pipelines/Passes.h"
+#include "qfft/Transforms/Planning.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_CHECKSUPPORTPASS
+#include "qfft/Pipelines/Passes.h.inc"
+} // namespace mlir::qfft
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+static constexpr std::array kDialects = {
+    "affine",     "arith", "bufferization", "builtin", "cf",     "complex",
+    "func",       "index", "linalg",        "llvm",    "math",   "memref",
+    "ml_program", "omp",   "qfft",          "scf",     "tensor", "ub",
+    "vector"};
+
+static LogicalResult checkDialect(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (op->isRegistered() && llvm::is_contained(kDialects, dialect))
+    return success();
+  InFlightDiagnostic error =
+      op->emitOpError("has no lowering in the qfft pipeline");
+  if (dialect == "tosa" || dialect == "stablehlo")
+    error << "; run --convert-" << dialect
+          << "-to-qfft, and lower the other ops to linalg";
+  return error;
+}
+
+/// Whether a buffer can hold it.
+static bool isElement(Type type) {
+  Type part = partType(type);
+  return part.isIntOrIndex() || isFloat(part);
+}
+
+static bool isSupported(Type type) {
+  if (auto shaped = dyn_cast<ShapedType>(type))
+    return isElement(shaped.getElementType()) ||
+           (isa<VectorType>(type) && isSupported(shaped.getElementType()));
+  return isElement(type) || isa<FunctionType>(type) ||
+         llvm::is_contained({"llvm", "omp"}, type.getDialect().getNamespace());
+}
+
+static LogicalResult checkTypes(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::append_range(types, block.getArgumentTypes());
+  for (Type type : types)
+    if (!isSupported(type))
+      return op->emitOpError("has the type ")
+             << type << ", which qfft cannot compile";
+  return success();
+}
+
+static LogicalResult checkState(Operation *op) {
+  auto llvmGlobal = dyn_cast<LLVM::GlobalOp>(op);
+  if (isa<ml_program::GlobalStoreOp, ml_program::GlobalStoreGraphOp>(op) ||
+      (llvmGlobal && !llvmGlobal.getConstant()))
+    return op->emitOpError("keeps state between calls, but compiled code is "
+                           "re-entrant; pass the state in and return it");
+  auto buffer = dyn_cast<memref::GlobalOp>(op);
+  auto tensor = dyn_cast<ml_program::GlobalOp>(op);
+  if ((buffer && buffer.isUninitialized()) ||
+      (tensor && !isa_and_nonnull<ElementsAttr>(tensor.getValueAttr())))
+    return op->emitOpError("has no elements for its value");
+  return success();
+}
+
+namespace {
+
+struct CheckSupport final : qfft::impl::CheckSupportPassBase<CheckSupport> {
+  void runOnOperation() override {
+    // A whole model in another dialect needs one error for each kind of op.
+    DenseSet<OperationName> refused;
+    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (refused.contains(op->getName()))
+        return WalkResult::skip();
+      if (failed(checkDialect(op)) || failed(checkTypes(op))) {
+        refused.insert(op->getName());
+        signalPassFailure();
+        return WalkResult::skip();
+      }
+      if (failed(checkState(op)) || failed(checkPlanForm(op)))
+        signalPassFailure();
+      return WalkResult::advance();
+    });
+    markAllAnalysesPreserved();
+  }
+};
+
+} // namespace
