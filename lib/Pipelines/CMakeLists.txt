@@ -2,8 +2,10 @@ qfft_add_library(Pipelines
   Aliases.cpp
   Bufferize.cpp
   CheckSupport.cpp
+  Elementary.cpp
   EntryPoints.cpp
   EntrySizes.cpp
+  ExpandComplex.cpp
   FinishLLVM.cpp
   LegalizeFloats.cpp
   Loops.cpp

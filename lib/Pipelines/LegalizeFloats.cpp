@@ -1,9 +1,11 @@
 //===- LegalizeFloats.cpp - Float ops that LLVM would turn into calls -----===//
 
+#include "Elementary.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
@@ -20,15 +22,6 @@ using namespace mlir::qfft;
 
 /// The difference between the exponent biases of f32 and f16.
 static constexpr int64_t kRebias = 112;
-
-static bool isApproximated(Operation *op) {
-  return isa<math::TanhOp>(op) ||
-         (isa<math::ExpOp, math::LogOp>(op) &&
-          bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
-                                 .getFastMathFlagsAttr()
-                                 .getValue(),
-                             arith::FastMathFlags::afn));
-}
 
 namespace {
 
@@ -158,11 +151,7 @@ struct LegalizeFloats final
     FailureOr<Target> target = getTarget(getOperation());
     if (failed(target))
       return signalPassFailure();
-    // The C library's functions are scalar and slow.
-    RewritePatternSet approximations(&getContext());
-    populateMathPolynomialApproximationPatterns(approximations,
-                                                [](StringRef) { return true; });
-    (void)rewriteOps(getOperation(), std::move(approximations), isApproximated);
+    expandCompoundFunctions(getOperation());
     getOperation().walk([&](Operation *op) {
       if (!(isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
                 op->getDialect()) ||
@@ -174,6 +163,8 @@ struct LegalizeFloats final
         op->erase();
       }
     });
+    if (failed(lowerElementaryFunctions(getOperation())))
+      signalPassFailure();
   }
 };
 

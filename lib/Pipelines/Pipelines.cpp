@@ -35,6 +35,7 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
       createSetTargetPass({options.cpu, options.triple, options.threads}));
   // Folding would hide a bad constant, and dropping an op its constraints.
   pm.addPass(createValidatePass());
+  pm.addPass(createExpandComplexPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addPass(createCheckSizesPass());
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));

@@ -52,18 +52,32 @@ def PackConstantsPass : Pass<"qfft-pack-constants", "ModuleOp"> {
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect"];
 }
 
+def ExpandComplexPass : Pass<"qfft-expand-complex", "ModuleOp"> {
+  let summary = "Expand the complex ops whose upstream lowering loses digits";
+  let description = [{
+    Each function of complex numbers becomes a formula in `arith` and `math` ops
+    that holds for tiny and huge parts and on the axes. `complex.div` stays, on
+    rescaled operands. Run this before anything folds, since upstream takes
+    `log(exp(z))` for `z`, and `(a + b) - b` for `a`.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
 def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
   let summary = "Rewrite float ops that LLVM would turn into slow calls";
   let description = [{
     `f16` and `bf16` arithmetic goes through `f32`, and conversions that the
     target lacks are expanded in integers, so the code needs no compiler
-    run-time library. Rounding and converting to `i32` become one instruction,
-    and `math.tanh` of `f32` becomes a rational function, good to a few ulps.
-    `math.exp` and `math.log` of `f32` become polynomials if they have the `afn`
-    flag.
+    run-time library. Rounding and converting to `i32` become one instruction.
+
+    In `f32`, `math.tanh` becomes vector code, and so do `exp`, `expm1`, `log`,
+    `log2` and `log10` if they have the `afn` flag. Any other `expm1`, `log1p`
+    and `powf` call the C library, past LLVM's rewrites. `clampf`, `fpowi`,
+    `isinf`, `isnormal` and `sincos` become ops that lower to LLVM.
   }];
-  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
-                           "math::MathDialect", "vector::VectorDialect"];
+  let dependentDialects = ["arith::ArithDialect", "func::FuncDialect",
+                           "LLVM::LLVMDialect", "math::MathDialect",
+                           "vector::VectorDialect"];
 }
 
 def LowerChecksPass : Pass<"qfft-lower-checks", "ModuleOp"> {

@@ -2,7 +2,7 @@
 
 import platform
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ HOSTED = Configuration(
 )
 
 BOTH_PATHS = (TUNED, PORTABLE)
+SAME_ON_BOTH_PATHS = (TUNED, replace(PORTABLE, same_bits_as=TUNED.name))
 THREADED = (TUNED, THREADS)
 X86_TARGETS = (
     Configuration("znver4", emulate="znver4"),

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Literal
 
 from qfft._ir.builder import Unsupported, join, print_float
 from qfft._types import DTYPES, is_complex, is_float, part_of
@@ -154,25 +152,26 @@ def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
 
 def elu(x: Scalar, alpha: Scalar, input_scale: Scalar | None = None) -> Scalar:
     scaled = x if input_scale is None else x * input_scale
-    return select(x.compare("ogt", 0), x, (exp(scaled) - 1) * alpha)
+    return select(x.compare("ogt", 0), x, _vectorized("math.expm1", scaled) * alpha)
+
+
+def _vectorized(op: str, x: Scalar) -> Scalar:
+    """In `f32`, the flag chooses qfft's polynomial over a call of the C library."""
+    return x.apply(op, flags="fastmath<afn>")
 
 
 def exp(x: Scalar) -> Scalar:
-    if is_complex(x.element):
-        return polar(exp(x.real), x.imag)
-    return x.apply("math.exp", flags="fastmath<afn>")
+    return _vectorized("complex.exp" if is_complex(x.element) else "math.exp", x)
 
 
-def log(x: Scalar, base: float = math.e) -> Scalar:
-    # The polynomial takes a subnormal for the least normal number.
-    is_tiny = x.compare("olt", float(np.finfo(np.float32).tiny))
-    y = select(is_tiny, x * 2**24, x).apply("math.log", flags="fastmath<afn>")
-    y = select(is_tiny, y - 24 * math.log(2), y)
-    return y if base == math.e else y * (1 / math.log(base))
+def log(x: Scalar, base: Literal[2, 10] | None = None) -> Scalar:
+    return _vectorized(f"math.log{base or ''}", x)
 
 
 def sigmoid(x: Scalar) -> Scalar:
-    return x.like(1) / (exp(-x) + 1)
+    # exp(-x) would overflow before the result underflows.
+    decay = exp(-abs(x))
+    return select(x.compare("ogt", 0), x.like(1), decay) / (decay + 1)
 
 
 def polar(magnitude: Scalar, angle: Scalar) -> Scalar:
@@ -180,6 +179,5 @@ def polar(magnitude: Scalar, angle: Scalar) -> Scalar:
 
 
 def power(x: Scalar, exponent: float) -> Scalar:
-    if exponent == 2:
-        return x * x
-    return x.apply("math.sqrt") if exponent == 0.5 else x.apply("math.powf", exponent)
+    """As C's `pow`, which differs from a square root at -0 and at negative infinity."""
+    return x * x if exponent == 2 else x.apply("math.powf", exponent)
