@@ -1,9 +1,11 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
+pkg_check_modules(AUDIO REQUIRED IMPORTED_TARGET
+  sndfile libavcodec libavformat libavutil libswresample>=4.5)
 
-add_library(QFFTDriver STATIC common/Driver.cpp)
+add_library(QFFTDriver STATIC common/Driver.cpp common/Outputs.cpp)
 qfft_configure_target(QFFTDriver QFFT::Execution)
 target_include_directories(QFFTDriver PUBLIC common)
+target_compile_definitions(QFFTDriver PRIVATE QFFT_VERSION="${PROJECT_VERSION}")
 
 function(qfft_add_tool name)
   add_executable(${name} ${name}/${name}.cpp ${ARGN})
@@ -15,8 +17,8 @@ endfunction()
 qfft_add_tool(qfft-opt)
 qfft_add_tool(qfft-compile)
 qfft_add_tool(qfft-lsp-server)
-qfft_add_tool(qfft-run qfft-run/Audio.cpp qfft-run/Npy.cpp)
-target_link_libraries(qfft-run PRIVATE PkgConfig::SNDFILE)
+qfft_add_tool(qfft-run qfft-run/Audio.cpp qfft-run/Decoders.cpp qfft-run/Npy.cpp)
+target_link_libraries(qfft-run PRIVATE PkgConfig::AUDIO)
 
 # A plugin must share the MLIR of the program that loads it.
 if(TARGET MLIR)

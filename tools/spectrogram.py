@@ -10,6 +10,7 @@ import soundfile
 from matplotlib.figure import Figure
 
 PROGRAM = Path(__file__).resolve().parent.parent / "docs" / "examples" / "spectrogram.mlir"
+IDENTITY = "!t = tensor<?x?xf32> func.func @f(%x: !t) -> !t { return %x : !t }"
 FRAME_LENGTH = 400
 HOP = 160
 RANGE_DB = 90
@@ -18,13 +19,16 @@ MOST_COLUMNS = 4000
 
 def as_one_channel(audio: Path, folder: Path) -> Path:
     """The program takes one channel, and at least one frame of it."""
-    info = soundfile.info(audio)
+    whole, mono = folder / "whole.wav", folder / "mono.wav"
+    # soundfile would believe a header that gives too few samples.
+    decode = ["qfft-run", "-", "--input", str(audio), "--output", str(whole)]
+    subprocess.run(decode, input=IDENTITY, text=True, check=True)
+    info = soundfile.info(whole)
     if info.channels == 1 and info.frames >= FRAME_LENGTH:
-        return audio
+        return whole
     print(f"Mixing {info.channels} channel(s) of {info.frames} samples to whole mono frames")
-    samples = soundfile.read(audio, always_2d=True)[0].mean(axis=1)
+    samples = soundfile.read(whole, always_2d=True)[0].mean(axis=1)
     samples = np.pad(samples, (0, max(FRAME_LENGTH - len(samples), 0)))
-    mono = folder / "mono.wav"
     soundfile.write(mono, samples, info.samplerate, subtype="FLOAT")
     return mono
 
@@ -54,18 +58,17 @@ def main(audio: Path, stem: Path) -> int:
     if not audio.is_file():
         sys.exit(f"error: there is no file '{audio}'")
     try:
-        rate = soundfile.info(audio).samplerate
         with tempfile.TemporaryDirectory() as folder:
             mono = as_one_channel(audio, Path(folder))
-            status = subprocess.call(
+            rate = soundfile.info(mono).samplerate
+            subprocess.check_call(
                 ["qfft-run", PROGRAM, "--input", mono, "--output", result, "--benchmark"]
             )
-    except soundfile.LibsndfileError as error:
-        sys.exit(f"error: {error}")
-    if status == 0:
-        draw(result, rate, audio.name, picture)
-        print(f"Wrote {result} and {picture}")
-    return status
+    except subprocess.CalledProcessError as error:
+        return error.returncode
+    draw(result, rate, audio.name, picture)
+    print(f"Wrote {result} and {picture}")
+    return 0
 
 
 if __name__ == "__main__":

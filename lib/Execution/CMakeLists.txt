@@ -1,6 +1,7 @@
 qfft_add_library(Execution
   CodeGeneration.cpp
   Compiler.cpp
+  CpuFeatures.cpp
   Header.cpp
   Jit.cpp
   Link.cpp

@@ -2,6 +2,7 @@
 
 #include "CodeGeneration.h"
 
+#include "CpuFeatures.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
@@ -27,7 +28,7 @@ std::unique_ptr<llvm::TargetMachine> qfft::makeMachine(const Target &target) {
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return std::unique_ptr<llvm::TargetMachine>(
       llvm::TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, target.cpu, target.features, options,
+          ->createTargetMachine(triple, getBaselineCpu(target), "", options,
                                 llvm::Reloc::PIC_, std::nullopt,
                                 llvm::CodeGenOptLevel::Aggressive));
 }

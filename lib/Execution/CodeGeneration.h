@@ -9,6 +9,7 @@
 
 namespace mlir::qfft {
 
+/// For the architecture alone: each function names the features that it uses.
 std::unique_ptr<llvm::TargetMachine> makeMachine(const Target &target);
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 /// Writes an object file or assembly, and changes `module` on the way.

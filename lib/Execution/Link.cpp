@@ -6,10 +6,12 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
+
+#include <fstream>
 
 using namespace llvm;
 namespace qfft = mlir::qfft;
@@ -41,20 +43,21 @@ Expected<std::string> qfft::linkSharedLibrary(StringRef object,
   Expected<std::string> linker = findLinker(target);
   if (!linker)
     return linker.takeError();
+  // LLVM's temporary files would replace each `%` in the folder's path.
   SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("qfft", folder))
+  sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
+  sys::path::append(folder, "qfft-XXXXXX");
+  if (!mkdtemp(const_cast<char *>(folder.c_str())))
     return createStringError("cannot make a temporary folder: " +
-                             error.message());
+                             errnoAsErrorCode().message());
   scope_exit cleanUp(
       [&] { std::ignore = sys::fs::remove_directories(folder); });
   std::string input = (folder + "/code.o").str();
   std::string output = (folder + "/code.so").str();
   std::string log = (folder + "/log").str();
-  if (Error error = writeToOutput(input, [&](raw_ostream &stream) {
-        stream << object;
-        return Error::success();
-      }))
-    return error;
+  if (!(std::ofstream(input, std::ios::binary) << std::string_view(object))
+           .flush())
+    return createFileError(input, errnoAsErrorCode());
 
   SmallVector<StringRef> command = {
       *linker, "-shared", "-o", output, input, "-Wl,--no-undefined,--as-needed",

@@ -27,7 +27,8 @@ if(QFFT_IS_TOP_LEVEL)
     "MLIR dialect and CPU compiler for quantization, transposed convolution and FFTs")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22, libllvm22, libsndfile1")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libmlir-22, libllvm22, libsndfile1, libavformat59, libavcodec59, libswresample4")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "gcc, libmlir-22-dev, mlir-22-tools, llvm-22-dev, libomp-22-dev")
   include(CPack)

@@ -5,14 +5,11 @@
 #include "mlir/IR/Remarks.h"
 #include "mlir/Parser/Parser.h"
 #include "qfft/Execution/Source.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 namespace cl = llvm::cl;
-namespace fs = llvm::sys::fs;
 
 LogicalResult qfft::report(llvm::Error error) {
   return error ? report(toString(std::move(error))) : success();
@@ -32,56 +29,11 @@ qfft::readSource(StringRef path) {
   return prepareSource(**file);
 }
 
-static std::error_code writeAll(llvm::raw_fd_ostream &stream,
-                                StringRef contents) {
-  (stream << contents).flush();
-  std::error_code error = stream.error();
-  stream.clear_error();
-  return error;
-}
-
-llvm::Error qfft::writeFiles(ArrayRef<OutputFile> files) {
-  auto fail = [](StringRef path, const Twine &reason) {
-    return llvm::createStringError("cannot write '" + path + "': " + reason);
-  };
-  std::vector<std::pair<fs::TempFile, std::string>> staged;
-  llvm::scope_exit discard([&] {
-    for (auto &file : staged)
-      consumeError(file.first.discard());
+void qfft::addVersionPrinter() {
+  cl::SetVersionPrinter([](raw_ostream &os) {
+    os << "qfft " QFFT_VERSION "\n";
+    cl::PrintVersionMessage();
   });
-  for (const OutputFile &file : files) {
-    std::error_code error;
-    // A device or a pipe cannot be replaced.
-    if (file.path == "-" ||
-        (fs::exists(file.path) && !fs::is_regular_file(file.path))) {
-      llvm::raw_fd_ostream stream(file.path, error);
-      if (!error)
-        error = writeAll(stream, file.contents);
-      if (error)
-        return fail(file.path, error.message());
-      continue;
-    }
-    // A link stays, and its target is replaced.
-    SmallString<128> path;
-    if (fs::real_path(file.path, path))
-      path = file.path;
-    llvm::Expected<fs::TempFile> temporary =
-        fs::TempFile::create(path + ".%%%%%%.tmp");
-    if (!temporary)
-      return fail(file.path, toString(temporary.takeError()));
-    staged.emplace_back(std::move(*temporary), path);
-    llvm::raw_fd_ostream stream(staged.back().first.FD, /*shouldClose=*/false);
-    error = writeAll(stream, file.contents);
-    if (error)
-      return fail(file.path, error.message());
-  }
-  while (!staged.empty()) {
-    auto [temporary, path] = std::move(staged.back());
-    staged.pop_back();
-    if (llvm::Error error = temporary.keep(path))
-      return fail(path, toString(std::move(error)));
-  }
-  return llvm::Error::success();
 }
 
 /// The shared LLVM library registers flags of its own, `--threads` among them.
@@ -108,6 +60,7 @@ Driver::Driver()
               cl::cat(category)) {}
 
 LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
+  addVersionPrinter();
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, overview);
   if (threads.getNumOccurrences() > 0 && threads == 0)

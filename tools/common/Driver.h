@@ -3,6 +3,7 @@
 #ifndef QFFT_TOOLS_DRIVER_H
 #define QFFT_TOOLS_DRIVER_H
 
+#include "Outputs.h"
 #include "qfft/Execution/Compiler.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
@@ -16,12 +17,8 @@ LogicalResult report(const Twine &message);
 /// Reads IR, or standard input for "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(StringRef path);
 
-struct OutputFile {
-  std::string path;
-  std::string contents;
-};
-/// Replaces the files only once all of them are written in full.
-llvm::Error writeFiles(ArrayRef<OutputFile> files);
+/// Makes `--version` print qfft's before LLVM's.
+void addVersionPrinter();
 
 /// The flags and the context of a tool that compiles one file.
 class Driver {
@@ -30,6 +27,7 @@ public:
 
   /// Parses the command line, and then the input file.
   LogicalResult start(int argc, char **argv, StringRef overview);
+  const std::string &getInputPath() const { return input; }
 
   llvm::cl::OptionCategory category{"qfft options"};
   MLIRContext context{MLIRContext::Threading::DISABLED};

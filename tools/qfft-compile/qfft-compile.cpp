@@ -59,6 +59,9 @@ static LogicalResult run(int argc, char **argv) {
     return report("--save-plans needs --tune");
   if (candidates == 0)
     return report("--tune-candidates must be at least 1");
+  if (llvm::Error error =
+          checkOutputs(driver.getInputPath(), {output, header, savedPlans}))
+    return report(std::move(error));
   if (failed(checkSymbolsForC(*driver.module, prefix)) ||
       (!header.empty() &&
        failed(checkSymbolsForHeader(*driver.module, prefix))) ||

@@ -10,6 +10,7 @@ using namespace mlir::qfft;
 namespace cl = llvm::cl;
 
 static LogicalResult run(int argc, char **argv) {
+  addVersionPrinter();
   registerAllPasses();
   registerPassesAndPipelines();
   DialectRegistry registry;

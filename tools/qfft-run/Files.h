@@ -14,8 +14,9 @@ std::string printNpy(const Array &array);
 
 /// Reads samples by channels as `expected`: integers at their full scale, and
 /// floats in [-1, 1]. Mono has rank 1, unless `rank` is 2. Sets `sampleRate`.
-llvm::Expected<Array> readAudio(StringRef path, Type expected, int64_t rank,
-                                int &sampleRate);
+/// `contents` were read from `path`, which may have been a pipe.
+llvm::Expected<Array> readAudio(StringRef path, StringRef contents,
+                                Type expected, int64_t rank, int &sampleRate);
 /// Whether the file's extension names an audio format.
 bool isAudioPath(StringRef path);
 /// The contents of a file in the format that `path` names.

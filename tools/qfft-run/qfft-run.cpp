@@ -44,7 +44,7 @@ static Expected<func::FuncOp> chooseEntry(ModuleOp module, StringRef name) {
 }
 
 static Expected<Array> readInput(StringRef path, Type type, int &sampleRate) {
-  auto file = llvm::MemoryBuffer::getFile(path);
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return llvm::errorCodeToError(file.getError());
   StringRef contents = (*file)->getBuffer();
@@ -53,7 +53,7 @@ static Expected<Array> readInput(StringRef path, Type type, int &sampleRate) {
   if (contents.starts_with("\x93NUMPY") || path.ends_with(".npy") || !tensor ||
       !isNumber(element))
     return parseNpy(contents, element);
-  return readAudio(path, element, tensor.getRank(), sampleRate);
+  return readAudio(path, contents, element, tensor.getRank(), sampleRate);
 }
 
 /// Compiled code only says that sizes are invalid. With the sizes written into
@@ -130,6 +130,13 @@ static LogicalResult run(int argc, char **argv) {
     return report(formatv("@{0} needs {1} --output, but got {2}",
                           function->getName(), type.getNumResults(),
                           outputs.size()));
+
+  std::vector<std::string> sources = inputs;
+  sources.push_back(driver.getInputPath());
+  if (Error error = checkOutputs(sources, outputs))
+    return report(std::move(error));
+  if (outputRate.getNumOccurrences() > 0 && outputRate < 1)
+    return report("--sample-rate must be at least 1");
 
   int sampleRate = 16000;
   std::vector<Array> arguments;

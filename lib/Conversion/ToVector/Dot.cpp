@@ -51,7 +51,15 @@ Expr DotTile::emulate(const Expr &sum, const Expr &inputs,
   Expr wide = inputs.to(i32);
   if (problem.dot == Dot::Vnni)
     wide = wide & 0xff;
-  Expr products = wide * weights.to(i32);
+  Expr columns = weights.to(i32);
+  // `smmla` pairs each of two sites with each of two columns.
+  if (problem.dot == Dot::Smmla) {
+    Expr first = pick(wide, 0, packing, 1);
+    Expr second = pick(wide, packing, packing, 1);
+    wide = concatenate({first, first, second, second});
+    columns = concatenate({columns, columns});
+  }
+  Expr products = wide * columns;
   Expr total = sum;
   for (int64_t channel : llvm::seq(packing))
     total = total + pick(products, channel, lanes, packing);
@@ -65,10 +73,10 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs,
     return fma(inputs, weights, sum);
   if (problem.dot == Dot::Plain)
     return sum + inputs * weights;
-  if (problem.dot == Dot::Smmla)
-    return call("aarch64.neon.smmla", sum, {sum, inputs, weights});
   if (target.isEmulated)
     return emulate(sum, inputs, weights);
+  if (problem.dot == Dot::Smmla)
+    return call("aarch64.neon.smmla", sum, {sum, inputs, weights});
   if (problem.dot == Dot::Sdot)
     return call("aarch64.neon.sdot", sum, {sum, weights, inputs});
   if (target.dot == Dot::Vnni)

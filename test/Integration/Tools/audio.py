@@ -54,3 +54,34 @@ expect_refusal("audio holds i16, i32, f32 or f64", identity("tensor<?xi8>"), mon
 source = identity("tensor<?x?xf32>")
 assert_same(evaluate(source, mono), unit.reshape(-1, 1))
 assert_same(evaluate(source, write_wav(pcm, 16, channels=2)), unit.reshape(-1, 2))
+
+# A recorder that died left the sizes as it first wrote them.
+source = identity("tensor<?xi16>")
+healthy = Path(write_wav(pcm, 16)).read_bytes()
+for riff, data in (0, 0), (36, 0), (2**32 - 1, 2**32 - 1):
+    header = b"RIFF" + struct.pack("<I", riff) + healthy[8:40] + struct.pack("<I", data)
+    Path("died.wav").write_bytes(header + healthy[44:])
+    assert_same(evaluate(source, "died.wav"), pcm)
+assert_same(evaluate(source, write_wav(pcm[:0], 16)), pcm[:0])
+
+for path, name in ("out.flac", "/dev/stdin"), ("died.wav", "-"):
+    piped = Path(path).read_bytes()
+    run_tool("qfft-run", source, "--input", name, "--output", "piped.npy", stdin=piped)
+    assert_same(np.load("piped.npy"), pcm)
+
+twice = Path("twice.mlir")
+twice.write_text("!t = tensor<?x?xf32> func.func @f(%x: !t) -> (!t, !t) { return %x, %x : !t, !t }")
+odd = np.zeros((20_000, 1), np.float32)
+odd[5000:5003, 0] = np.nan, np.inf, -3
+flac = ["--output", "new.flac"]
+expect_refusal("sample 5000 is NaN", twice, odd, flags=flac)
+expect_refusal("the result has no samples", twice, odd[:0], flags=flac)
+expect_refusal("cannot hold 9 channels", twice, np.zeros((4, 9), np.float32), flags=flac)
+expect_refusal("--sample-rate must be at least 1", twice, odd, flags=[*flac, "--sample-rate=0"])
+for path, written, expected in [
+    ("odd.wav", odd, odd),
+    ("none.aiff", odd[:0], odd[:0]),
+    ("loud.flac", odd[5001:5004], np.float32([[1 - 2**-23], [-1], [0]])),
+]:
+    evaluate(twice, written, flags=["--output", path])
+    assert_same(evaluate(identity("tensor<?x?xf32>"), path), expected)

@@ -10,6 +10,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <utility>
 
 namespace nb = nanobind;
@@ -66,47 +67,58 @@ namespace {
 using Signature =
     std::tuple<std::string, std::vector<std::string>, std::vector<std::string>>;
 
-/// A module in a context of its own.
-class Module {
-public:
-  Module(const nb::bytes &source, const std::string &name)
-      : context(mlirContextCreateWithThreading(false)) {
+/// A module in a context of its own, which an interrupted job keeps alive.
+struct State {
+  State() : context(mlirContextCreateWithThreading(false)) {
     mlirQFFTRegisterCompilerDialects(context);
     mlirContextAttachDiagnosticHandler(context, collect, &errors, nullptr);
-    module = mlirQFFTModuleParse(context, {source.c_str(), source.size()},
-                                 toRef(name));
-    if (!mlirModuleIsNull(module))
-      return;
-    mlirContextDestroy(context);
-    throw CompileError(errors);
   }
-  Module(const Module &) = delete;
-  ~Module() {
-    mlirModuleDestroy(module);
+  State(const State &) = delete;
+  ~State() {
+    if (!mlirModuleIsNull(module))
+      mlirModuleDestroy(module);
     mlirContextDestroy(context);
   }
 
+  MlirContext context;
+  MlirModule module{};
+  std::string errors, code;
+};
+
+/// Of no more use once a method has been interrupted.
+class Module {
+public:
+  Module(const nb::bytes &source, const std::string &name) {
+    work([name, text = std::string(source.c_str(), source.size())](State &s) {
+      s.module = mlirQFFTModuleParse(s.context, toRef(text), toRef(name));
+      return MlirLogicalResult{!mlirModuleIsNull(s.module)};
+    });
+  }
+
   void run(const std::string &pipeline) {
-    MlirPassManager passes = mlirPassManagerCreate(context);
-    MlirLogicalResult result =
-        mlirOpPassManagerAddPipeline(mlirPassManagerGetAsOpPassManager(passes),
-                                     toRef(pipeline), append, &errors);
-    if (mlirLogicalResultIsSuccess(result))
-      result = mlirPassManagerRunOnOp(passes, mlirModuleGetOperation(module));
-    mlirPassManagerDestroy(passes);
-    check(result);
+    work([pipeline](State &s) {
+      MlirPassManager passes = mlirPassManagerCreate(s.context);
+      MlirLogicalResult result = mlirOpPassManagerAddPipeline(
+          mlirPassManagerGetAsOpPassManager(passes), toRef(pipeline), append,
+          &s.errors);
+      if (mlirLogicalResultIsSuccess(result))
+        result =
+            mlirPassManagerRunOnOp(passes, mlirModuleGetOperation(s.module));
+      mlirPassManagerDestroy(passes);
+      return result;
+    });
   }
 
   std::string print() const {
     std::string text;
-    mlirOperationPrint(mlirModuleGetOperation(module), append, &text);
+    mlirOperationPrint(mlirModuleGetOperation(state->module), append, &text);
     return text;
   }
 
   std::vector<Signature> getPublicFunctions() const {
     std::vector<Signature> signatures;
     for (MlirOperation op =
-             mlirBlockGetFirstOperation(mlirModuleGetBody(module));
+             mlirBlockGetFirstOperation(mlirModuleGetBody(state->module));
          !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
       auto attribute = [&](std::string_view name) {
         return mlirOperationGetAttributeByName(op, toRef(name));
@@ -131,23 +143,22 @@ public:
 
   template <auto Emit>
   nb::bytes emit(const std::string &cpu, unsigned threads, bool portable) {
-    std::string code;
-    {
-      nb::gil_scoped_release unlocked;
-      check(Emit(module, toRef(cpu), threads, portable, append, &code));
-    }
+    work([=](State &s) {
+      return Emit(s.module, toRef(cpu), threads, portable, append, &s.code);
+    });
+    std::string code = std::exchange(state->code, "");
     return nb::bytes(code.data(), code.size());
   }
 
 private:
-  void check(MlirLogicalResult result) {
-    if (mlirLogicalResultIsFailure(result))
-      throw CompileError(std::exchange(errors, ""));
+  void work(std::function<MlirLogicalResult(State &)> job) {
+    runInterruptibly([state = state, job = std::move(job)] {
+      if (mlirLogicalResultIsFailure(job(*state)))
+        throw CompileError(std::exchange(state->errors, ""));
+    });
   }
 
-  std::string errors;
-  MlirContext context;
-  MlirModule module{};
+  std::shared_ptr<State> state = std::make_shared<State>();
 };
 
 } // namespace

@@ -58,16 +58,26 @@ static int getTypeNumber(nb::dlpack::dtype type) {
   throw nb::type_error("qfft has no type for this DLPack array's elements");
 }
 
+/// torch may hold a conjugate or a negation as a flag, which DLPack would drop.
+static nb::object exportDLPack(nb::handle source) {
+  nb::object array = nb::borrow(source);
+  if (PyCapsule_CheckExact(source.ptr()))
+    return array;
+  for (const char *resolve : {"resolve_conj", "resolve_neg"})
+    if (nb::hasattr(array, resolve))
+      array = array.attr(resolve)();
+  // Left to nanobind, a refusal to export would be ignored.
+  return array.attr("__dlpack__")();
+}
+
 /// A NumPy view of another library's array, with bf16 as its bits.
 static nb::object viewDLPack(nb::handle source, bool isBf16) {
   using Foreign = nb::ndarray<nb::ro, nb::device::cpu>;
-  // nanobind would ignore a refusal, such as torch's of a lazy conjugate.
-  nb::object capsule = PyCapsule_CheckExact(source.ptr())
-                           ? nb::borrow(source)
-                           : source.attr("__dlpack__")();
   auto foreign = std::make_unique<Foreign>();
-  if (!nb::try_cast(capsule, *foreign, /*convert=*/false))
+  if (!nb::try_cast(exportDLPack(source), *foreign, /*convert=*/false))
     throw nb::type_error("expected an array in the CPU's memory");
+  if (!foreign->data() && foreign->size() > 0)
+    throw nb::type_error("found an array that has no memory");
   if (!isBf16 && foreign->dtype().code ==
                      static_cast<uint8_t>(nb::dlpack::dtype_code::Bfloat))
     throw nb::type_error("found bfloat16, which this argument does not hold");

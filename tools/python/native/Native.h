@@ -7,6 +7,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -26,6 +27,11 @@ inline MlirStringRef toRef(std::string_view text) {
 inline void append(MlirStringRef part, void *text) {
   static_cast<std::string *>(text)->append(part.data, part.length);
 }
+
+/// Runs `job` on a thread of its own, and waits without the GIL. A signal's
+/// exception, such as `KeyboardInterrupt`, ends the wait but not the job, which
+/// must therefore own all that it uses and keep away from Python.
+void runInterruptibly(std::function<void()> job);
 
 void bindCompiler(nanobind::module_ &module);
 void bindKernel(nanobind::module_ &module);

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(library LANGUAGES C)
+
+find_package(QFFT REQUIRED)
+qfft_add_kernel(filter ${EXAMPLES}/stream-filter.mlir SYMBOL_PREFIX app_)
+install(TARGETS filter EXPORT FilterConfig)
+install(EXPORT FilterConfig DESTINATION lib/cmake/Filter)
