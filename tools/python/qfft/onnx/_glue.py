@@ -1,20 +1,27 @@
 """Rules for the elementwise ops and views between kernels."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Sequence
 
-from qfft._ir import Dim, Tensor, Unsupported, elementwise, scalars, views
-from qfft._ir.builder import minimum, product
+import numpy as np
+
+from qfft._ir import Dim, Size, Tensor, Unsupported, elementwise, scalars, views
+from qfft._ir.builder import maximum, minimum, product
 from qfft._ir.elementwise import compute, convert
 from qfft._ir.scalars import Scalar
-from qfft.onnx._graph import element_of
+from qfft._types import DTYPES, is_float
 from qfft.onnx._operands import Operands
+from qfft.onnx._tensors import element_of
 
 Rule = Callable[[Operands], Tensor | Sequence[Tensor]]
 
 # A longer sum is a reduction, which ONNX Runtime does better.
 _LONGEST_SUM = 4
+_LARGEST_BF16 = float.fromhex("0x1.fep127")
+# No axis is longer, and a larger step would overflow the arithmetic on sizes.
+_LONGEST_STEP = 2**31 - 1
 _PAD_MODES = {"constant": "constant", "reflect": "reflect", "edge": "replicate", "wrap": "circular"}
 
 
@@ -31,14 +38,28 @@ def _fold(function: Callable[[Scalar, Scalar], Scalar]) -> Rule:
 
 
 def _clip(node: Operands) -> Tensor:
-    low, high = node.number("min", 1), node.number("max", 2)
-    return compute(lambda x: scalars.clamp(x, low, high), node[0].element, node[0])
+    """A missing bound is the largest finite number, and one that is NaN bounds nothing."""
+    x = node[0]
+    # The first Clip has its bounds in f32, and ONNX Runtime widens halves for the second.
+    is_f32 = node.opset < 11 or (node.opset == 11 and x.element == "f16")
+    limits = "f32" if is_f32 or not is_float(x.element) else x.element
+    largest = _LARGEST_BF16 if limits == "bf16" else float(np.finfo(DTYPES[limits]).max)
+    bounds = node.number("min", 1, -largest), node.number("max", 2, largest)
+    low, high = (None if math.isnan(bound) else bound for bound in bounds)
+    return compute(lambda value: scalars.clamp(value, low, high), x.element, x)
 
 
 def _power(node: Operands) -> Tensor:
-    if node[1].rank > node[0].rank:
-        raise Unsupported("an exponent of a higher rank")
-    return elementwise.power(node[0], node.number("exponent", 1), node[0].element)
+    x, exponent = node[0], node.number("exponent", 1)
+    x = views.reshape(x, [*[1] * (node[1].rank - x.rank), *x.shape])
+    if exponent == 0.5:
+        return compute(_half_power, x.element, x)
+    return elementwise.power(x, exponent, x.element)
+
+
+def _half_power(x: Scalar) -> Scalar:
+    """C's `pow` differs from the square root at -inf and -0."""
+    return abs(scalars.select(x.compare("oeq", -math.inf), x, x.apply("math.sqrt")))
 
 
 def _reduce(function: Callable[[Sequence[Scalar]], Scalar]) -> Rule:
@@ -97,28 +118,29 @@ def _transpose(node: Operands) -> Tensor:
 
 
 def _slice(node: Operands) -> Tensor:
-    x, starts, ends = node[0], node.numbers("starts", 1) or [], node.numbers("ends", 2) or []
-    axes, steps = (
-        node.numbers("axes", 3) or range(len(starts)),
-        node.numbers("steps", 4) or [1] * len(starts),
-    )
-    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+    x = node[0]
+    for axis, start, end, step in node.slices():
+        first: Dim = start
         if step < 0:
             x = views.flip(x, views.wrap_axis(axis, x.rank))
-            start = ~start if start >= 0 else minimum(~start, x.shape[axis] - 1)
-            end, step = ~end, -step
-        x = views.slice_axis(x, axis, start, end, step)
+            first = ~start if start >= 0 else minimum(~start, maximum(x.shape[axis] - 1, 0))
+            end = ~end
+        x = views.slice_axis(x, axis, first, end, min(abs(step), _LONGEST_STEP))
     return x
 
 
 def _split(node: Operands) -> list[Tensor]:
-    x = node[0]
+    x, count = node[0], node.output_count
     axis = views.wrap_axis(node.attribute("axis", 0), x.rank)
-    total = node.b.require_static(x.shape[axis], "the size to split")
-    sizes = node.numbers("split", 1) or [-(-total // node.output_count)] * node.output_count
-    return [
-        views.slice_axis(x, axis, sum(sizes[:i]), sum(sizes[: i + 1])) for i in range(len(sizes))
-    ]
+    sizes = node.numbers("split", 1)
+    if not sizes:
+        total = node.b.require_static(x.shape[axis], "the size to split")
+        share = -(-total // count)
+        sizes = [*[share] * (count - 1), total - share * (count - 1)]
+    if min(sizes) < 0 or (isinstance(x.shape[axis], int) and x.shape[axis] != sum(sizes)):
+        raise Unsupported(f"parts of {sizes} do not make up the axis")
+    x = views.cast(x, [*x.shape[:axis], sum(sizes), *x.shape[axis + 1 :]])
+    return [views.narrow(x, axis, sum(sizes[:i]), size) for i, size in enumerate(sizes)]
 
 
 def _gather(node: Operands) -> Tensor:
@@ -128,21 +150,32 @@ def _gather(node: Operands) -> Tensor:
 
 
 def _concatenate(node: Operands) -> Tensor:
+    parts = node.all()
+    axis = views.wrap_axis(node.attribute("axis"), parts[0].rank)
+    # Nothing broadcasts here, so the parts share the other sizes, which the compiled code checks.
+    shared = []
+    for i, sizes in enumerate(zip(*(x.shape for x in parts), strict=True)):
+        static = {size for size in sizes if not isinstance(size, Size)}
+        if i != axis and len(static) > 1:
+            raise Unsupported(f"its operands differ on axis {i}")
+        shared.append(static.pop() if static else sizes[0])
     return elementwise.concatenate(
-        node.all(), views.wrap_axis(node.attribute("axis"), node[0].rank)
+        [views.cast(x, [*shared[:axis], x.shape[axis], *shared[axis + 1 :]]) for x in parts], axis
     )
 
 
 def _pad(node: Operands) -> Tensor:
-    x, pads = node[0], node.numbers("pads", 1) or []
-    axes = node.numbers("axes", 3) or range(x.rank)
-    mode = _PAD_MODES.get(node.attribute("mode", "constant"))
-    if not mode or len(pads) != 2 * len(axes):
-        raise Unsupported("its mode or its pads are malformed")
-    for axis, before, after in zip(axes, pads, pads[len(axes) :], strict=False):
-        x = views.pad(
-            x, views.wrap_axis(axis, x.rank), before, after, mode, node.number("value", 2, 0)
-        )
+    x, name = node[0], node.attribute("mode", "constant")
+    if name not in _PAD_MODES:
+        raise Unsupported(f"the mode '{name}'")
+    mode, value = _PAD_MODES[name], node.number("value", 2, 0)
+    for axis, before, after in node.margins(x.rank):
+        axis = views.wrap_axis(axis, x.rank)
+        # One end may trim more than the input has, into the other's padding.
+        if mode == "constant" and before * after < 0:
+            x = views.pad(x, axis, max(before, 0), max(after, 0), mode, value)
+            before, after = min(before, 0), min(after, 0)
+        x = views.pad(x, axis, before, after, mode, value)
     return x
 
 

@@ -1,15 +1,17 @@
 """A model as qfft IR."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from qfft._ir import Builder, Unsupported
+from qfft._ir import Unsupported
 from qfft._ir.builder import check
-from qfft.onnx._graph import Graph, Source
+from qfft.onnx._graph import Graph
 from qfft.onnx._kernels import KERNELS
+from qfft.onnx._load import Source
 from qfft.onnx._regions import Region, Report, find_regions, write_region
-from qfft.onnx._translate import find_refusals
+from qfft.onnx._translate import NamedSizes, find_refusals
 
 
 @dataclass
@@ -31,13 +33,14 @@ def import_model(
     nodes' names, if nothing can be taken or, with `whole`, if anything cannot.
     """
     graph = Graph(model, constants or {}, sizes or {})
-    nodes, refusals = find_refusals(graph, Builder)
+    make_builder = functools.partial(NamedSizes, graph.size_names())
+    nodes, refusals = find_refusals(graph, make_builder)
     if not refusals:
         report = Report(
-            [write_region(graph, Builder(), "main", nodes, graph.inputs, graph.outputs)], {}
+            [write_region(graph, make_builder(), "main", nodes, graph.inputs, graph.outputs)], {}
         )
     else:
-        report = find_regions(graph, nodes, refusals, Builder, "part")
+        report = find_regions(graph, nodes, refusals, make_builder, "part")
     if not report.regions or (whole and refusals):
         refused = sorted(refusals, key=lambda number: graph.nodes[number].op not in KERNELS)
         raise Unsupported(

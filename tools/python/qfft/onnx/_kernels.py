@@ -4,13 +4,14 @@ import functools
 from collections.abc import Callable
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
-from qfft._ir import Tensor, Unsupported, layers, views
+from qfft._ir import Dim, Size, Tensor, Unsupported, layers, views
+from qfft._ir.builder import maximum
 from qfft._ir.elementwise import convert
 from qfft._types import complex_of, is_float, precision_of
-from qfft.onnx._graph import element_of
 from qfft.onnx._operands import Operands
+from qfft.onnx._tensors import element_of, make_constant
 
 _LONGEST_WINDOW = 1 << 27
 
@@ -65,12 +66,12 @@ def _window(coefficients: tuple[float, ...], node: Operands) -> Tensor:
     if not 0 < size <= _LONGEST_WINDOW:
         raise Unsupported(f"a window of {size} samples")
     code = node.attribute("output_datatype", TensorProto.FLOAT)
+    if not is_float(element_of(code)):
+        raise Unsupported("a window of integers, whose values depend on rounding")
     with np.errstate(invalid="ignore"):
         angles = 2 * np.pi * np.arange(size) / (size if node.attribute("periodic", 1) else size - 1)
         window = np.sum([a * np.cos(k * angles) for k, a in enumerate(coefficients)], axis=0)
-        return node.b.constant(
-            window.astype(helper.tensor_dtype_to_np_dtype(code)), element_of(code)
-        )
+    return make_constant(node.b, window, code)
 
 
 def _hamming(node: Operands) -> Tensor:
@@ -95,20 +96,26 @@ def _conv_transpose(node: Operands) -> Tensor:
         spatial("output_padding", 0),
     )
     auto_pad, shape = node.attribute("auto_pad", "NOTSET"), node.attribute("output_shape")
+    if auto_pad not in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"):
+        raise Unsupported(f"an auto_pad of '{auto_pad}'")
     pads = spatial("pads", 0, 2 * count) if auto_pad == "NOTSET" else [0] * 2 * count
+    crops = []
     for i in range(count if shape or auto_pad.startswith("SAME") else 0):
         kernel = node.b.require_static(weight.shape[2 + i], "the kernel's size")
-        total = (kernel - 1) * dilation[i] + 1 + extra[i] - strides[i]
+        total: Dim = (kernel - 1) * dilation[i] + 1 + extra[i] - strides[i]
         if shape:
-            total += (
-                strides[i] * node.b.require_static(x.shape[2 + i], "the size under an output_shape")
-                - shape[i - count]
-            )
-        elif total < 0:
+            total = x.shape[2 + i] * strides[i] + total - shape[i - count]
+        elif isinstance(total, int) and total < 0:
             raise Unsupported("runtimes disagree on SAME padding for a kernel under the stride")
-        pads[i] = max(total // 2 if auto_pad == "SAME_UPPER" else total - total // 2, 0)
-        pads[count + i] = total - pads[i]
-    return layers.conv_transpose(
+        before = maximum(total // 2 if auto_pad == "SAME_UPPER" else total - total // 2, 0)
+        if isinstance(total, int) and isinstance(before, int):
+            pads[i], pads[count + i] = before, total - before
+            continue
+        # The op's padding is static, so the result is made long enough and then cut.
+        x = views.pad(x, 2 + i, 0, maximum(0 - total // strides[i], 0))
+        pads[i] = pads[count + i] = 0
+        crops.append((2 + i, before, shape[i - count]))
+    y = layers.conv_transpose(
         x,
         weight,
         node.optional(2),
@@ -119,6 +126,9 @@ def _conv_transpose(node: Operands) -> Tensor:
         dilation=dilation,
         groups=node.attribute("group", 1),
     )
+    for axis, start, size in crops:
+        y = views.narrow(y, axis, start, size)
+    return y
 
 
 def _affine(name: str, node: Operands, x: Tensor, element: str) -> Tensor:
@@ -126,6 +136,10 @@ def _affine(name: str, node: Operands, x: Tensor, element: str) -> Tensor:
     if not is_float(scale.element) or node.attribute("precision", 0) not in (0, TensorProto.FLOAT):
         raise Unsupported("a scale or a precision that is not float")
     is_whole = all(size == 1 for size in scale.shape)
+    axis, block_size = node.attribute("axis", 1), node.attribute("block_size")
+    if not block_size and scale.rank == 1 and isinstance(scale.shape[0], Size):
+        # A scale that turns out to have one element is for the whole tensor.
+        node.b.unify(x.shape[views.wrap_axis(axis, x.rank)], scale.shape[0])
     zero_point = node.optional(2) or node.b.constant(np.zeros((), np.int32))
     return layers.affine(
         name,
@@ -133,8 +147,8 @@ def _affine(name: str, node: Operands, x: Tensor, element: str) -> Tensor:
         scale,
         zero_point,
         element=element,
-        axis=None if is_whole else node.attribute("axis", 1),
-        block_size=None if is_whole else node.attribute("block_size") or None,
+        axis=None if is_whole else axis,
+        block_size=None if is_whole else block_size or None,
     )
 
 

@@ -2,7 +2,7 @@
 
 import collections
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qfft._ir import Builder, Unsupported
@@ -77,7 +77,7 @@ def find_regions(
     graph: Graph,
     nodes: list[Node],
     refusals: dict[int, str],
-    make_builder: type[Builder],
+    make_builder: Callable[[], Builder],
     prefix: str,
 ) -> Report:
     """Grows a region around each kernel, through the nodes that have no refusal."""

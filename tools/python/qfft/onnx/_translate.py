@@ -1,19 +1,24 @@
 """Writes nodes as a function, and finds those that can be written."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from onnx import helper
+from onnx import defs
 
 from qfft._ir import Builder, Dim, Size, Tensor, Unsupported
 from qfft._ir.builder import check
+from qfft.onnx._constants import FOLDABLE, fold
+from qfft.onnx._functions import callee_of
 from qfft.onnx._glue import GLUE
-from qfft.onnx._graph import ELEMENT_CODES, Graph, Info, Node, element_of
+from qfft.onnx._graph import Graph, Info, Node
 from qfft.onnx._kernels import KERNELS, WINDOWS
 from qfft.onnx._operands import Operands
+from qfft.onnx._shapes import Shapes
+from qfft.onnx._tensors import ELEMENT_CODES, element_of, make_constant
 
 _RULES = {**GLUE, **KERNELS, **WINDOWS}
 # Earlier opsets broadcast by other rules.
 _OLDEST_OPSET = 7
+_NEWEST_OPSET = 29
 
 
 class StaticLengths(Builder):
@@ -25,14 +30,26 @@ class StaticLengths(Builder):
         return size
 
 
+class NamedSizes(Builder):
+    """Takes sizes of one name to be equal where they meet, which the compiled code checks."""
+
+    def __init__(self, names: Mapping[Hashable, str]) -> None:
+        super().__init__()
+        self._size_names = names
+
+    def unify(self, left: Dim, right: Dim) -> Dim:
+        first, second = (self._size_names.get(self.labels.get(size)) for size in (left, right))
+        return left if first and first == second else super().unify(left, right)
+
+
 class Function:
     def __init__(self, graph: Graph, builder: Builder, inputs: Sequence[str]) -> None:
         self.graph = graph
         self.builder = builder
         self.tensors: dict[str, Tensor] = {}
         for name in inputs:
-            info = graph.infos.get(name)
-            if not info or not info.code or info.shape is None:
+            info = graph.infos[name]
+            if not info.code or info.shape is None:
                 raise Unsupported(f"the type or the rank of '{name}' is unknown")
             self.tensors[name] = builder.argument(element_of(info.code), info.shape)
 
@@ -53,40 +70,52 @@ class Function:
     def get(self, name: str) -> Tensor:
         if not self.graph.is_constant(name):
             return self.tensors[name]
-        value = self.graph.value(name)
-        return self.builder.constant(
-            value, element_of(helper.np_dtype_to_tensor_dtype(value.dtype))
-        )
+        return make_constant(self.builder, self.graph.value(name), self.graph.infos[name].code)
 
 
-def find_refusals(graph: Graph, make_builder: type[Builder]) -> tuple[list[Node], dict[int, str]]:
+def find_refusals(
+    graph: Graph, make_builder: Callable[[], Builder]
+) -> tuple[list[Node], dict[int, str]]:
     """The nodes that are not constants, and why qfft cannot take each that it cannot.
 
-    On the way, it adds to the graph the shapes that ONNX's own inference misses.
+    On the way, it adds to the graph each value's shape, and the constants.
     """
-    nodes, refusals = [], {}
+    nodes, refusals, shapes = [], {}, Shapes(graph)
     for node in graph.nodes:
-        if graph.fold(node):
-            continue
-        nodes.append(node)
         try:
+            shapes.infer(node)
+            if node.op in _RULES or node.op in FOLDABLE:
+                _require_opset(node.op, graph.opset)
+            if fold(graph, node):
+                continue
             _probe(graph, node, make_builder())
         except Unsupported as reason:
             refusals[node.number] = str(reason)
         # The checker does not look at shapes, nor at the values of attributes.
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             refusals[node.number] = f"it is malformed ({error})"
+        nodes.append(node)
     return nodes, refusals
+
+
+def _require_opset(op: str, opset: int) -> None:
+    if opset < _OLDEST_OPSET:
+        raise Unsupported(f"opset {opset} is older than {_OLDEST_OPSET}")
+    is_described = opset <= defs.onnx_opset_version()
+    if opset > _NEWEST_OPSET and not (
+        is_described and defs.get_schema(op, opset).since_version <= _NEWEST_OPSET
+    ):
+        raise Unsupported(f"opset {opset} is newer than {_NEWEST_OPSET}")
+    if not defs.has(op, opset):
+        raise Unsupported(f"opset {opset} has no such op")
 
 
 def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     if node.op not in _RULES:
-        raise Unsupported("qfft has no such op")
-    if graph.opset < _OLDEST_OPSET:
-        raise Unsupported(f"opset {graph.opset} is older than {_OLDEST_OPSET}")
+        raise Unsupported(graph.kept_functions.get(callee_of(node.proto), "qfft has no such op"))
     if node.op == "ConvTranspose":
-        data, weight = (graph.infos.get(name) for name in node.reads[:2])
-        if weight and weight.shape and (not data or data.shape is None):
+        data, weight = (graph.infos[name] for name in node.reads[:2])
+        if weight.shape and data.shape is None:
             graph.infos[node.reads[0]] = Info(
                 weight.code, [(node.reads[0], i) for i in range(len(weight.shape))]
             )
@@ -96,7 +125,7 @@ def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     function.add(node)
     if node.op in KERNELS:
         check(function.write("probe", node.proto.output), "qfft-validate")
-    for name in node.proto.output:
+    for name in filter(None, node.proto.output):
         tensor = function.tensors[name]
         shape: list[Hashable] = [
             s if isinstance(s, int) else builder.labels.get(s, (name, i))
