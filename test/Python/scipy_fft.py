@@ -64,6 +64,13 @@ class Functions(unittest.TestCase):
         self.compare("irfft", X, workers=-1)
         self.compare("irfftn", X[..., :1], s=[4, 1], axes=[2, 3])
 
+    def test_no_axes_and_one_bin(self):
+        for x, options in (X, {"axes": ()}), (X, {"s": ()}), (X[0, 0, 0, 0], {}):
+            self.compare("fftn", x, **options)
+            self.compare("ifftn", x.astype("f2"), **options)
+        self.compare("irfftn", X[..., :1] + 1j, axes=[2, 3])
+        self.compare("hfft2", X + 1j, axes=[0, 1], norm="ortho")
+
     def test_errors_are_of_scipys_kinds(self):
         for error, name, args, kwargs in [
             (ValueError, "fft", [X, 0], {}),
@@ -78,19 +85,49 @@ class Functions(unittest.TestCase):
             (ValueError, "fftn", [X], {"axes": [1, 1]}),
             (ValueError, "fftn", [X, [2, 2], [0]], {}),
             (ValueError, "fft2", [X[0, 0, 0]], {}),
+            (ValueError, "fftn", [X, [2.5]], {}),
+            (TypeError, "fft", [X], {"axis": None}),
+            (ValueError, "rfftn", [X], {"axes": ()}),
+            (ValueError, "irfftn", [X], {"axes": ()}),
+            (ValueError, "irfft", [X], {"axis": 1}),
         ]:
             for module in qfft.fft, scipy.fft:
                 with self.subTest(module=module, name=name, kwargs=kwargs):
                     self.assertRaises(error, getattr(module, name), *args, **kwargs)
 
-    def test_as_a_backend(self):
-        spy = self.enterContext(mock.patch("qfft.fft._transform", wraps=qfft.fft._transform))
-        with scipy.fft.set_backend(qfft.fft, only=True):
-            assert_allclose(scipy.signal.fftconvolve([1, 2, 3], [1, 1]), [1, 3, 5, 3])
-        self.assertEqual(spy.call_count, 3)
-        with scipy.fft.set_backend(qfft.fft):
-            assert_allclose(scipy.fft.dct([1, 1]), [4, 0], atol=1e-15)
-            self.assertEqual(scipy.fft.fft(np.ones(2, np.longdouble)).dtype, np.clongdouble)
+
+class ScipyBackend(unittest.TestCase):
+    def setUp(self):
+        self.spy = self.enterContext(mock.patch("qfft.fft._prepare", wraps=qfft.fft._prepare))
+        self.addCleanup(scipy.fft.set_global_backend, "scipy", try_last=True)
+
+    def check(self):
+        self.spy.reset_mock()
+        assert_allclose(scipy.signal.fftconvolve([1, 2, 3], [1, 1]), [1, 3, 5, 3])
+        self.assertEqual(self.spy.call_count, 3)
+        assert_allclose(scipy.fft.dct([1, 1]), [4, 0], atol=1e-15)
+        assert_allclose(scipy.fft.idstn(scipy.fft.dstn(x=X)), X)
+        assert_allclose(scipy.fft.ifht(scipy.fft.fht(X, 0.1, 0), 0.1, 0), X)
+        self.assertEqual(scipy.fft.fft(np.ones(2, np.longdouble)).dtype, np.clongdouble)
+        # More axes than a kernel may have.
+        self.assertEqual(scipy.fft.fftn(np.ones([1] * 20)).item(), 1)
+        self.assertRaisesRegex(ValueError, "must not be zero", scipy.fft.fft, X, workers=0)
+        self.assertRaisesRegex(NotImplementedError, "precomputed plan", scipy.fft.fft, X, plan=1)
+
+    def test_in_a_block(self):
+        for only in False, True:
+            with scipy.fft.set_backend(qfft.fft, only=only):
+                self.check()
+
+    def test_globally(self):
+        for only in False, True:
+            scipy.fft.set_global_backend(qfft.fft, only=only)
+            self.check()
+
+    def test_registered(self):
+        # Nothing public undoes this, so it is the last test by name.
+        scipy.fft.register_backend(qfft.fft)
+        self.check()
 
 
 unittest.main()

@@ -3,6 +3,7 @@
 The module is also a backend: `scipy.fft.set_global_backend(qfft.fft)`.
 """
 
+import contextlib
 import functools
 import itertools
 import math
@@ -66,7 +67,8 @@ def _one_axis(family: str) -> _OneAxis:
     ) -> Array:
         if n is not None and operator.index(n) < 1:
             raise ValueError(f"n must be at least 1, but is {n}")
-        return _transform(family, x, n, axis, norm, workers, plan)
+        lengths = None if n is None else (operator.index(n),)
+        return _transform(family, x, lengths, (operator.index(axis),), norm, workers, plan)
 
     _name(function, family)
     return function
@@ -85,7 +87,14 @@ def _many_axes(family: str, suffix: str) -> _ManyAxes:
         *,
         plan: None = None,
     ) -> Array:
-        return _transform(family, x, s, axes, norm, workers, plan)
+        x, lengths, dims = np.asarray(x), _to_tuple(s, "s"), _to_tuple(axes, "axes")
+        if dims is None:
+            dims = tuple(range(-(x.ndim if lengths is None else len(lengths)), 0))
+        # Where the 1-D forms refuse one bin, SciPy gives one sample here.
+        if family in ("irfft", "hfft") and lengths is None and dims:
+            sizes = [x.shape[normalize_axis_index(axis, x.ndim)] for axis in dims]
+            lengths = tuple(sizes) if sizes[-1] == 1 else None
+        return _transform(family, x, lengths, dims, norm, workers, plan)
 
     _name(function, family + suffix)
     return function
@@ -127,39 +136,45 @@ __ua_domain__ = "numpy.scipy.fft"
 
 
 def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Declines what only SciPy has, such as `dct` and long doubles."""
-    if method.__name__ not in _TRANSFORMS:
-        return NotImplemented
-    try:
-        return globals()[method.__name__](*args, **kwargs)
-    except NotImplementedError:
-        return NotImplemented
+    """Has SciPy answer what only it can, such as `dct` and long doubles, and word the errors."""
+    x = args[0] if args else kwargs.get("x")
+    # SciPy may be set to return another library's array as one of that library.
+    is_foreign = hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)
+    if method.__name__ in _TRANSFORMS and not is_foreign:
+        with contextlib.suppress(NotImplementedError, ValueError, TypeError, IndexError):
+            return globals()[method.__name__](*args, **kwargs)
+    # To decline would not do: a global backend takes the place of SciPy's own.
+    with sys.modules["scipy.fft"].set_backend("scipy", only=True):
+        return method(*args, **kwargs)
 
 
 def _transform(
     family: str,
     x: ArrayLike,
-    lengths: Integers,
-    axes: Integers,
+    lengths: tuple[int, ...] | None,
+    axes: tuple[int, ...],
     norm: Norm,
     workers: int | None,
     plan: None,
 ) -> Array:
     if plan is not None:
         raise NotImplementedError("qfft takes no precomputed plan")
-    x = np.asarray(x)
-    dtype, shape, kernel, result = _prepare(
-        family, x.dtype, x.shape, _to_tuple(lengths), _to_tuple(axes), norm, _count_threads(workers)
-    )
+    x, threads = np.asarray(x), _count_threads(workers)
+    if not axes and family in ("fft", "ifft"):
+        return x
+    dtype, shape, kernel, result = _prepare(family, x.dtype, x.shape, lengths, axes, norm, threads)
     y: Array = kernel(x.astype(dtype, copy=False).reshape(shape))
     return y.reshape([y.shape[~size] if size < 0 else size for size in result])
 
 
-def _to_tuple(integers: Any) -> tuple[int, ...] | None:
+def _to_tuple(integers: Any, name: str) -> tuple[int, ...] | None:
     if integers is None:
         return None
     is_many = not isinstance(integers, int) and np.iterable(integers)
-    return tuple(map(operator.index, integers)) if is_many else (operator.index(integers),)
+    try:
+        return tuple(map(operator.index, integers if is_many else [integers]))
+    except TypeError:
+        raise ValueError(f"{name} must be one or more integers, but is {integers!r}") from None
 
 
 def _count_threads(workers: int | None) -> int:
@@ -189,7 +204,7 @@ def _prepare(
     dtype: np.dtype[Any],
     shape: tuple[int, ...],
     lengths: tuple[int, ...] | None,
-    axes: tuple[int, ...] | None,
+    axes: tuple[int, ...],
     norm: Norm,
     threads: int,
 ) -> tuple[np.dtype[Any], list[int], Kernel, list[int]]:
@@ -200,8 +215,6 @@ def _prepare(
     """
     if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f"norm must be 'backward', 'ortho' or 'forward', but is {norm!r}")
-    if axes is None:
-        axes = tuple(range(-len(shape if lengths is None else lengths), 0))
     axes = tuple(normalize_axis_index(axis, len(shape)) for axis in axes)
     if lengths is not None and len(lengths) == len(axes):
         # For the last axis of a real result, torch's -1 is another length than SciPy's.

@@ -3,6 +3,7 @@
 It edits Dynamo's own graph, so whatever qfft does not take runs exactly as in eager mode.
 """
 
+import functools
 import logging
 import operator
 from collections.abc import Sequence
@@ -14,48 +15,54 @@ from torch._subclasses.fake_tensor import FakeTensor
 from torch.fx import GraphModule, Node
 
 from qfft._compile import compile
-from qfft._ir import Unsupported, views
+from qfft._ir import Tensor, Unsupported, elementwise, scalars, views
 from qfft._native import CompileError
 from qfft._partition import partition, schedule
-from qfft.torch._call import Order, SubgraphCall, Variant
+from qfft.torch import _effects as effects
+from qfft.torch._call import Order, Result, SubgraphCall, Variant
 from qfft.torch._tensors import memory_order, to_numpy
 from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
 
 _log = logging.getLogger("qfft.torch")
 
-# After these, Dynamo's record of a tensor no longer says what earlier nodes saw.
-_RESHAPES_IN_PLACE = {
-    "as_strided_",
-    "resize_",
-    "resize_as_",
-    "set_",
-    "squeeze_",
-    "swapaxes_",
-    "swapdims_",
-    "t_",
-    "transpose_",
-    "unsqueeze_",
-}
+_OPTIONS = {"threads", "cpu", "portable"}
 
 
 def backend(
-    graph: GraphModule, example_inputs: Sequence[Any], *, options: dict[str, Any] | None = None
+    graph: GraphModule,
+    example_inputs: Sequence[Any],
+    *,
+    mode: str | None = None,
+    options: dict[str, Any] | None = None,
 ) -> Any:
-    """Compiles the largest subgraphs that it can, with `options` as in `qfft.compile`."""
-    options = options or {}
-    if unknown := options.keys() - {"threads", "cpu", "portable"}:
+    """Compiles the largest subgraphs that it can, with `options` as in `qfft.compile`.
+
+    The modes and options of torch's own backend are accepted, and change nothing.
+    """
+    options = _choose_options(mode, options or {})
+    original = graph.graph
+    if effects.is_transforming():
+        _log.info("the graph stays in torch: it runs under torch.func or forward-mode AD")
+    elif culprit := next(filter(effects.redescribes_a_tensor, original.nodes), None):
+        _log.info("the graph stays in torch: %s changes what a tensor is", culprit.name)
+    else:
+        _Rewriter(graph, example_inputs, options).run()
+    if graph.graph is original:
+        return graph.forward
+    rewritten, eager = graph.forward, functools.cache(lambda: GraphModule(graph, original))
+    # Dynamo may reuse the graph under a transform.
+    return lambda *inputs: (eager().forward if effects.is_transforming() else rewritten)(*inputs)
+
+
+def _choose_options(mode: str | None, options: dict[str, Any]) -> dict[str, Any]:
+    if mode is not None:
+        torch._inductor.list_mode_options(mode)  # raises if there is no such mode
+    foreign = {name.replace("-", "_") for name in options.keys() - _OPTIONS}
+    if foreign and (unknown := foreign - set(torch._inductor.list_options())):
         raise ValueError(
             f"qfft has the options threads, cpu and portable, but got {sorted(unknown)}"
         )
-    names = set(map(_name_of, graph.graph.nodes))
-    needs_tangents = (
-        "_make_dual" in names
-        or "_enter_dual_level" in names
-        or torch.autograd.forward_ad._current_level >= 0
-    )
-    if not (needs_tangents or names & _RESHAPES_IN_PLACE):
-        _Rewriter(graph, example_inputs, options).run()
-    return graph.forward
+    return {name: options[name] for name in options.keys() & _OPTIONS}
 
 
 @dataclass
@@ -84,6 +91,7 @@ class _Rewriter:
         self.keeps_dynamic = any(
             getattr(x, "_dynamo_dynamic_indices", None) for x in example_inputs
         )
+        self.transformed = effects.find_transformed(self.nodes)
         self.is_kernel: dict[Node, bool] = {}
         """For each node that qfft can take."""
         self.stays: set[Node] = set()
@@ -98,7 +106,8 @@ class _Rewriter:
                 except Exception as reason:
                     _log.info("%s stays in torch: %s", node.name, reason)
         number = {node: i for i, node in enumerate(self.nodes)}
-        waits = [{number[n] for n in sources} for sources in self._find_dependencies()]
+        dependencies = effects.find_dependencies(self.nodes, self.is_kernel)
+        waits = [{number[n] for n in sources} for sources in dependencies]
         seeds = {number[node] for node, is_kernel in self.is_kernel.items() if is_kernel}
         parts = [
             [self.nodes[i] for i in part]
@@ -129,6 +138,10 @@ class _Rewriter:
 
     def _probe(self, node: Node) -> None:
         results = tensors_in(example_of(node))
+        if node in self.transformed:
+            raise Unsupported("it runs under torch.func or forward-mode AD")
+        if effects.works_in_place(node):
+            raise Unsupported("it works in place")
         if any(result.requires_grad for result in results):
             raise Unsupported("it needs gradients")
         if isinstance(node.target, torch._ops.HigherOrderOperator):
@@ -144,56 +157,36 @@ class _Rewriter:
         tracer.trace(node)
         if tracer.builder.symbols.keys() - self.symbols.keys():
             raise Unsupported("a size depends on a tensor's contents")
-        self.is_kernel[node] = tracer.has_kernel
         operands = [t for source in node.all_input_nodes for t in tensors_in(example_of(source))]
-        is_view = any(torch._C._is_alias_of(result, t) for result in results for t in operands)
-        if (
-            is_view
-            or not (operands or tracer.has_kernel)
-            or not isinstance(example_of(node), torch.Tensor)
-        ):
+        is_view = all(any(torch._C._is_alias_of(r, t) for t in operands) for r in results)
+        if is_view or not (operands or tracer.has_kernel):
             self.stays.add(node)
+        elif not isinstance(example_of(node), torch.Tensor):
+            raise Unsupported("it gives a list of new tensors")
+        self.is_kernel[node] = tracer.has_kernel
 
-    def _find_dependencies(self) -> list[set[Node]]:
-        """What stays in torch keeps its order, as do the readers of what is written in place."""
-        dependencies = []
-        previous: set[Node] = set()
-        barrier: set[Node] = set()
-        since_barrier: set[Node] = set()
-        for node in self.nodes:
-            sources = set(node.all_input_nodes)
-            is_ordered = not _is_size(node)
-            if node in self.is_kernel:
-                sources = {source for source in sources if not _is_size(source)}
-                operands = tensors_in([example_of(source) for source in sources])
-                is_ordered = any(t.is_inference() or t._version for t in operands)
-                sources |= barrier
-                since_barrier.add(node)
-            elif _may_write_unseen(node):
-                sources |= since_barrier
-                barrier, since_barrier = {node}, set()
-            dependencies.append(sources | previous if is_ordered else sources)
-            previous = {node} if is_ordered else previous
-        return dependencies
-
-    def _delimit(self, part: list[Node]) -> _Subgraph:
+    def _find_needed(self, part: list[Node]) -> list[Node]:
+        """The nodes of `part` that the rest of the graph uses, directly or through its views."""
         members = set(part)
 
         def is_needed(node: Node) -> bool:
             return any(
                 is_needed(user)
-                if _is_size(user) or (user in members and user in self.stays)
+                if effects.is_size(user) or (user in members and user in self.stays)
                 else user not in members
                 for user in node.users
             )
 
-        outputs = [node for node in part if node not in self.stays and is_needed(node)]
+        return list(filter(is_needed, part))
+
+    def _delimit(self, part: list[Node]) -> _Subgraph:
+        outputs = [node for node in self._find_needed(part) if node not in self.stays]
         used = set(outputs)
         for node in reversed(part):
             if node in used:
                 used.update(node.all_input_nodes)
-        outside = used - members
-        inputs = [node for node in self.nodes if node in outside and not _is_size(node)]
+        outside = used - set(part)
+        inputs = [node for node in self.nodes if node in outside and not effects.is_size(node)]
         return _Subgraph([node for node in part if node in used], inputs, outputs)
 
     def _write(
@@ -205,10 +198,7 @@ class _Rewriter:
         tracer = self._make_tracer(subgraph.inputs, frozen)
         for node in subgraph.nodes:
             tracer.trace(node)
-        results = [
-            views.transpose(tracer.tensor_of(n), memory_order(example_of(n)))
-            for n in subgraph.outputs
-        ]
+        results = [_store(tracer.tensor_of(n), example_of(n)) for n in subgraph.outputs]
         if tracer.builder.symbols.keys() - self.symbols.keys():
             raise Unsupported("a size depends on a tensor's contents")
         arguments = [
@@ -231,10 +221,7 @@ class _Rewriter:
             positions = [(operands.index(node), order) for node, order in arguments]
             return lambda: Variant(compile(text, **options), positions)
 
-        results = []
-        for fake in map(example_of, subgraph.outputs):
-            order = memory_order(fake)
-            results.append((fake.dtype, _unless_plain([order.index(i) for i in range(fake.ndim)])))
+        results = [_describe_result(example_of(node)) for node in subgraph.outputs]
         kept = {operands.index(node): to_numpy(self.real[node]) for node in frozen}
         return SubgraphCall(prepare(*fast)(), kept, prepare(*general), results), operands
 
@@ -275,54 +262,31 @@ class _Rewriter:
         for i in schedule(merged):
             node = self.nodes[i]
             if node in calls:
-                _, subgraph, call, operands = calls[node]
+                part, subgraph, call, operands = calls[node]
                 self.module.add_module(name := f"qfft_{i}", call)
                 results = graph.call_module(name, tuple(map(copy, operands)))
                 for position, output in enumerate(subgraph.outputs):
                     copies[output] = graph.call_function(operator.getitem, (results, position))
-            elif i not in leader and not _is_size(node) and node.op != "output":
+                # Later, another mode might hold.
+                for view in self._find_needed(part):
+                    copy(view)
+            elif i not in leader and not effects.is_size(node) and node.op != "output":
                 copy(node)
         copy(self.nodes[-1])
         self.module.graph = graph
 
 
-def _may_write_unseen(node: Node) -> bool:
-    """Whether `node` may write to a tensor, and leave its version as it was."""
-    name = _name_of(node)
-    packet = isinstance(node.target, torch._ops.OpOverloadPacket)
-    schemas = node.target._schemas.values() if packet else [getattr(node.target, "_schema", None)]
-    return (
-        node.op == "call_module"
-        or isinstance(node.target, torch._ops.HigherOrderOperator)
-        or any(schema and schema.is_mutable for schema in schemas)
-        or any(word in name for word in ("batch_norm", "instance_norm", "_data"))
-        # A write through `.data` counts as one to another tensor.
-        or (node.op != "placeholder" and name.endswith("_"))
-        or any(
-            t.is_inference() or t._version
-            for t in tensors_in([example_of(n) for n in node.all_input_nodes])
-        )
-    )
+def _store(tensor: Tensor, fake: torch.Tensor) -> Tensor:
+    """What lies in the memory of `fake`, whose value is `tensor`."""
+    if fake.is_conj():
+        tensor = elementwise.compute(scalars.conjugate, tensor.element, tensor)
+    return views.transpose(tensor, memory_order(fake))
 
 
-def _name_of(node: Node) -> str:
-    return str(getattr(node.target, "__name__", node.target)).split(".")[0]
-
-
-def _is_size(node: Node) -> bool:
-    """Whether `node` follows from shapes alone."""
-    value = example_of(node)
-    sizes = value if isinstance(value, torch.Size) else [value]
-    return all(
-        isinstance(s, int) or (isinstance(s, torch.SymInt) and s.node.hint is not None)
-        for s in sizes
-    ) and (
-        node.op == "placeholder"
-        or all(
-            _is_size(n) or node.target in ("size", "numel", "dim", getattr)
-            for n in node.all_input_nodes
-        )
-    )
+def _describe_result(fake: torch.Tensor) -> Result:
+    order = memory_order(fake)
+    inverse = [order.index(axis) for axis in range(fake.ndim)]
+    return Result(fake.dtype, _unless_plain(inverse), fake.is_conj())
 
 
 def _unless_plain(order: list[int]) -> Order:

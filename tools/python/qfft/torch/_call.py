@@ -21,6 +21,18 @@ class Variant:
     """For each of the kernel's arguments, the operand that it is."""
 
 
+@dataclass
+class Result:
+    dtype: torch.dtype
+    order: Order
+    is_conj: bool
+    """Whether eager mode gives a lazy conjugate, which decides what later views allow and share."""
+
+    def wrap(self, array: Array) -> torch.Tensor:
+        tensor = from_numpy(array if self.order is None else array.transpose(self.order), self.dtype)
+        return tensor.conj() if self.is_conj else tensor
+
+
 class SubgraphCall(torch.nn.Module):  # type: ignore[misc]
     """Parameters are compiled in, for as long as they keep the bits that they had."""
 
@@ -29,7 +41,7 @@ class SubgraphCall(torch.nn.Module):  # type: ignore[misc]
         variant: Variant,
         frozen: dict[int, Array],
         thaw: Callable[[], Variant],
-        results: Sequence[tuple[torch.dtype, Order]],
+        results: Sequence[Result],
     ) -> None:
         super().__init__()
         # One attribute, so that another thread never sees half of a change.
@@ -46,10 +58,7 @@ class SubgraphCall(torch.nn.Module):  # type: ignore[misc]
         arrays = variant.kernel(*[_pass(operands[i], order) for i, order in variant.arguments])
         if len(self._results) == 1:
             arrays = [arrays]
-        return [
-            from_numpy(array if order is None else array.transpose(order), dtype)
-            for array, (dtype, order) in zip(arrays, self._results, strict=True)
-        ]
+        return [result.wrap(array) for array, result in zip(arrays, self._results, strict=True)]
 
 
 def _has_bits(tensor: torch.Tensor, shape: tuple[int, ...], bits: bytes) -> bool:

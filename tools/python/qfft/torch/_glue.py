@@ -5,17 +5,27 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import torch
+
 from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, elementwise, scalars, views
 from qfft._ir.builder import maximum
 from qfft._ir.elementwise import Operand, compute, convert, map_elements
 from qfft._ir.scalars import Scalar
 from qfft._types import is_float, part_of
+from qfft.torch._tensors import element_of
 
 Rule = Callable[..., Tensor]
 
 
 def _number(b: Builder, value: Any) -> Operand:
     return b.require_static(value, "an operand") if isinstance(value, Size) else value
+
+
+def _promote(b: Builder, value: Any, element: str) -> Operand:
+    """Torch rounds integers to a half type before it computes in f32."""
+    if isinstance(value, Tensor) and value.rank and element in ("f16", "bf16"):
+        return convert(value, element)
+    return _number(b, value)
 
 
 def _map(function: Callable[..., Scalar], *names: str) -> Rule:
@@ -29,22 +39,15 @@ def _map(function: Callable[..., Scalar], *names: str) -> Rule:
         def call(*values: Scalar) -> Scalar:
             return function(*map(dict(zip(given, values, strict=True)).get, names))
 
-        return compute(call, element, *(_number(b, arguments[name]) for name in given))
+        return compute(call, element, *(_promote(b, arguments[name], element) for name in given))
 
     return rule
 
 
-def _sum(function: Callable[[Scalar, Scalar], Scalar], scaled: str = "other") -> Rule:
-    def rule(b: Builder, element: str, **arguments: Any) -> Tensor:
-        if arguments["alpha"] != 1:
-            factors = _number(b, arguments[scaled]), _number(b, arguments["alpha"])
-            is_tensor = isinstance(factors[0], Tensor)
-            arguments[scaled] = (
-                compute(operator.mul, element, *factors) if is_tensor else operator.mul(*factors)
-            )
-        return _map(function, "x", "other")(b, element, **arguments)
-
-    return rule
+def _sum(function: Callable[[Scalar, Scalar], Scalar], first: str, second: str) -> Rule:
+    plain = _map(function, first, second)
+    scaled = _map(lambda u, v, alpha: function(u, v * alpha), first, second, "alpha")
+    return lambda **arguments: (plain if arguments["alpha"] == 1 else scaled)(**arguments)
 
 
 def _part(function: Callable[[Scalar], Scalar]) -> Rule:
@@ -53,12 +56,12 @@ def _part(function: Callable[[Scalar], Scalar]) -> Rule:
 
 
 def _compare(predicate: str) -> Rule:
-    def rule(b: Builder, x: Tensor, other: Any, **_: Any) -> Tensor:
-        if x.element not in ("f32", "f64") or getattr(other, "element", x.element) != x.element:
-            raise Unsupported("a comparison of anything but f32 with f32, or f64 with f64")
-        return compute(
-            lambda u, v: u.compare(predicate, v), "i1", x, _number(b, other), domain=x.element
-        )
+    def rule(b: Builder, x: Tensor, other: Any, fakes: Any, **_: Any) -> Tensor:
+        other = _number(b, other)
+        common = element_of(torch.result_type(fakes[0], fakes[1] if isinstance(other, Tensor) else other))
+        if common not in ("f32", "f64"):
+            raise Unsupported(f"a comparison in {common}")
+        return compute(lambda u, v: u.compare(predicate, v), "i1", x, other, domain=common)
 
     return rule
 
@@ -66,6 +69,8 @@ def _compare(predicate: str) -> Rule:
 def _where(element: str, condition: Tensor, x: Any = None, other: Any = None, **_: Any) -> Tensor:
     if not (isinstance(x, Tensor) and isinstance(other, Tensor) and is_float(part_of(element))):
         raise Unsupported("a choice between anything but two tensors of floats")
+    if condition.element != "i1":
+        raise Unsupported(f"a condition of {condition.element}")
     return map_elements(
         lambda c, u, v: scalars.select(c, u.to(element), v.to(element)),
         element,
@@ -77,7 +82,10 @@ def _where(element: str, condition: Tensor, x: Any = None, other: Any = None, **
 
 def _power(x: Any, element: str, exponent: Any, **_: Any) -> Tensor:
     if not (isinstance(x, Tensor) and isinstance(exponent, int | float)):
-        raise Unsupported("an exponent that is not a constant")
+        raise Unsupported("an exponent that is not a real constant")
+    # Torch takes the root, which differs from the power at -0 and at minus infinity.
+    if exponent == -0.5:
+        return compute(operator.methodcaller("apply", "math.rsqrt"), element, x)
     return elementwise.power(x, exponent, element)
 
 
@@ -91,6 +99,14 @@ def _reshape(b: Any, x: Tensor, element: str, fake: Any, **_: Any) -> Tensor:
     if element != x.element:
         raise Unsupported("a view as another type")
     return views.reshape(x, [b.size(size) for size in fake.shape])
+
+
+def _expand(b: Any, x: Tensor, fake: Any, **_: Any) -> Tensor:
+    shape = [b.size(size) for size in fake.shape]
+    for size, wanted in zip(x.shape[::-1], shape[::-1], strict=False):
+        if size not in (1, wanted):
+            b.refuse_hidden_one(size)
+    return views.broadcast(x, shape)
 
 
 def _transpose(x: Tensor, dim0: int = 0, dim1: int = -1, **_: Any) -> Tensor:
@@ -159,9 +175,9 @@ def _convert(x: Tensor, element: str, **_: Any) -> Tensor:
 
 
 RULES: dict[str, Rule] = {
-    "add": _sum(operator.add),
-    "sub": _sum(operator.sub),
-    "rsub": _sum(lambda x, other: other - x, scaled="x"),
+    "add": _sum(operator.add, "x", "other"),
+    "sub": _sum(operator.sub, "x", "other"),
+    "rsub": _sum(operator.sub, "other", "x"),
     "mul": _map(operator.mul, "x", "other"),
     "div": _map(operator.truediv, "x", "other"),
     "maximum": _map(scalars.clamp, "x", "other"),
@@ -205,7 +221,7 @@ RULES: dict[str, Rule] = {
     ),
     **dict.fromkeys(("t", "transpose"), _transpose),
     "permute": lambda x, dims, **_: views.transpose(x, [dim % x.rank for dim in dims]),
-    "expand": lambda b, x, fake, **_: views.broadcast(x, [b.size(size) for size in fake.shape]),
+    "expand": _expand,
     "slice": _slice,
     "select": lambda b, x, dim, index, **_: views.select(
         x, dim, b.require_static(index, "an index")

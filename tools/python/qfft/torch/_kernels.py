@@ -8,9 +8,17 @@ import numpy as np
 
 from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, views
 from qfft._ir.elementwise import convert
-from qfft._types import DTYPES, is_complex, part_of
+from qfft._types import DTYPES, complex_of, is_complex, part_of, precision_of
 
+_HALVES = ("f16", "bf16")
 _NORMALIZATIONS = ("none", "sqrt_n", "n")
+
+
+def _in_precision(x: Tensor, element: str) -> Tensor:
+    """`x`, as a transform to `element` takes it. Torch may promote where qfft's ops do not."""
+    if x.element != "i1" and precision_of(x.element) == precision_of(element):
+        return x
+    return convert(x, complex_of(element) if is_complex(x.element) else precision_of(element))
 
 
 def _family(
@@ -19,9 +27,8 @@ def _family(
     lengths = others.get("s") if others.get("n") is None else [others["n"]]
     if dim is None:
         dim = range(-len(x.shape if lengths is None else lengths), 0)
-    return layers.transform(
-        family, x, element, [dim] if isinstance(dim, int) else dim, lengths, norm
-    )
+    dims = [dim] if isinstance(dim, int) else dim
+    return layers.transform(family, _in_precision(x, element), element, dims, lengths, norm)
 
 
 def _primitive(
@@ -61,17 +68,17 @@ def _frequencies(name: str, b: Builder, element: str, n: Dim, d: float, **_: Any
 
 def _framing(
     b: Builder,
-    x: Tensor,
+    element: str,
     n_fft: Dim,
     hop_length: Dim | None,
     win_length: Dim | None,
     window: Tensor | None,
 ) -> tuple[Tensor | None, dict[str, Any]]:
     if window:
-        window = views.make_static(window, [0])
+        window = _in_precision(views.make_static(window, [0]), element)
     elif win_length is not None:
         window = b.constant(
-            np.ones(b.require_static(win_length, "win_length"), DTYPES[part_of(x.element)])
+            np.ones(b.require_static(win_length, "win_length"), DTYPES[precision_of(element)])
         )
     hop = None if hop_length is None else b.require_static(hop_length, "hop_length")
     return window, {"n_fft": b.require_static(n_fft, "n_fft"), "hop": hop}
@@ -98,12 +105,12 @@ def _stft(
 ) -> Tensor:
     if align_to_window:
         raise Unsupported("align_to_window")
-    window, framing = _framing(b, x, n_fft, hop_length, win_length, window)
+    window, framing = _framing(b, element, n_fft, hop_length, win_length, window)
     if onesided is None:
         onesided = not any(is_complex(t.element) for t in (x, window) if t)
     spectra = b.op(
         "stft",
-        x,
+        _in_precision(x, element),
         window,
         element=f"complex<{part_of(element)}>",
         rank=x.rank + 1,
@@ -129,8 +136,8 @@ def _istft(
     length: Dim | None,
     **_: Any,
 ) -> Tensor:
-    window, framing = _framing(b, x, n_fft, hop_length, win_length, window)
-    spectra = _swap_last(views.make_static(x, [-2]))
+    window, framing = _framing(b, element, n_fft, hop_length, win_length, window)
+    spectra = _swap_last(_in_precision(views.make_static(x, [-2]), element))
     return b.op(
         "istft",
         spectra,
@@ -199,6 +206,8 @@ def _quantize(
 ) -> Tensor:
     scale, zero_point = _parameters(b, others)
     axis = others.get("axis")
+    if scale.element in _HALVES:
+        raise Unsupported(f"torch would round the scales' reciprocals to {scale.element}")
     if axis is not None and scale.element == "f64":
         x = convert(x, "f64")
     bounds = (_scalar(b, bound, "i32") for bound in (quant_min, quant_max))
@@ -207,11 +216,13 @@ def _quantize(
     )
 
 
-def _dequantize(b: Builder, x: Tensor, element: str, **others: Any) -> Tensor:
+def _dequantize(b: Builder, x: Tensor, element: str, fakes: Any, **others: Any) -> Tensor:
     scale, zero_point = _parameters(b, others)
-    return layers.affine(
-        "dequantize", x, scale, zero_point, element=element, axis=others.get("axis")
-    )
+    axis = others.get("axis")
+    # Per tensor, torch computes in the result's type; per channel, in its operands'.
+    product = element if axis is None or scale.element in _HALVES else element
+    y = layers.affine("dequantize", x, scale, zero_point, element=product, axis=axis)
+    return convert(y, element)
 
 
 RULES: dict[str, Callable[..., Tensor]] = {

@@ -135,8 +135,15 @@ class TorchBuilder(Builder):
         return int(origin)
 
     def unify(self, left: Dim, right: Dim) -> Dim:
+        self.refuse_hidden_one(left)
+        self.refuse_hidden_one(right)
         # Torch has checked that they are equal.
         return left if isinstance(left, int) else right
+
+    def refuse_hidden_one(self, size: Dim) -> None:
+        """A formula such as `n // 4` stays dynamic when it is 1, and yet torch broadcasts it."""
+        if isinstance(size, Size) and size in self.origins and self.origins[size].node.hint == 1:
+            raise Unsupported("a dynamic size is 1, and may broadcast")
 
     def _evaluate(self, formula: Any) -> Dim:
         if isinstance(formula, int) or formula.is_Integer:
@@ -238,9 +245,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             for argument in op._schema.arguments
         )
         named = dict(zip(names, tree_map(self._translate, arguments), strict=True))
-        self.bind(
-            fake, RULES[name](b=self.builder, element=element_of(fake.dtype), fake=fake, **named)
-        )
+        element = element_of(fake.dtype)
+        self.bind(fake, RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named))
         self.has_kernel |= name in KERNELS
         return fake
 
