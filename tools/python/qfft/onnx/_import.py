@@ -8,6 +8,7 @@ from typing import Any
 from qfft._ir import Unsupported
 from qfft._ir.builder import check
 from qfft.onnx._graph import Graph
+from qfft.onnx._grouping import group_reasons
 from qfft.onnx._kernels import KERNELS
 from qfft.onnx._load import Source
 from qfft.onnx._regions import Region, Report, find_regions, write_region
@@ -43,9 +44,8 @@ def import_model(
         report = find_regions(graph, nodes, refusals, make_builder, "part")
     if not report.regions or (whole and refusals):
         refused = sorted(refusals, key=lambda number: graph.nodes[number].op not in KERNELS)
-        raise Unsupported(
-            "\n".join(f"cannot take {graph.nodes[n]}: {refusals[n]}" for n in refused)
-        )
+        lines = group_reasons({str(graph.nodes[n]): refusals[n] for n in refused})
+        raise Unsupported("\n".join(f"cannot take {line}" for line in lines))
     heading = "".join(map(_describe, report.regions))
     return Imported(
         heading + check("".join(region.text for region in report.regions)).print(), report

@@ -2,15 +2,18 @@
 
 import collections
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from qfft._ir import Builder, Unsupported
 from qfft._ir.builder import check
 from qfft._partition import partition
 from qfft.onnx._graph import Graph, Node, inner_nodes
+from qfft.onnx._grouping import abridge, group_reasons, op_of
 from qfft.onnx._kernels import KERNELS
 from qfft.onnx._translate import Function
+
+_MOST_LISTED_REGIONS = 12
 
 
 @dataclass
@@ -32,25 +35,50 @@ class Report:
     left: dict[str, str]
     """Why each other node stays, by its op and its name. Constants are not listed."""
 
-    def describe(self) -> str:
-        """Names each node of qfft's own kinds, and counts the others."""
-        lines = []
+    def without(self, reasons: Mapping[str, str]) -> "Report":
+        """The report if the regions that `reasons` names stay too."""
+        left = dict(self.left)
         for region in self.regions:
-            kernels = ", ".join(str(node) for node in region.nodes if node.op in KERNELS)
-            glue = _count([node.op for node in region.nodes if node.op not in KERNELS])
-            lines.append(
-                f"replaced by {region.name}: {kernels}" + (f", with {glue}" if glue else "")
-            )
-        ops = {node: node.split(" ")[0] for node in self.left}
-        lines += [f"left {node}: {self.left[node]}" for node, op in ops.items() if op in KERNELS]
-        if others := _count([op for op in ops.values() if op not in KERNELS]):
-            lines.append(f"left: {others}")
+            for node in region.nodes if region.name in reasons else ():
+                left[_label(node, left)] = reasons[region.name]
+        return Report([region for region in self.regions if region.name not in reasons], left)
+
+    def describe(self, *, verbose: bool = False) -> str:
+        """Groups the nodes of qfft's own kinds, and counts the others. `verbose` names them all."""
+        if verbose:
+            lines = [f"replaced by {r.name}: {', '.join(map(str, r.nodes))}" for r in self.regions]
+            lines += [f"left {node}: {reason}" for node, reason in self.left.items()]
+        else:
+            kernels = {node: why for node, why in self.left.items() if op_of(node) in KERNELS}
+            lines = _describe_regions(self.regions)
+            lines += [f"left {line}" for line in group_reasons(kernels)]
+            if others := _count([op_of(node) for node in self.left if node not in kernels]):
+                lines.append(f"left: {others}")
         return "\n".join(
             textwrap.fill(
                 line, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
             )
             for line in lines
         )
+
+
+def _describe_regions(regions: list[Region]) -> list[str]:
+    groups = collections.defaultdict(list)
+    for region in regions:
+        ops = frozenset(node.op for node in region.nodes if node.op in KERNELS)
+        groups[ops if len(regions) > _MOST_LISTED_REGIONS else region.name].append(region)
+    lines = []
+    for group in groups.values():
+        nodes = [node for region in group for node in region.nodes]
+        kernels = abridge([str(node) for node in nodes if node.op in KERNELS])
+        glue = _count([node.op for node in nodes if node.op not in KERNELS])
+        names = abridge([region.name for region in group])
+        lines.append(f"replaced by {names}: {kernels}" + (f", with {glue}" if glue else ""))
+    return lines
+
+
+def _label(node: Node, used: Container[str]) -> str:
+    return f"{node} #{node.number}" if str(node) in used else str(node)
 
 
 def _count(ops: list[str]) -> str:
@@ -116,7 +144,7 @@ def find_regions(
     left = {}
     for number, why in sorted(reasons.items()):
         node = graph.nodes[number]
-        left[str(node) if str(node) not in left else f"{node} #{number}"] = why
+        left[_label(node, left)] = why
         for position, inner in enumerate(inner_nodes(node.proto)):
             if inner.op_type in KERNELS:
                 left[f"{Node(inner, position, [])} in {node}"] = "it is inside another node"
