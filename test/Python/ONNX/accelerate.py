@@ -161,7 +161,12 @@ class Accelerate(unittest.TestCase):
             self.assertEqual((status, Path("out").exists()), (1, False))
         self.assertEqual(
             run("-o", "out", "--size=T=6"),
-            (0, "replaced by kernel0: DFT #0\nwrote out/model.onnx and out/libqfft_ops.so\n"),
+            (
+                0,
+                "replaced by kernel0: DFT #0\n"
+                "nothing was checked: give samples to compare the outputs and the speed\n"
+                "wrote out/model.onnx and out/libqfft_ops.so\n",
+            ),
         )
 
 

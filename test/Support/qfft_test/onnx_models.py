@@ -1,5 +1,7 @@
 """Builds, quantizes and runs ONNX models."""
 
+import contextlib
+import io
 import wave
 
 import numpy as np
@@ -7,6 +9,7 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime import quantization
+from qfft import _onnx_command
 
 _HOP = 256
 
@@ -29,6 +32,17 @@ def open_session(model, library=None):
         options.register_custom_ops_library(str(library))
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)
     return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def run_command(*arguments):
+    """The status and all the output of `qfft-onnx`, without the cost of a new process."""
+    output = io.StringIO()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+        try:
+            status = _onnx_command.main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+    return status, output.getvalue()
 
 
 def decibels(actual, expected):

@@ -43,10 +43,11 @@ def build_library(
     regions: list[Region], domain: str, headers: Path, cpu: str | None, threads: int
 ) -> bytes:
     text = "".join(region.text for region in regions)
-    code = _native.Module(text.encode(), "<kernels>").emit_object(cpu or "", threads, False)
+    module = _native.Module(text.encode(), "<kernels>")
     runtime = Path(__file__).with_name("custom_ops.c")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "kernels.o").write_bytes(code)
+        if regions:
+            Path(folder, "kernels.o").write_bytes(module.emit_object(cpu or "", threads, False))
         Path(folder, "table.c").write_text(_write_table(regions, domain))
         Path(folder, "exports").write_text("{ global: RegisterCustomOps; local: *; };")
         command = [
@@ -62,7 +63,7 @@ def build_library(
             str(runtime.parent),
             str(runtime),
             "table.c",
-            "kernels.o",
+            *(["kernels.o"] if regions else []),
             "-Wl,--version-script=exports,--no-undefined,--as-needed",
             "-lm",
         ]
