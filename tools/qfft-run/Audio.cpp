@@ -1,6 +1,6 @@
 //===- Audio.cpp - Arrays in audio files ----------------------------------===//
 
-#include "Decoders.h"
+#include "Decoder.h"
 #include "Files.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -97,14 +97,18 @@ def constant_operands():
         for constant, operands, exact in cases:
             body = f"%c = arith.constant {constant} : {element}\n"
             body += f"%y = math.powf {operands} : {element}"
-            yield within_ulps(with_body(f"powf {operands}, {constant}", [x], dtype, body), bound, exact)
+            yield within_ulps(
+                with_body(f"powf {operands}, {constant}", [x], dtype, body), bound, exact
+            )
 
 
 def compound_ops():
     for dtype in FLOAT_TYPES:
         x, element = ulps.arguments(dtype), ir.element_type(dtype)
         wide = widen(x)
-        is_normal = np.isfinite(wide) & (abs(wide) >= np.finfo(F32 if dtype == BF16 else dtype).tiny)
+        is_normal = np.isfinite(wide) & (
+            abs(wide) >= np.finfo(F32 if dtype == BF16 else dtype).tiny
+        )
         classes = {"nan": np.isnan(wide), "inf": np.isinf(wide), "finite": np.isfinite(wide)}
         for name, truths in (classes | {"normal": is_normal}).items():
             body = f"%is = math.is{name} %x0 : {element}\n%y = arith.extui %is : i1 to i8"

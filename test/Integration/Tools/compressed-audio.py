@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from Inputs.command_line import enter_scratch, evaluate, expect_refusal, identity
 
-VORBIS, OPUS, MP3 = 0x200060, 0x200064, 0x230082
+FLAC, VORBIS, OPUS, MP3 = 0x170002, 0x200060, 0x200064, 0x230082
 sndfile = ctypes.CDLL("libsndfile.so.1")
 sndfile.sf_open.restype = ctypes.c_void_p
 
@@ -36,10 +36,13 @@ enter_scratch()
 source = identity("tensor<?xf64>")
 tone = 0.5 * np.sin(0.2 * np.arange(48_000))
 for encoding in VORBIS, OPUS, MP3:
-    assert_holds(encode(tone[:3000], encoding), tone[:3000])
+    assert_holds(encode(tone, encoding), tone)
+    assert_holds(encode(tone[:3000], encoding), tone[:3000], padding=256 * (encoding == VORBIS))
 
 assert_holds(encode(tone, MP3, 44100).replace(b"Xing", bytes(4)), tone, padding=4 * 1152)
 joined = encode(tone, VORBIS) + encode(tone / 2, VORBIS)
 assert_holds(joined, np.concatenate([tone, tone / 2]), padding=1024)
 mixed = encode(tone, VORBIS) + encode(tone, VORBIS, 48000)
-expect_refusal("goes on after the 48000 samples", source, save(mixed))
+expect_refusal("samples, the ", source, save(mixed))
+flac = encode(tone, FLAC)
+expect_refusal("the audio is damaged", source, save(flac[: len(flac) // 2]))

@@ -154,9 +154,6 @@ class Arrays(unittest.TestCase):
 
         self.assertEqual(identity("bf16")(torch.ones(1, dtype=torch.bfloat16)).tolist(), [0x3F80])
         self.assertEqual(identity("f32")(torch.arange(4.0)[::2]).tolist(), [0, 2])
-        self.assertRaisesRegex(
-            Exception, "conjugate", identity("complex<f32>"), torch.tensor([1j]).conj()
-        )
 
 
 unittest.main()

@@ -23,11 +23,13 @@ def make_model(signature, body, opset=20, **constants):
     return model
 
 
-def open_session(model, library=None):
+def open_session(model, library=None, optimizes=True):
     """On one thread. `model` is a path or a ModelProto."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    if not optimizes:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     if library:
         options.register_custom_ops_library(str(library))
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else str(model)

@@ -210,7 +210,9 @@ class Writer:
         options = self._framing(n) + self._options(
             length=[None, None, self.rng.randint(1, 20)], return_complex=[None, None, True]
         )
-        return f"torch.istft({x if self.values[x].is_complex() else f'({x} * 1j + 1)'}, {n}{options})"
+        return (
+            f"torch.istft({x if self.values[x].is_complex() else f'({x} * 1j + 1)'}, {n}{options})"
+        )
 
     def convolution(self, x):
         data = self.values[x]

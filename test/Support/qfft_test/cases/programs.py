@@ -303,7 +303,9 @@ def signed_scales(samples):
     if samples.chance(0.4):
         parameters = scale([0.3, 1, 7], True), np.int32(1), scale([0.5, 3], True), zero_point
         rescale = samples.choice(RESCALES)
-        return case.returns(case.op("requantize", x, *parameters, *bounds, rescale=rescale, **options))
+        return case.returns(
+            case.op("requantize", x, *parameters, *bounds, rescale=rescale, **options)
+        )
     weight = samples.integers((width, width, 1, 2), I8, -9, 9)
     x = case.op("dequantize", x, scale([0.5, 1], False), np.int32(1), dtype=F32)
     weight = case.op("dequantize", weight, scale([0.25, 1], True), np.int32(0), dtype=F32, axis=1)

@@ -83,7 +83,9 @@ class _Updates:
         case.write(self._constants())
 
         body = self._block([], samples.integer(3, 6), samples.integer(1, 2))
-        body.yielded += [name for step in body.steps for name in step.results if name in self.unused]
+        body.yielded += [
+            name for step in body.steps for name in step.results if name in self.unused
+        ]
         case.write("\n".join(step.text for step in body.steps))
         by_call = [
             body.run(

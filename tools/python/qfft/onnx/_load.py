@@ -87,7 +87,10 @@ def _all_tensors(model: Any) -> Iterator[Any]:
     for graph in (model.graph, *(graph for node in nodes for graph in inner_graphs(node))):
         yield from graph.initializer
         sparse += graph.sparse_initializer
-    for attributes in (*(n.attribute for n in nodes), *(f.attribute_proto for f in model.functions)):
+    for attributes in (
+        *(n.attribute for n in nodes),
+        *(f.attribute_proto for f in model.functions),
+    ):
         for attribute in attributes:
             yield from (attribute.t, *attribute.tensors)
             sparse += (attribute.sparse_tensor, *attribute.sparse_tensors)
@@ -105,7 +108,9 @@ def _locate(tensor: Any, model: Path) -> tuple[Path, int, int]:
     file = Path(os.path.realpath(model.parent / location))
     folders = os.path.realpath(model.parent), os.path.dirname(os.path.realpath(model))
     if os.path.isabs(location) or not any(map(file.is_relative_to, folders)):
-        raise ValueError(f"the data of '{tensor.name}', '{location}', is outside the model's folder")
+        raise ValueError(
+            f"the data of '{tensor.name}', '{location}', is outside the model's folder"
+        )
     width = re.search(r"[A-Z](\d+)", name_of(tensor.data_type))
     bits = int(width[1]) if width else _BITS.get(tensor.data_type, 0)
     offset = int(entries.get("offset", 0))

@@ -162,7 +162,10 @@ class Shapes:
         elif node.op == "Range":
             is_disputed = any(isinstance(s, float) for s in self._numbers(node, "delta", 2) or [])
         else:
-            ends, steps = self._numbers(node, "ends", 2) or [], self._numbers(node, "steps", 4) or []
+            ends, steps = (
+                self._numbers(node, "ends", 2) or [],
+                self._numbers(node, "steps", 4) or [],
+            )
             is_disputed = any(s < 0 and e >= 2**31 - 1 for e, s in zip(ends, steps, strict=False))
         return slice(None) if is_disputed else None
 

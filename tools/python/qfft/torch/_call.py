@@ -29,7 +29,9 @@ class Result:
     """Whether eager mode gives a lazy conjugate, which decides what later views allow and share."""
 
     def wrap(self, array: Array) -> torch.Tensor:
-        tensor = from_numpy(array if self.order is None else array.transpose(self.order), self.dtype)
+        tensor = from_numpy(
+            array if self.order is None else array.transpose(self.order), self.dtype
+        )
         return tensor.conj() if self.is_conj else tensor
 
 

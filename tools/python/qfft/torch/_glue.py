@@ -58,7 +58,9 @@ def _part(function: Callable[[Scalar], Scalar]) -> Rule:
 def _compare(predicate: str) -> Rule:
     def rule(b: Builder, x: Tensor, other: Any, fakes: Any, **_: Any) -> Tensor:
         other = _number(b, other)
-        common = element_of(torch.result_type(fakes[0], fakes[1] if isinstance(other, Tensor) else other))
+        common = element_of(
+            torch.result_type(fakes[0], fakes[1] if isinstance(other, Tensor) else other)
+        )
         if common not in ("f32", "f64"):
             raise Unsupported(f"a comparison in {common}")
         return compute(lambda u, v: u.compare(predicate, v), "i1", x, other, domain=common)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 
 from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, views
 from qfft._ir.elementwise import convert
@@ -219,10 +220,15 @@ def _quantize(
 def _dequantize(b: Builder, x: Tensor, element: str, fakes: Any, **others: Any) -> Tensor:
     scale, zero_point = _parameters(b, others)
     axis = others.get("axis")
-    # Per tensor, torch computes in the result's type; per channel, in its operands'.
-    product = element if axis is None or scale.element in _HALVES else element
-    y = layers.affine("dequantize", x, scale, zero_point, element=product, axis=axis)
-    return convert(y, element)
+    # Per channel, torch computes in its operands' own types.
+    if axis is not None and scale.element in _HALVES and scale.element != element:
+        raise Unsupported(f"torch would round the product to {scale.element}")
+    may_shift = zero_point.value is None or zero_point.value.any()
+    if axis is not None and may_shift and x.element != "i32":
+        stored = fakes[0].dtype
+        if torch.promote_types(stored, fakes[2].dtype) == stored:
+            raise Unsupported(f"torch would let the difference wrap around in {x.element}")
+    return layers.affine("dequantize", x, scale, zero_point, element=element, axis=axis)
 
 
 RULES: dict[str, Callable[..., Tensor]] = {

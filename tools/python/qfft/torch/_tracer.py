@@ -246,7 +246,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         )
         named = dict(zip(names, tree_map(self._translate, arguments), strict=True))
         element = element_of(fake.dtype)
-        self.bind(fake, RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named))
+        self.bind(
+            fake, RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named)
+        )
         self.has_kernel |= name in KERNELS
         return fake
 

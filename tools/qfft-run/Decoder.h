@@ -1,7 +1,7 @@
-//===- Decoders.h - From an audio file to its samples ---------------------===//
+//===- Decoder.h - From an audio file to its samples ----------------------===//
 
-#ifndef QFFT_TOOLS_RUN_DECODERS_H
-#define QFFT_TOOLS_RUN_DECODERS_H
+#ifndef QFFT_TOOLS_RUN_DECODER_H
+#define QFFT_TOOLS_RUN_DECODER_H
 
 #include "llvm/Support/Error.h"
 
@@ -23,4 +23,4 @@ llvm::Expected<Recording> decodeAudio(const std::string &path);
 
 } // namespace mlir::qfft
 
-#endif // QFFT_TOOLS_RUN_DECODERS_H
+#endif // QFFT_TOOLS_RUN_DECODER_H

@@ -1,0 +1,31 @@
+# RUN: %python %s %t
+"""Small programs whose results change if a tensor is overwritten or an op is folded away."""
+
+from pathlib import Path
+
+import numpy as np
+from Inputs.command_line import assert_same, enter_scratch, evaluate
+
+source = Path(__file__).with_name("Inputs") / "values.mlir"
+x = np.arange(8, dtype=np.float32)
+EXPECTED = {
+    "loop": 15 * x,
+    "slice": [3.5] * 8,
+    "between_readers": [8 * 28 + 28] * 8,
+    "while": 17 * x,
+    "branches": 17 * x,
+    "forall": [-8] * 4 + [8] * 4,
+    "global": [6] + [0] * 7,
+    "quant": [0, 1, 2, 3] + [127 / 32] * 4,
+    "unsigned_quant": [0, 0, 2, 4, 4, 4, 4, 4],
+}
+
+enter_scratch()
+for path in [], ["--portable"]:
+    for entry, expected in EXPECTED.items():
+        result = evaluate(source, x, flags=["--entry", entry, *path])
+        np.testing.assert_allclose(result, expected, 1e-6, err_msg=f"{entry} {path}")
+    pixels = np.int8([[[[-20, -5, 5, 20]]]])
+    for scale, expected in (1, [0, 0, 10, 40]), (-1, [0, 0, -10, -40]):
+        result = evaluate(source, pixels, np.float32(scale), flags=["--entry", "relu", *path])
+        assert_same(result, np.int8([[[expected]]]))

@@ -1,0 +1,79 @@
+// RUN: qfft-opt %s --qfft-to-llvm --allow-unregistered-dialect --split-input-file --verify-diagnostics
+
+// Upstream would fold the two casts away.
+!q = tensor<4x!quant.uniform<i4:f32, 0.5>>
+func.func @narrow_storage(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{'quant.qcast' op has no lowering in the qfft pipeline}}
+  %q = quant.qcast %x : tensor<4xf32> to !q
+  // expected-error @below {{'quant.dcast' op has no lowering in the qfft pipeline}}
+  %y = quant.dcast %q : !q to tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+// An op that would be dead is named too, once for each kind.
+func.func @other_dialects(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{'tosa.abs' op has no lowering in the qfft pipeline; run --convert-tosa-to-qfft}}
+  %0 = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
+  %1 = tosa.abs %0 : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @below {{'mine.log' op has no lowering in the qfft pipeline}}
+  "mine.log"(%x) : (tensor<4xf32>) -> ()
+  return %x : tensor<4xf32>
+}
+
+// -----
+
+func.func @other_floats(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{has the type 'tensor<4xf8E5M2>', which qfft cannot compile}}
+  %narrow = arith.truncf %x : tensor<4xf32> to tensor<4xf8E5M2>
+  %y = arith.extf %narrow : tensor<4xf8E5M2> to tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+ml_program.global private mutable @last(dense<7.0> : tensor<4xf32>) : tensor<4xf32>
+func.func @delay(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %old = ml_program.global_load @last : tensor<4xf32>
+  // expected-error @below {{keeps state between calls, but compiled code is re-entrant}}
+  ml_program.global_store @last = %x : tensor<4xf32>
+  return %old : tensor<4xf32>
+}
+
+// -----
+
+memref.global "private" @last : memref<f32> = dense<7.0>
+func.func @delay(%x: f32) -> f32 {
+  %last = memref.get_global @last : memref<f32>
+  %old = memref.load %last[] : memref<f32>
+  // expected-error @below {{this writes to the global @last, but compiled code is re-entrant}}
+  memref.store %x, %last[] : memref<f32>
+  return %old : f32
+}
+
+// -----
+
+// expected-error @below {{has no elements for its value}}
+memref.global "private" @unset : memref<f32> = uninitialized
+
+// -----
+
+// The header would declare %out as const.
+func.func @out_parameter(%x: tensor<4xf32>, %out: memref<4xf32>) {
+  %y = qfft.fftshift %x : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @below {{this writes to argument 1, but the C ABI only reads arguments}}
+  bufferization.materialize_in_destination %y in restrict writable %out
+      : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @plans(%x: tensor<8xf32>) -> tensor<8xf32> {
+  // expected-error @below {{has an invalid qfft.plan}}
+  %dead = qfft.rfft %x {qfft.plan = "nonsense"} : (tensor<8xf32>) -> tensor<5xcomplex<f32>>
+  // expected-warning @below {{the qfft.plan is ignored, as qfft.fftshift has no plans}}
+  %y = qfft.fftshift %x {qfft.plan = "rows4(8)"} : (tensor<8xf32>) -> tensor<8xf32>
+  return %y : tensor<8xf32>
+}

@@ -1,0 +1,490 @@
+"""Random ONNX graphs, in any opset.
+
+A node is kept if ONNX Runtime runs it, so no rule of ONNX's is restated.
+"""
+
+import functools
+import random
+from dataclasses import dataclass, field
+
+import numpy as np
+from onnx import TensorProto, defs, helper, numpy_helper
+
+from .onnx_models import open_session
+
+FLOATS = [np.float32] * 6 + [np.float64, np.float16]
+STORAGE = [np.int8, np.uint8] * 2 + [np.int16, np.uint16, np.int32]
+SPECIAL = [0, -0.0, 1, -1, 1e-8, 100, np.inf, -np.inf, np.nan]
+EXTREME = [2**63 - 1, -(2**63), 2**31 - 1, -(2**31)]
+MOST_ELEMENTS = 4000
+# These add many terms, so each result's error follows the largest.
+MIXING = {"DFT", "STFT", "ConvTranspose", "Conv"}
+EXACT = set(
+    "Abs Clip Concat Constant ConstantOfShape Expand Flatten Gather Identity Max Min Neg Pad Relu "
+    "Reshape Slice Split Squeeze Transpose Unsqueeze Where".split()
+)
+
+
+def code_of(dtype):
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+
+
+def assemble(opset, nodes, inputs, outputs, constants):
+    graph = helper.make_graph(
+        nodes,
+        "graph",
+        inputs,
+        list(map(helper.make_empty_tensor_value_info, outputs)),
+        [numpy_helper.from_array(value, name) for name, value in constants.items()],
+    )
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+
+
+@functools.cache
+def newest_opset():
+    node = helper.make_node("Neg", ["x"], ["y"])
+    for opset in range(defs.onnx_opset_version(), 0, -1):
+        try:
+            open_session(assemble(opset, [node], [], ["y"], {"x": np.ones(1, np.float32)}))
+        except Exception:
+            continue
+        return opset
+    raise AssertionError("ONNX Runtime runs no opset")
+
+
+def noise(generator, shape, dtype, special=0.0):
+    if np.dtype(dtype).kind in "iu":
+        limits = np.iinfo(dtype)
+        return generator.integers(max(limits.min, -300), min(limits.max, 300), shape, dtype, True)
+    x = generator.standard_normal(shape)
+    x = np.where(generator.random(shape) < special, generator.choice(SPECIAL, shape), x)
+    return np.asarray(x, dtype)
+
+
+class Step:
+    """A node, with a session that runs it alone."""
+
+    def __init__(self, opset, node, values):
+        self.node, self.reads = node, list(dict.fromkeys(filter(None, node.input)))
+        inputs = [
+            helper.make_tensor_value_info(name, code_of(values[name].dtype), None)
+            for name in self.reads
+        ]
+        self.session = open_session(assemble(opset, [node], inputs, node.output, {}), None, False)
+
+    def run(self, values):
+        results = self.session.run(None, {name: values[name] for name in self.reads})
+        return dict(zip(self.node.output, results, strict=True))
+
+
+@dataclass
+class Graph:
+    opset: int
+    inputs: dict
+    """The type and the sizes of each. A dynamic size is a name."""
+    sizes: list[dict]
+    """For each run."""
+    special: float
+    constants: dict = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+
+    def make_inputs(self, run):
+        generator = np.random.default_rng(run)
+        return {
+            name: noise(generator, [self.sizes[run].get(s, s) for s in shape], dtype, self.special)
+            for name, (dtype, shape) in self.inputs.items()
+        }
+
+    def evaluate(self, feeds, disturb=lambda step, y, values: y):
+        """Every value, one node at a time."""
+        values = self.constants | feeds
+        for step in self.steps:
+            values |= {name: disturb(step, y, values) for name, y in step.run(values).items()}
+        return values
+
+    def disturbed(self, feeds, seed, sign):
+        """Every value, with an error of some ulps after each inexact node."""
+        generator = np.random.default_rng(seed)
+        has_convolution = any(step.node.op_type == "ConvTranspose" for step in self.steps)
+
+        def disturb(step, y, values):
+            op, operands = step.node.op_type, [values[name] for name in step.reads]
+            signs = sign * generator.choice([-1, 1], y.shape)
+            if op == "QuantizeLinear" and has_convolution:
+                # The layer may run in integers.
+                limits = np.iinfo(y.dtype)
+                return np.asarray(np.clip(y + signs, limits.min, limits.max), y.dtype)
+            if y.dtype.kind != "f" or op in EXACT or not y.size:
+                return y
+            floats = [x for x in (y, *operands) if x.dtype.kind == "f" and x.size]
+            size = abs(y).astype(np.float64)
+            if op in MIXING or op.startswith("Reduce"):
+                size = 16 * np.max([abs(x).max().astype(np.float64) for x in floats])
+                if op in MIXING and not np.isfinite(size):
+                    return noise(generator, y.shape, y.dtype, 0.5)
+            elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos"):
+                size = size + 1
+            # ONNX Runtime has its windows and its twiddle factors in f32.
+            is_narrow = op.endswith(("Window", "FT"))
+            epsilon = max(np.finfo(x.dtype).eps for x in floats + [np.float32(0)] * is_narrow)
+            error = signs * size * float(epsilon) * (2 if y.dtype == np.float16 else 4)
+            return np.asarray(np.where(np.isfinite(error), y + error, y), y.dtype)
+
+        return self.evaluate(feeds, disturb)
+
+
+class Writer:
+    """Each public method gives one node on the value `x`, as its op, operands and parameters."""
+
+    def __init__(self, rng, values):
+        self.rng, self.values, self.pick = rng, values, rng.choice
+        self.generator = np.random.default_rng(rng.getrandbits(32))
+
+    def value(self, suits=lambda _: True):
+        names = [n for n, x in self.values.items() if n[0] == "v" and suits(x)]
+        return self.pick(names[-2:] if self.rng.random() < 0.6 else names)
+
+    def _noise(self, shape, x):
+        return noise(self.generator, shape, self.values[x].dtype)
+
+    def _partner(self, x):
+        like = self.values[x]
+        if self.rng.random() < 0.4:
+            shape = [self.pick([1, size]) for size in like.shape]
+            return self._noise(shape[self.rng.randint(0, like.ndim) :], x)
+        return self.value(
+            lambda y: y.dtype == like.dtype
+            and all(a == b or 1 in (a, b) for a, b in zip(y.shape[::-1], like.shape[::-1]))  # noqa: B905
+        )
+
+    def _axes(self, x, extra=0):
+        rank = self.values[x].ndim + extra
+        axes = self.rng.sample(range(rank), extra or self.pick([1, self.rng.randint(1, rank)]))
+        return [axis - self.pick([0, 0, rank]) for axis in axes]
+
+    def _number(self, x, *choices):
+        number = self.pick(choices)
+        return None if number is None else np.array(number).astype(self.values[x].dtype)
+
+    def _flag(self):
+        return self.pick([None, 0, 1])
+
+    def unary(self, x):
+        ops = "Abs Neg Reciprocal Sqrt Tanh Sin Cos Exp Log Sigmoid Relu LeakyRelu Elu Identity"
+        return self.pick(ops.split()), [x], {"alpha": self.pick([None, 0.3, -2.0])}
+
+    def binary(self, x):
+        op = self.pick(["Add", "Sub", "Mul", "Div", "Max", "Min"])
+        count = self.rng.randint(0, 2) if op[:2] in ("Ma", "Mi") else 1
+        return op, self.rng.sample([x, *(self._partner(x) for _ in range(count))], count + 1), {}
+
+    def power(self, x):
+        exponent = self._number(x, 2, 0.5, -1, 0, 1, 3, 1.5, -0.5)
+        exponent = exponent.astype(self.pick([exponent.dtype] * 3 + [np.int64, np.float32]))
+        return "Pow", [x, exponent.reshape([1] * self.pick([0, 0, 1, 4]))], {}
+
+    def clip(self, x):
+        low, high = (self._number(x, None, bound, -bound, bound * np.inf) for bound in (-0.5, 1))
+        return "Clip", [x], {"min": low, "max": high}
+
+    def reduce(self, x):
+        options = {"keepdims": self._flag(), "noop_with_empty_axes": self._flag()}
+        axes = self.pick([self._axes(x)] * 5 + [None])
+        return f"Reduce{self.pick(['Sum', 'L2', 'SumSquare'])}", [x], options | {"axes": axes}
+
+    def cast(self, x):
+        is_whole = self.values[x].dtype.kind in "iu"
+        return (
+            "Cast",
+            [x],
+            {"to": code_of(self.pick(FLOATS[-3:] + [*STORAGE, np.int64] * is_whole))},
+        )
+
+    def reshape(self, x):
+        shape = list(self.values[x].shape)
+        new = self.pick(
+            [[-1], [0, -1], [-1, 2], [0, 1, -1], [*shape, 1], [*shape, -1], shape[::-1]]
+        )
+        return self.pick(
+            [
+                ("Reshape", [x], {"shape": new, "allowzero": self.pick([None, None, 1])}),
+                ("Flatten", [x], {"axis": self.pick([None, *range(-len(shape), len(shape) + 1)])}),
+                ("Unsqueeze", [x], {"axes": self._axes(x, self.pick([1, 1, 2]))}),
+            ]
+        )
+
+    def squeeze(self, x):
+        return "Squeeze", [x], {"axes": self.pick([None, [], *[self._axes(x)] * 6])}
+
+    def transpose(self, x):
+        rank = self.values[x].ndim
+        return "Transpose", [x], {"perm": self.pick([None, self.rng.sample(range(rank), rank)])}
+
+    def slice(self, x):
+        axes = self._axes(x)
+        starts, ends, steps = (
+            [self.pick(choices) for _ in axes]
+            for choices in (
+                [0, 0, 1, 2, -1, -2, -9, 30, *EXTREME[:2]],
+                [0, 1, 3, -1, -3, -30, 30, *EXTREME * 2],
+                [1, 1, 2, 3, -1, -1, -2, 2**40],
+            )
+        )
+        optional = {"axes": self.pick([None, axes, axes]), "steps": self.pick([None, steps, steps])}
+        return "Slice", [x], {"starts": starts, "ends": ends} | optional
+
+    def split(self, x):
+        axis = self._axes(x)[0]
+        size = self.values[x].shape[axis]
+        cut = self.rng.randint(0, size)
+        options = self.pick([{"split": [cut, size - cut]}, {"num_outputs": 2}])
+        return "Split", [x], options | {"axis": axis}
+
+    def gather(self, x):
+        indices = np.array(self.pick([0, 1, -1, [0], [-2], [[1]], [1, 0]]))
+        return "Gather", [x, indices], {"axis": self.pick([None, self._axes(x)[0]])}
+
+    def concatenate(self, x):
+        others = [self._partner(x) for _ in range(self.pick([0, 1, 1, 2]))]
+        return "Concat", [x, *others], {"axis": self._axes(x)[0]}
+
+    def pad(self, x):
+        axes = self.pick([None, self._axes(x)])
+        count = 2 * (len(axes) if axes else self.values[x].ndim)
+        value = self._number(x, None, 0, 1.5)
+        options = {
+            "pads": [self.pick([0, 0, 0, 0, 1, 2, 5, -1]) for _ in range(count)],
+            "mode": self.pick([None, "constant", "reflect", "edge", "wrap"]),
+        }
+        return "Pad", [x], options | {"axes": axes, "value": value, "constant_value": value}
+
+    def as_signal(self, x):
+        shape = self.pick([[0, -1, 1], [0, -1, 2], [1, -1, 1], [0, 0, -1, 1]])
+        return "Reshape", [x], {"shape": shape}
+
+    def dft(self, x):
+        options = {"inverse": self._flag(), "onesided": self._flag()}
+        options["dft_length"] = self.pick([None, None, self.rng.randint(1, 12)])
+        return "DFT", [x], options | {"axis": self.pick([None, self._axes(x)[0]])}
+
+    def stft(self, x):
+        length = self.rng.randint(1, 8)
+        options = self.pick([{"window": self._noise([length], x)}, {}])
+        options["frame_length"] = self.pick([length, None if options else length])
+        return "STFT", [x], options | {"frame_step": self.pick([1, 2, 3]), "onesided": self._flag()}
+
+    def window(self, _):
+        options = {"size": self.rng.randint(2, 9), "periodic": self._flag()}
+        options["output_datatype"] = self.pick([None, TensorProto.DOUBLE])
+        return f"{self.pick(['Hann', 'Hamming', 'Blackman'])}Window", [], options
+
+    def convolution(self, x):
+        _, channels, *sizes = self.values[x].shape
+        groups, filters = self.pick([1, 1, channels]), self.rng.randint(1, 3)
+        kernel = [self.rng.randint(1, 4) for _ in sizes]
+
+        def spatial(*choices, ends=1):
+            return self.pick([None, [self.pick(choices) for _ in sizes * ends]])
+
+        options = self.pick(
+            [
+                {"pads": spatial(0, 1, 2, ends=2)},
+                {"auto_pad": self.pick(["SAME_UPPER", "SAME_LOWER", "VALID", "NOTSET"])},
+            ]
+        ) | {
+            "B": self.pick([None, self._noise([filters * groups], x)]),
+            "group": groups,
+            "kernel_shape": self.pick([None, kernel]),
+            "strides": spatial(1, 2, 3),
+            "dilations": spatial(1, 2),
+            "output_padding": spatial(0, 0, 1),
+            "output_shape": self.pick(
+                [None, None, [n + self.rng.randint(0, n + 3) for n in sizes]]
+            ),
+        }
+        return "ConvTranspose", [x, self._noise([channels, filters, *kernel], x)], options
+
+    def _affine(self, op, x, real, storage):
+        shape, options = self.pick([[], [], [1]]), {}
+        if self.values[x].ndim and self.rng.random() < 0.6:
+            axis = self._axes(x)[0]
+            shape, options = [self.values[x].shape[axis]], {"axis": None if axis == 1 else axis}
+            if self.rng.random() < 0.3:
+                shape, options["block_size"] = list(self.values[x].shape), self.pick([2, 3])
+                shape[axis] = -(-shape[axis] // options["block_size"])
+        scale = np.asarray(self.generator.choice([0.5, 0.1, 0.03, 2, -0.25], shape), real)
+        zero_point = noise(self.generator, shape, storage) // 8 * (storage != np.int32)
+        if self.rng.random() < 0.7:
+            return op, [x, scale, np.asarray(zero_point)], options
+        result = storage if op == "QuantizeLinear" else real
+        return op, [x, scale], options | {"output_dtype": self.pick([None, code_of(result)])}
+
+    def quantize(self, x):
+        return self._affine("QuantizeLinear", x, self.values[x].dtype, self.pick(STORAGE))
+
+    def dequantize(self, _):
+        x = self.value(lambda y: y.dtype in STORAGE)
+        return self._affine("DequantizeLinear", x, self.pick(FLOATS), self.values[x].dtype)
+
+    def shape(self, x):
+        return "Shape", [x], {"start": self.pick([None, 1, -1]), "end": self.pick([None, None, -1])}
+
+    def from_sizes(self, x):
+        sizes = self.value(lambda y: y.dtype == np.int64 and y.ndim == 1 and abs(y).sum() < 30)
+        fill = {"value": numpy_helper.from_array(np.float32([1.5]))}
+        return self.pick([(op, [x, sizes], {}) for op in ("Reshape", "Expand")] + [
+            ("ConstantOfShape", [sizes], self.pick([fill, {}]))
+        ])  # fmt: skip
+
+    def constant(self, x):
+        value = self._noise([self.pick([1, 1, 2, 3]) for _ in range(self.rng.randint(0, 3))], x)
+        bounds = [self._number(x, *choices) for choices in ([0, 1, 7], [4, 9, -5], [1, 2, -3, 0.7])]
+        return self.pick(
+            [
+                *[("Constant", [], {"value": numpy_helper.from_array(value)})] * 3,
+                ("Constant", [], {"value_ints": [3, -7, 2]}),
+                ("Constant", [], {"value_float": 0.3}),
+                ("Range", bounds, {}),
+            ]
+        )
+
+    def foreign(self, x):
+        """What qfft must leave, or may only fold."""
+        return self.pick(
+            [
+                (self.pick(["Floor", "Ceil", "Sign", "Softsign"]), [x], {}),
+                ("Mod", [x, self._number(x, 3, -2)], {"fmod": self._flag()}),
+                ("CastLike", [x, np.zeros(1, self.pick(FLOATS))], {}),
+                ("Tile", [x], {"repeats": [self.pick([1, 2]) for _ in self.values[x].shape]}),
+                ("MaxPool", [x], {"kernel_shape": [2], "strides": [2], "ceil_mode": self._flag()}),
+            ]
+        )
+
+
+KERNELS = [["as_signal", "dft"], ["as_signal", "stft"], ["dft"], ["quantize"], ["dequantize"]]
+KERNELS += [["convolution"]] * 3 + [["quantize", "dequantize", "convolution", "quantize"]]
+OTHERS = (
+    "unary binary slice " * 2 + "power clip reduce cast reshape squeeze transpose split gather "
+)
+OTHERS += "concatenate pad window shape from_sizes constant foreign"
+
+
+def make_node(opset, op, operands, parameters, constants, first_result):
+    """Puts each parameter where the opset has it, if anywhere. Adds to `constants`."""
+
+    def name_of(operand):
+        if operand is None or isinstance(operand, str):
+            return operand or ""
+        name = f"c{len(constants)}"
+        constants[name] = np.array(operand, getattr(operand, "dtype", np.int64))
+        return name
+
+    schema = defs.get_schema(op, opset)
+    operands = [*operands, *(parameters.get(i.name) for i in schema.inputs[len(operands) :])]
+    while operands and operands[-1] is None:
+        operands.pop()
+    attributes = {
+        name: value.item() if isinstance(value, np.ndarray) else value
+        for name, value in parameters.items()
+        if name in schema.attributes
+    }
+    results = [f"v{first_result + i}" for i in range(2 if op == "Split" else 1)]
+    return helper.make_node(op, list(map(name_of, operands)), results, **attributes)
+
+
+def _try_step(graph, rng, kind, values):
+    """The values after one more node, or None if ONNX Runtime refuses it."""
+    writer, constants = Writer(rng, values), dict(graph.constants)
+    try:
+        op, operands, parameters = getattr(writer, kind)(writer.value())
+        count = sum(name[0] == "v" for name in values)
+        node = make_node(graph.opset, op, operands, parameters, constants, count)
+        step = Step(graph.opset, node, values | constants)
+        results = step.run(values | constants)
+        # With constant operands and known ranks, ONNX Runtime checks more.
+        open_session(write_plainly(graph, [*graph.steps, step], constants, results), None, False)
+    # Its errors have no base class of their own.
+    except Exception:
+        return None
+    sizes = [y.size for y in results.values()]
+    if max(sizes) > MOST_ELEMENTS or (not min(sizes) and rng.random() < 0.9):
+        return None
+    graph.steps.append(step)
+    graph.constants = constants
+    return values | constants | results
+
+
+def random_graph(seed):
+    rng = random.Random(seed)
+    opset = rng.randint(rng.choice([7, 7, 17]), newest_opset())
+    sizes = [rng.choice([1, 2, 3, 4]) for _ in range(3)] + [rng.choice([1, 2, 5, 8, 11, 18])]
+    dynamic = {f"n{i}": size for i, size in enumerate(sizes) if rng.random() < 0.3}
+    shape = [f"n{i}" if f"n{i}" in dynamic else size for i, size in enumerate(sizes)]
+    shape = shape[rng.choice([0, 0, 1, 1, 1, 2, 3]) :]
+    inputs = {"v0": (rng.choice(FLOATS), shape)}
+    if rng.random() < 0.5:
+        inputs["v1"] = rng.choice([inputs["v0"][0], rng.choice(STORAGE)]), shape
+    others = {name: max(size + rng.choice([-1, 0, 1, 3]), 1) for name, size in dynamic.items()}
+    graph = Graph(opset, inputs, [dynamic, others], rng.choice([0, 0, 0.2]))
+
+    values = graph.make_inputs(0)
+    runs = rng.choices(KERNELS, k=rng.randint(1, 2))
+    runs += [[kind] for kind in rng.choices(OTHERS.split(), k=rng.randint(2, 10))]
+    rng.shuffle(runs)
+    with np.errstate(all="ignore"):
+        for kind in (kind for run in runs for kind in run):
+            attempts = (_try_step(graph, rng, kind, values) for _ in range(6))
+            values = next(filter(None, attempts), values)
+    made = [name for step in graph.steps for name in step.node.output]
+    read = {name for step in graph.steps for name in step.reads}
+    graph.outputs = [name for name in made if name not in read or rng.random() < 0.15] or ["v0"]
+    return graph
+
+
+def write_plainly(graph, steps, constants, outputs):
+    inputs = [
+        helper.make_tensor_value_info(name, code_of(dtype), shape)
+        for name, (dtype, shape) in graph.inputs.items()
+    ]
+    return assemble(graph.opset, [step.node for step in steps], inputs, outputs, constants)
+
+
+def write_as_exporters_do(graph, seed):
+    """With functions, nodes out of order, and declared shapes that hold for one run or none."""
+    rng = random.Random(seed)
+    model = write_plainly(graph, graph.steps, graph.constants, graph.outputs)
+    model.opset_import.append(helper.make_opsetid("local", 1))
+    for node in model.graph.node:
+        if rng.random() < 0.1 and all(node.input):
+            model.functions.append(_outline(node, f"f{len(model.functions)}", graph.opset, rng))
+    if rng.random() < 0.3:
+        nodes = rng.sample(list(model.graph.node), len(model.graph.node))
+        del model.graph.node[:]
+        model.graph.node.extend(nodes)
+    if rng.random() < 0.3:
+        for name, x in graph.evaluate(graph.make_inputs(0)).items():
+            if name[0] == "v" and name not in (*graph.inputs, *graph.outputs):
+                shape = [rng.choice([size] * 4 + [size + 1, "n0"]) for size in x.shape]
+                info = helper.make_tensor_value_info(name, code_of(x.dtype), shape)
+                model.graph.value_info.append(info)
+    return model
+
+
+def _outline(node, name, opset, rng):
+    """Makes `node` the call of a function, whose attributes are given or are defaults."""
+    inputs, outputs = [f"x{i}" for i in range(len(node.input))], list(node.output)
+    inner = helper.make_node(node.op_type, inputs, outputs)
+    inner.attribute.extend(helper.make_attribute_ref(a.name, a.type) for a in node.attribute)
+    for reference in inner.attribute:
+        reference.ref_attr_name = reference.name
+    function = helper.make_function(
+        "local", name, inputs, outputs, [inner], [helper.make_opsetid("", opset)]
+    )
+    if rng.random() < 0.5:
+        function.attribute.extend(attribute.name for attribute in node.attribute)
+    else:
+        function.attribute_proto.extend(node.attribute)
+        node.ClearField("attribute")
+    node.domain, node.op_type = "local", name
+    return function

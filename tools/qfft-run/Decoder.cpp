@@ -1,0 +1,151 @@
+//===- Decoder.cpp - From an audio file to its samples --------------------===//
+//
+// FFmpeg reads to the end of a file. libsndfile stops where the first header
+// says, which may be a guess or was never written.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Decoder.h"
+
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libswresample/swresample.h>
+}
+
+using namespace mlir::qfft;
+using llvm::createStringError;
+
+// Among FFmpeg's other formats are playlists, which open further files.
+static constexpr const char *kFormats =
+    "aac,aiff,au,avr,caf,epaf,flac,iff,ircam,matroska,mov,mp3,nistsphere,ogg,"
+    "pvf,sds,voc,w64,wav,wv,wve";
+
+static std::string describe(int status) {
+  char text[AV_ERROR_MAX_STRING_SIZE];
+  return av_make_error_string(text, sizeof(text), status);
+}
+
+/// Opus always decodes at 48 kHz, and notes the rate that it was recorded at.
+static int getRecordedRate(const AVCodecContext &decoder) {
+  constexpr int kRateOffset = 12;
+  if (decoder.codec_id == AV_CODEC_ID_OPUS &&
+      decoder.extradata_size >= kRateOffset + 4)
+    if (int rate =
+            llvm::support::endian::read32le(decoder.extradata + kRateOffset);
+        rate >= 8000 && rate <= 24000)
+      return rate;
+  return decoder.sample_rate;
+}
+
+namespace {
+
+class Decoder {
+public:
+  Decoder() = default;
+  Decoder(const Decoder &) = delete;
+  ~Decoder() {
+    swr_free(&converter);
+    av_frame_free(&frame);
+    av_packet_free(&packet);
+    avcodec_free_context(&codec);
+    avformat_close_input(&file);
+  }
+
+  /// These return FFmpeg's status.
+  int open(const std::string &path);
+  int readAll();
+
+  Recording recording;
+
+private:
+  int append();
+  int convert(uint8_t **planes, int count);
+
+  AVFormatContext *file = avformat_alloc_context();
+  AVCodecContext *codec = avcodec_alloc_context3(nullptr);
+  AVPacket *packet = av_packet_alloc();
+  AVFrame *frame = av_frame_alloc();
+  SwrContext *converter = nullptr;
+  int stream = 0;
+  std::tuple<int, int, int> encoding;
+};
+
+} // namespace
+
+int Decoder::open(const std::string &path) {
+  file->format_whitelist = av_strdup(kFormats);
+  if (int status = avformat_open_input(&file, ("file:" + path).c_str(), nullptr,
+                                       nullptr))
+    return status;
+  avformat_find_stream_info(file, nullptr);
+  const AVCodec *kind = nullptr;
+  stream = av_find_best_stream(file, AVMEDIA_TYPE_AUDIO, -1, -1, &kind, 0);
+  if (stream < 0)
+    return stream;
+  avcodec_parameters_to_context(codec, file->streams[stream]->codecpar);
+  // Without the time base, the encoder's padding would stay.
+  codec->pkt_timebase = file->streams[stream]->time_base;
+  if (int status = avcodec_open2(codec, kind, nullptr))
+    return status;
+  recording = {{}, codec->ch_layout.nb_channels, getRecordedRate(*codec)};
+  encoding = {codec->sample_rate, recording.channels, codec->sample_fmt};
+  swr_alloc_set_opts2(&converter, &codec->ch_layout, AV_SAMPLE_FMT_DBL,
+                      recording.rate, &codec->ch_layout, codec->sample_fmt,
+                      codec->sample_rate, 0, nullptr);
+  return converter ? swr_init(converter) : AVERROR_INVALIDDATA;
+}
+
+int Decoder::readAll() {
+  for (int status = 0;; av_packet_unref(packet)) {
+    status = av_read_frame(file, packet);
+    if (status >= 0 && packet->stream_index != stream)
+      continue;
+    // The empty packet at the end drains the codec.
+    if (status >= 0 || status == AVERROR_EOF)
+      status = avcodec_send_packet(codec, packet);
+    while (status >= 0)
+      if (status = avcodec_receive_frame(codec, frame); status >= 0)
+        status = append();
+    if (status != AVERROR(EAGAIN))
+      return status == AVERROR_EOF ? convert(nullptr, 0) : status;
+  }
+}
+
+int Decoder::append() {
+  if (encoding != std::tuple(frame->sample_rate, frame->ch_layout.nb_channels,
+                             frame->format))
+    return AVERROR_INPUT_CHANGED;
+  return convert(frame->extended_data, frame->nb_samples);
+}
+
+int Decoder::convert(uint8_t **planes, int count) {
+  std::vector<double> &samples = recording.samples;
+  size_t filled = samples.size(), channels = recording.channels;
+  int room = swr_get_out_samples(converter, count);
+  samples.resize(filled + room * channels);
+  auto *end = reinterpret_cast<uint8_t *>(samples.data() + filled);
+  int made = swr_convert(converter, &end, room,
+                         const_cast<const uint8_t **>(planes), count);
+  samples.resize(filled + std::max(made, 0) * channels);
+  return made;
+}
+
+llvm::Expected<Recording> mlir::qfft::decodeAudio(const std::string &path) {
+  av_log_set_level(AV_LOG_QUIET);
+  Decoder decoder;
+  if (int status = decoder.open(path); status < 0)
+    return createStringError("this is neither a .npy file nor audio: " +
+                             describe(status));
+  if (int status = decoder.readAll(); status < 0)
+    return createStringError(llvm::formatv(
+        "after {0} samples, {1}", decoder.recording.countFrames(),
+        status == AVERROR_INPUT_CHANGED
+            ? "the sample rate or the number of channels changes"
+            : "the audio is damaged, or another stream is joined to it: " +
+                  describe(status)));
+  return std::move(decoder.recording);
+}
