@@ -85,9 +85,10 @@ def QFFT_RequantizeOp : QFFT_Op<"requantize"> {
     multiplies by `M = input_scale / output_scale` and rounds.
 
     With `rescale<float>`, `R(v) = rne(f32(v) * f32(M))`, as in XNNPACK. The
-    other modes compute `M` in `f64`, write it as `f * 2^e` with `f` in
+    other modes compute `M` in `f64`, write it as `f * 2^e` with `abs(f)` in
     `[0.5, 1)`, and are `qfft.requantize_fixed` with the multiplier
-    `rha(f * 2^31)` and the shift `31 - e`. A multiplier of `2^31` is halved.
+    `rha(f * 2^31)` and the shift `31 - e`. A multiplier of size `2^31`
+    is halved.
 
     - (C1) The input holds a storage type or `i64`, and the result a storage
       type.

@@ -18,6 +18,24 @@ class Backend(BackendTest):
             self.compare(rfft, compiled, X)
         self.assertIn("qfft runs fft_rfft", log.output[0])
 
+    def test_the_modes_of_torch_compile(self):
+        for mode in "default", "reduce-overhead", "max-autotune":
+            torch._dynamo.reset()
+            with self.assertLogs("qfft.torch", "INFO") as log:
+                self.compare(rfft, torch.compile(lambda x: rfft(x), backend="qfft", mode=mode), X)
+            self.assertIn("qfft runs fft_rfft", log.output[0])
+
+    def test_function_transforms_stay_in_torch(self):
+        def energy(x):
+            return rfft(x).abs().square().sum()
+
+        for transform in torch.func.grad, torch.func.vmap, torch.func.jacrev:
+
+            def function(x, transform=transform):
+                return transform(energy)(x)
+
+            self.compare(function, self.compile(function), X)
+
     def test_another_op_splits_a_subgraph(self):
         self.check(lambda x: irfft(rfft(x * 2).cumsum(0)) + x, X, left=["cumsum"], calls=2)
 

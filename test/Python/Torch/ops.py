@@ -51,6 +51,12 @@ class Kernels(BackendTest):
 
         self.check(spectra, torch.randn(2, 50), torch.hamming_window(12), calls=None)
 
+    def test_a_window_of_another_precision(self):
+        def spectra(x, window):
+            return torch.stft(x, 16, window=window, return_complex=True)
+
+        self.check(spectra, torch.randn(2, 50), torch.hann_window(16, dtype=torch.float64))
+
     def test_istft(self):
         def signals(z, window):
             return [
@@ -153,6 +159,18 @@ class Kernels(BackendTest):
             ]
 
         self.check(glue, X, Z)
+
+    def test_elementary_functions_keep_their_digits(self):
+        for function, value, expected in [
+            (torch.log2, 8192.0, 13),
+            (torch.log10, 1e9, 9),
+            (functional.elu, -1e-8, -1e-8),
+            (torch.exp, 100 + 0j, complex(torch.inf, 0)),
+        ]:
+            x = torch.tensor([value])
+            result = self.compile(lambda x, f=function: f(torch.fft.fftshift(x)))(x)
+            self.assertEqual(result.tolist(), torch.tensor([expected], dtype=x.dtype).tolist())
+            self.assertEqual(self.left, [])
 
     def test_views(self):
         def glue(z):

@@ -155,7 +155,7 @@ def _accelerate(options: argparse.Namespace) -> None:
 def _import(options: argparse.Namespace) -> None:
     from qfft.onnx import import_model
     from qfft.onnx._grouping import group_reasons
-    from qfft.onnx._sources import find_files
+    from qfft.onnx._load import find_files
 
     outputs = [] if options.output in (None, Path("-")) else [options.output]
     imported = import_model(options.model, whole=options.whole, **_read_bindings(options, outputs))

@@ -52,14 +52,7 @@ def _clip(node: Operands) -> Tensor:
 def _power(node: Operands) -> Tensor:
     x, exponent = node[0], node.number("exponent", 1)
     x = views.reshape(x, [*[1] * (node[1].rank - x.rank), *x.shape])
-    if exponent == 0.5:
-        return compute(_half_power, x.element, x)
     return elementwise.power(x, exponent, x.element)
-
-
-def _half_power(x: Scalar) -> Scalar:
-    """C's `pow` differs from the square root at -inf and -0."""
-    return abs(scalars.select(x.compare("oeq", -math.inf), x, x.apply("math.sqrt")))
 
 
 def _reduce(function: Callable[[Sequence[Scalar]], Scalar]) -> Rule:

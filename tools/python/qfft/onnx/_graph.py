@@ -10,10 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 from qfft._ir import Unsupported
 from qfft._types import Array
 from qfft.onnx._load import Source, load
-from qfft.onnx._protos import find_reads, inner_nodes, opsets_of, remove_if
+from qfft.onnx._protos import find_reads, opsets_of, remove_if
 from qfft.onnx._tensors import ELEMENT_CODES, decode, encode, name_of
-
-__all__ = ["ELEMENT_CODES", "Source", "find_reads", "inner_nodes", "remove_if"]
 
 
 @dataclass

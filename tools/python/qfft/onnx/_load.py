@@ -52,6 +52,19 @@ def load(source: Source) -> tuple[Any, dict[tuple[str, str, str], str]]:
         raise ValueError(f"{name} is not valid ONNX: {error}") from None
 
 
+def find_files(source: Source) -> Iterator[Path]:
+    """The file of a model that is known to load, and those of its external data."""
+    model, path = source, Path("model")
+    if not isinstance(source, onnx.ModelProto):
+        path = Path(source)
+        # A pipe cannot be read again.
+        if not path.is_file():
+            return
+        yield path
+        model = onnx.load(path, format="protobuf", load_external_data=False)
+    yield from {_locate(tensor, path)[0] for tensor in _external_tensors(model)}
+
+
 def _read(source: Source) -> Any:
     model = onnx.ModelProto()
     is_model = isinstance(source, onnx.ModelProto)
@@ -66,7 +79,7 @@ def _read(source: Source) -> Any:
 
     # A model in memory has its data in the current folder.
     path = Path("model" if is_model else given)
-    external = [t for t in _all_tensors(model) if t.data_location == TensorProto.EXTERNAL]
+    external = _external_tensors(model)
     extents = [_locate(tensor, path) for tensor in external]
     if size + sum(length for _, _, length in extents) > _MOST_BYTES:
         raise _TooLarge
@@ -79,6 +92,10 @@ def _read(source: Source) -> Any:
         tensor.ClearField("data_location")
         tensor.ClearField("external_data")
     return model
+
+
+def _external_tensors(model: Any) -> list[Any]:
+    return [t for t in _all_tensors(model) if t.data_location == TensorProto.EXTERNAL]
 
 
 def _all_tensors(model: Any) -> Iterator[Any]:

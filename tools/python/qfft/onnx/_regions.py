@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from qfft._ir import Builder, Unsupported
 from qfft._ir.builder import check
 from qfft._partition import partition
-from qfft.onnx._graph import Graph, Node, inner_nodes
+from qfft.onnx._graph import Graph, Node
+from qfft.onnx._protos import inner_nodes
 from qfft.onnx._grouping import abridge, group_reasons, op_of
 from qfft.onnx._kernels import KERNELS
 from qfft.onnx._translate import Function

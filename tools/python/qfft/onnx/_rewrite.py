@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import onnx
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from qfft._partition import schedule
 from qfft._types import DYNAMIC, parse_type
-from qfft.onnx._graph import ELEMENT_CODES, Graph, find_reads, remove_if
+from qfft.onnx._graph import Graph
+from qfft.onnx._protos import find_reads, remove_if
+from qfft.onnx._tensors import ELEMENT_CODES
 from qfft.onnx._regions import Region
 
 
@@ -52,10 +54,7 @@ def replace_regions(graph: Graph, regions: Sequence[Region], domain: str) -> Any
 def cut_out(graph: Graph, region: Region, domain: str) -> tuple[Any, Any]:
     """The region as a model of its own: with its nodes, and as a custom op."""
     reads = {name for node in region.nodes for name in node.reads}
-    constants = [
-        numpy_helper.from_array(graph.value(name), name)
-        for name in sorted(filter(graph.is_constant, reads))
-    ]
+    constants = [graph.tensor(name) for name in sorted(filter(graph.is_constant, reads))]
     inputs = _declare(region.inputs, region.argument_types)
     outputs = _declare(region.outputs, region.result_types)
 

@@ -11,7 +11,8 @@ import numpy as np
 from onnx import helper, numpy_helper
 
 from qfft._types import Array
-from qfft.onnx._graph import Graph, inner_nodes
+from qfft.onnx._graph import Graph
+from qfft.onnx._protos import inner_nodes
 
 Sample: TypeAlias = Mapping[str, Any]
 Samples: TypeAlias = Sample | Array | Iterable[Sample | Array]

@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from qfft._types import Array
 from qfft.onnx._graph import Graph, Node
+from qfft.onnx._tensors import decode
 
 _ROUNDING_KERNELS = ("DFT", "STFT", "ConvTranspose")
 _MOST_ROWS = 8
@@ -120,8 +121,10 @@ def find_fragile(graph: Graph) -> dict[int, str]:
 
 
 def _read_constant(content: Any) -> _Value:
-    array = numpy_helper.to_array(content) if isinstance(content, TensorProto) else content
-    numbers = np.ravel(array)
+    try:
+        numbers = np.ravel(decode(content) if isinstance(content, TensorProto) else content)
+    except ValueError:
+        return _ANYTHING
     if numbers.dtype.kind not in "biuf" or not numbers.size:
         return _ANYTHING
     return _Value(_steady(*{numbers.min(), numbers.max(), numbers[np.abs(numbers).argmin()]}))
