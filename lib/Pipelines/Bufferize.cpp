@@ -34,6 +34,33 @@ static void copyGlobal(ml_program::GlobalLoadOp load) {
   load.getResult().replaceAllUsesExcept(copy, copy);
 }
 
+/// Upstream's analysis misses that a switch's results may be what it yields.
+static void expandSwitch(scf::IndexSwitchOp choice) {
+  if (!hasTensorSemantics(choice))
+    return;
+  ImplicitLocOpBuilder b(choice.getLoc(), choice);
+  Region &otherwise = choice.getDefaultRegion();
+  for (auto [value, body] :
+       llvm::zip_equal(choice.getCases(), choice.getCaseRegions())) {
+    Region outer(choice);
+    b.createBlock(&outer);
+    Value isCase =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(),
+                              arith::ConstantIndexOp::create(b, value));
+    auto branch = scf::IfOp::create(b, choice.getResultTypes(), isCase);
+    branch.getThenRegion().takeBody(body);
+    branch.getElseRegion().takeBody(otherwise);
+    scf::YieldOp::create(b, branch.getResults());
+    otherwise.takeBody(outer);
+  }
+  Block &first = otherwise.front();
+  Operation *yield = first.getTerminator();
+  IRRewriter rewriter(b.getContext());
+  rewriter.inlineBlockBefore(&first, choice);
+  rewriter.replaceOp(choice, yield->getOperands());
+  yield->erase();
+}
+
 /// Upstream's own error names no op.
 static LogicalResult checkBufferizable(Operation *root) {
   WalkResult walk = root->walk([](Operation *op) -> WalkResult {
@@ -96,10 +123,12 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
         if (isa<TensorType>(type) && !function.isExternal())
           function.setArgAttr(i, BufferizationDialect::kWritableAttrName,
                               BoolAttr::get(&getContext(), false));
+    module.walk(expandSwitch);
     module.walk(copyGlobal);
     module.walk([](tensor::EmptyOp empty) { unshare(empty); });
     if (failed(bufferize(module)))
       return signalPassFailure();
+    qfft::serializeAllocatingLoops(module);
     // The kernels' regions have done their work, and may be inlined.
     module.walk([](scf::ExecuteRegionOp kernel) { kernel.setNoInline(false); });
   }

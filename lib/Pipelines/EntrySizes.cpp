@@ -259,9 +259,12 @@ LogicalResult EntrySizes::choose(const std::optional<Condition> &condition,
   for (auto [size, other] : llvm::zip_equal(shape, chosen)) {
     if ((size - other).is(0))
       continue;
-    if (!condition)
+    if (condition)
+      other = select(*condition, size, other, b);
+    else if ((size - other).getConstant())
       return failure();
-    other = select(*condition, size, other, b);
+    else
+      require(size == other);
   }
   return success();
 }

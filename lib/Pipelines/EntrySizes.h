@@ -40,8 +40,8 @@ public:
 
 private:
   std::optional<Condition> holds(Value condition);
-  /// Makes `chosen` be `shape` where `condition` holds. Fails if they differ
-  /// and the condition is unknown.
+  /// Makes `chosen` be `shape` where `condition` holds. If that is unknown,
+  /// the call requires them to be equal, and this fails if they never are.
   LogicalResult choose(const std::optional<Condition> &condition,
                        ArrayRef<Index> shape, Shape &chosen);
   /// Whether the op around `region` runs it.

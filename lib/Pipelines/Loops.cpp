@@ -1,16 +1,19 @@
-//===- Loops.cpp - Keep what a loop carries in one buffer -----------------===//
+//===- Loops.cpp - Fit loops to buffers -----------------------------------===//
 
 #include "Loops.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "qfft/IR/Dialect.h"
 #include "qfft/IR/Index.h"
+#include "qfft/Transforms/ModuleTarget.h"
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;
@@ -128,4 +131,25 @@ void qfft::carryInOneBuffer(const CarriedTensor &carried) {
   MaterializeInDestinationOp::create(
       b, carried.mayOverlap ? copy(b, next) : next, buffer);
   carried.yielded->set(buffer);
+}
+
+void qfft::serializeAllocatingLoops(Operation *root) {
+  IRRewriter rewriter(root->getContext());
+  root->walk([&](Operation *loop) {
+    auto forall = dyn_cast<scf::ForallOp>(loop);
+    bool hasUncountedThreads =
+        forall ? !forall.isNormalized() || !forall.getDynamicUpperBound().empty()
+               : isa<scf::ParallelOp>(loop) && loop->getNumResults() == 0;
+    auto stop = [](memref::AllocOp) { return WalkResult::interrupt(); };
+    if (!hasUncountedThreads || !loop->walk(stop).wasInterrupted())
+      return;
+    remarkMissed(loop, "threads",
+                 "this loop runs on one thread, as it needs scratch memory "
+                 "and does not count from 0 to a constant");
+    rewriter.setInsertionPoint(loop);
+    if (forall)
+      (void)scf::forallToForLoop(rewriter, forall);
+    else
+      (void)scf::parallelForToNestedFors(rewriter, cast<scf::ParallelOp>(loop));
+  });
 }

@@ -1,4 +1,4 @@
-//===- Loops.h - Keep what a loop carries in one buffer -------------------===//
+//===- Loops.h - Fit loops to buffers -------------------------------------===//
 //
 // The workspace has one place for each allocation, so a buffer from one turn of
 // a loop cannot live on into the next.
@@ -29,6 +29,10 @@ findCarriedTensors(Operation *root,
 /// Gives `carried` a buffer of its own, which each turn copies into. The
 /// analysis must have inserted its copies, so that all ops work in place.
 void carryInOneBuffer(const CarriedTensor &carried);
+
+/// The workspace holds scratch memory only for a known number of threads, so
+/// any other parallel loop that allocates becomes an `scf.for`.
+void serializeAllocatingLoops(Operation *root);
 
 } // namespace mlir::qfft
 

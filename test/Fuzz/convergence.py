@@ -13,7 +13,8 @@ from qfft_test.tools import run_tool
 
 source = Path(f"{sys.argv[1]}.mlir")
 source.write_text("".join(random_program(seed).function(f"f{seed}") for seed in range(100, 160)))
-PREPARE = ["qfft-check-sizes", "qfft-infer-shapes", "qfft-decompose", "convert-complex-to-standard"]
+PREPARE = ["convert-elementwise-to-linalg", "qfft-check-sizes", "qfft-infer-shapes"]
+PREPARE += ["qfft-decompose", "convert-complex-to-standard"]
 for stages in [
     [*PREPARE, "convert-qfft-to-linalg", "qfft-bufferize"],
     [*PREPARE, "qfft-infer-layout", "qfft-fuse", "qfft-plan", "convert-qfft-to-vector"],

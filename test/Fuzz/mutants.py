@@ -125,6 +125,8 @@ def make_mutant(seed):
         text = mutate(text, draw)
     # MLIR's own printer crashes on this padding, which only --qfft-validate refuses.
     text = re.sub(rf"(tensor\.pad.*){-(2**63)}", r"\1-1", text)
+    # Its parser crashes on a product of complex and real numbers.
+    text = re.sub(r".*linalg\.matmul(?=.*complex)(?=.*x\w+>[,)]).*", "", text)
     return f"// seed {seed}\n{text}"
 
 

@@ -3,8 +3,10 @@
 // Upstream would fold the two casts away.
 !q = tensor<4x!quant.uniform<i4:f32, 0.5>>
 func.func @narrow_storage(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-remark @below {{its storage is not i8, u8, i16, u16 or i32}}
   // expected-error @below {{'quant.qcast' op has no lowering in the qfft pipeline}}
   %q = quant.qcast %x : tensor<4xf32> to !q
+  // expected-remark @below {{its storage is not i8, u8, i16, u16 or i32}}
   // expected-error @below {{'quant.dcast' op has no lowering in the qfft pipeline}}
   %y = quant.dcast %q : !q to tensor<4xf32>
   return %y : tensor<4xf32>

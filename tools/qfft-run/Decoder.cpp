@@ -62,7 +62,12 @@ public:
   Recording recording;
 
 private:
+  bool isOggVorbis() const {
+    return codec->codec_id == AV_CODEC_ID_VORBIS &&
+           file->iformat == av_find_input_format("ogg");
+  }
   int append();
+  int finish();
   int convert(uint8_t **planes, int count);
 
   AVFormatContext *file = avformat_alloc_context();
@@ -70,7 +75,7 @@ private:
   AVPacket *packet = av_packet_alloc();
   AVFrame *frame = av_frame_alloc();
   SwrContext *converter = nullptr;
-  int stream = 0;
+  int stream = 0, lastCount = 0;
   std::tuple<int, int, int> encoding;
 };
 
@@ -104,6 +109,8 @@ int Decoder::readAll() {
     status = av_read_frame(file, packet);
     if (status >= 0 && packet->stream_index != stream)
       continue;
+    if (isOggVorbis())
+      av_packet_shrink_side_data(packet, AV_PKT_DATA_SKIP_SAMPLES, 0);
     // The empty packet at the end drains the codec.
     if (status >= 0 || status == AVERROR_EOF)
       status = avcodec_send_packet(codec, packet);
@@ -111,14 +118,24 @@ int Decoder::readAll() {
       if (status = avcodec_receive_frame(codec, frame); status >= 0)
         status = append();
     if (status != AVERROR(EAGAIN))
-      return status == AVERROR_EOF ? convert(nullptr, 0) : status;
+      return status == AVERROR_EOF ? finish() : status;
   }
+}
+
+int Decoder::finish() {
+  // FFmpeg's own trimming cuts a Vorbis stream of one page in the wrong place.
+  int64_t length = file->streams[stream]->duration;
+  if (isOggVorbis() && length > recording.countFrames() - lastCount &&
+      length < recording.countFrames())
+    recording.samples.resize(length * recording.channels);
+  return convert(nullptr, 0);
 }
 
 int Decoder::append() {
   if (encoding != std::tuple(frame->sample_rate, frame->ch_layout.nb_channels,
                              frame->format))
     return AVERROR_INPUT_CHANGED;
+  lastCount = frame->nb_samples;
   return convert(frame->extended_data, frame->nb_samples);
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from Inputs.command_line import assert_same, enter_scratch, evaluate, expect_refusal
 
-FAILED, INVALID = "a cf.assert failed", "sizes"
+FAILED, INVALID = "a cf.assert failed", "break a size constraint"
 # The messages are like those of qfft's own checks.
 ELEMENT = """%v = tensor.extract %x[{}] : tensor<4xindex>
 %ok = arith.cmpi sgt, %v, %c0 : index

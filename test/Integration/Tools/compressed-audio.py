@@ -37,11 +37,11 @@ source = identity("tensor<?xf64>")
 tone = 0.5 * np.sin(0.2 * np.arange(48_000))
 for encoding in VORBIS, OPUS, MP3:
     assert_holds(encode(tone, encoding), tone)
-    assert_holds(encode(tone[:3000], encoding), tone[:3000], padding=256 * (encoding == VORBIS))
+    assert_holds(encode(tone[:3000], encoding), tone[:3000])
 
 assert_holds(encode(tone, MP3, 44100).replace(b"Xing", bytes(4)), tone, padding=4 * 1152)
 joined = encode(tone, VORBIS) + encode(tone / 2, VORBIS)
-assert_holds(joined, np.concatenate([tone, tone / 2]), padding=1024)
+assert_holds(joined, np.concatenate([tone, tone / 2]), padding=2 * 1024)
 mixed = encode(tone, VORBIS) + encode(tone, VORBIS, 48000)
 expect_refusal("samples, the ", source, save(mixed))
 flac = encode(tone, FLAC)

@@ -15,6 +15,7 @@ EXPECTED = {
     "while": 17 * x,
     "branches": 17 * x,
     "forall": [-8] * 4 + [8] * 4,
+    "switch": 6 * x,
     "global": [6] + [0] * 7,
     "quant": [0, 1, 2, 3] + [127 / 32] * 4,
     "unsigned_quant": [0, 0, 2, 4, 4, 4, 4, 4],

@@ -65,7 +65,7 @@ class Files(Case):
         onnx.save(
             model, "a.onnx", save_as_external_data=True, location="data", convert_attribute=True
         )
-        self.refuses("would replace 'data'", "import", "a.onnx", "-o", "data")
+        self.refuses("data', which is an input", "import", "a.onnx", "-o", "data")
 
     def test_outputs_keep_their_modes_and_links_in_an_unusual_folder(self):
         folder = Path("a%20b", "é %s")

@@ -21,7 +21,7 @@ def run(model, *inputs):
 class Case(unittest.TestCase):
     def check(self, model, x, expected):
         """ONNX Runtime is asked too, so that `expected` is not our own reading."""
-        x, expected = np.float32(x), np.float32(expected)
+        x, expected = np.array(x, "f"), np.array(expected, "f")
         np.testing.assert_array_equal(run(model, x), expected, strict=True)
         [theirs] = open_session(model, optimizes=False).run(None, {"x": x})
         np.testing.assert_array_equal(theirs, expected, strict=True)
@@ -60,6 +60,10 @@ class Constants(Case):
     def test_integers_divide_towards_zero(self):
         body = "q = Div(a, b)\n k = Cast<to = 1>(q)\n y = Mul(x, k)"
         self.check(make_model("(float x) => (float[] y)", body, a=[-7, 7], b=[2, 2]), 1, [-3, 3])
+
+    def test_a_constant_of_a_type_that_its_opset_lacks(self):
+        body = "c = Constant<value = uint8[1] {7}>()\n k = Cast<to = 1>(c)\n y = Mul(x, k)"
+        self.check(make_model("(float x) => (float[] y)", body, 7), 1, [7])
 
     def test_bf16_in_either_encoding(self):
         bits = [0x3FC0, 0xC020]

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from .dtypes import widen
+
 SIZE_MAX = 2**64 - 1
 WORKSPACE_ALIGNMENT = 64
 # Results and the workspace start as this byte, which reads as NaN in every float type.
@@ -47,5 +51,14 @@ class Outcome:
     results: list
 
     def has_same_bits(self, other):
+        """Any NaN stands for any other."""
         pairs = zip(self.results, other.results, strict=True)
-        return all(mine.tobytes() == theirs.tobytes() for mine, theirs in pairs)
+        return all(_bits(mine) == _bits(theirs) for mine, theirs in pairs)
+
+
+def _bits(array):
+    array = widen(array).ravel()
+    if array.dtype.kind not in "fc":
+        return array.tobytes()
+    parts = array.view(array.real.dtype)
+    return np.where(np.isnan(parts), np.nan, parts).tobytes()

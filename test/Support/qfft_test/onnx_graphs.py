@@ -111,10 +111,11 @@ class Graph:
         def disturb(step, y, values):
             op, operands = step.node.op_type, [values[name] for name in step.reads]
             signs = sign * generator.choice([-1, 1], y.shape)
-            if op == "QuantizeLinear" and has_convolution:
-                # The layer may run in integers.
+            if op == "QuantizeLinear":
+                # A layer may run in integers, and ONNX does not say what a NaN becomes.
+                steps = np.where(np.isnan(operands[0]), 2**32, has_convolution) * signs
                 limits = np.iinfo(y.dtype)
-                return np.asarray(np.clip(y + signs, limits.min, limits.max), y.dtype)
+                return np.asarray(np.clip(y + steps, limits.min, limits.max), y.dtype)
             if y.dtype.kind != "f" or op in EXACT or not y.size:
                 return y
             floats = [x for x in (y, *operands) if x.dtype.kind == "f" and x.size]
@@ -122,7 +123,7 @@ class Graph:
             if op in MIXING or op.startswith("Reduce"):
                 size = 16 * np.max([abs(x).max().astype(np.float64) for x in floats])
                 if op in MIXING and not np.isfinite(size):
-                    return noise(generator, y.shape, y.dtype, 0.5)
+                    return np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
             elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos"):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
@@ -269,7 +270,9 @@ class Writer:
         return "DFT", [x], options | {"axis": self.pick([None, self._axes(x)[0]])}
 
     def stft(self, x):
-        length = self.rng.randint(1, 8)
+        # ONNX Runtime aborts on another shape.
+        _, samples, _ = self.values[x].shape
+        length = self.rng.randint(1, min(samples, 8))
         options = self.pick([{"window": self._noise([length], x)}, {}])
         options["frame_length"] = self.pick([length, None if options else length])
         return "STFT", [x], options | {"frame_step": self.pick([1, 2, 3]), "onesided": self._flag()}

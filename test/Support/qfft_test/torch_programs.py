@@ -385,7 +385,9 @@ def _try_step(program, rng, kind, values):
         inputs = program.make_inputs(program.sizes[0], 0)
         with program.mode():
             results = trial.function()(*inputs)
-        if results[-1].numel() > MOST_ELEMENTS or results[-1].dtype == torch.complex32:
+        # Eager mode has few ops on pairs of halves.
+        is_half_complex = results[-1].is_complex() and results[-1].itemsize < 8
+        if results[-1].numel() > MOST_ELEMENTS or is_half_complex:
             return None
         if not all(x.isfinite().all() for x in results):
             return None

@@ -95,8 +95,9 @@ def errors(actual, exact, size=None):
     # Overflow rounds to the power of two that follows the largest number.
     beyond = np.ldexp(np.longdouble(1), info.maxexp)
     mine, right = (np.clip(x, -beyond, beyond) for x in (extend(actual), exact))
-    size = abs(right) if size is None else np.where(np.isfinite(size), size, abs(right))
-    exponent = np.frexp(np.clip(size, info.tiny, info.max))[1] - 1
+    own = np.minimum(abs(right), info.max)
+    size = own if size is None else np.where(np.isfinite(size), size, own)
+    exponent = np.frexp(np.maximum(size, info.tiny))[1] - 1
     error = np.ldexp(abs(mine - right), fraction_bits - exponent)
     is_wrong = (np.isnan(mine) != np.isnan(right)) | (np.isinf(exact) & (mine != right))
     return np.where(is_wrong, np.inf, np.nan_to_num(error))
@@ -113,6 +114,12 @@ def wrong_signs(actual, exact):
 
 def find_fault(bound, operands, actual, exact, size=None):
     """Describes the worst error, if it exceeds `bound`."""
+    if exact.dtype.kind == "c":
+        # C leaves the sign of an infinity open beside a NaN.
+        actual, exact = (
+            np.where(np.isnan(exact), make_complex(abs(z.real), abs(z.imag)), z)
+            for z in (actual, exact)
+        )
     with np.errstate(all="ignore"):
         error = errors(actual, exact, size)
     if size is None:

@@ -87,6 +87,25 @@ func.func @forall(%x: !row) -> !row {
   return %y : !row
 }
 
+// The switch gives %s itself, which the last sum must not overwrite.
+func.func @switch(%x: !row) -> !row {
+  %c1 = arith.constant 1 : index
+  %s = arith.addf %x, %x : !row
+  %two = tensor.extract %s[%c1] : !row
+  %integer = arith.fptosi %two : f32 to i32
+  %n = arith.index_cast %integer : i32 to index
+  %r = scf.index_switch %n -> !row
+  case 0 {
+    scf.yield %x : !row
+  }
+  default {
+    scf.yield %s : !row
+  }
+  %t = arith.addf %s, %s : !row
+  %y = arith.addf %t, %r : !row
+  return %y : !row
+}
+
 ml_program.global private mutable @table(dense<7.0> : !row) : !row
 
 func.func @global(%x: !row) -> !row {

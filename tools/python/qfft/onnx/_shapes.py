@@ -68,6 +68,9 @@ class Shapes:
         if domain not in opsets or not defs.has(op, domain):
             return None
         version = min(max(opsets[domain], 1), defs.onnx_opset_version())
+        # To ONNX Runtime, a constant is an initializer, of any type in any opset.
+        if node.op == "Constant":
+            version = defs.onnx_opset_version()
         while not defs.has(op, version, domain):
             version += 1
         return opsets | {domain: version}

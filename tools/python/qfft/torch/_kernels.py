@@ -40,6 +40,7 @@ def _primitive(
     dim: list[int],
     normalization: int,
     fake: Any,
+    fakes: Any,
     **attributes: Any,
 ) -> Tensor:
     if "last_dim_size" in attributes:
@@ -137,6 +138,8 @@ def _istft(
     length: Dim | None,
     **_: Any,
 ) -> Tensor:
+    if window and part_of(window.element) not in (part_of(element), "f64"):
+        raise Unsupported(f"torch would round the window's envelope to {window.element}")
     window, framing = _framing(b, element, n_fft, hop_length, win_length, window)
     spectra = _swap_last(_in_precision(views.make_static(x, [-2]), element))
     return b.op(
