@@ -32,12 +32,27 @@ static Operation *findFirstReader(Operation *op) {
   return first;
 }
 
+/// Upstream does not look through a cast that makes a size static.
+static LogicalResult reifySizes(OpBuilder &b, Operation *op,
+                                ReifiedRankedShapedTypeDims &shapes) {
+  auto cast = dyn_cast<tensor::CastOp>(op);
+  if (!cast || !cast.getSource().getType().hasRank())
+    return reifyResultShapes(b, op, shapes);
+  SmallVector<OpFoldResult> &shape =
+      shapes.emplace_back(tensor::getMixedSizes(b, op->getLoc(), cast.getSource()));
+  for (auto [size, known] : llvm::zip_equal(shape, cast.getType().getShape()))
+    if (ShapedType::isStatic(known))
+      size = b.getIndexAttr(known);
+  return success();
+}
+
 /// Upstream's patterns follow each size back on its own, which takes quadratic
 /// time in a long program. This asks each op once, in order.
 static void resolveInOrder(Operation *root) {
   SmallVector<Operation *> ops;
-  root->walk<WalkOrder::PreOrder>([&](ReifyRankedShapedTypeOpInterface op) {
-    if (op != root && llvm::any_of(op->getResultTypes(), hasDynamicSize) &&
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != root &&
+        isa<ReifyRankedShapedTypeOpInterface, tensor::CastOp>(op) && llvm::any_of(op->getResultTypes(), hasDynamicSize) &&
         llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>))
       ops.push_back(op);
   });
@@ -46,7 +61,7 @@ static void resolveInOrder(Operation *root) {
   for (Operation *op : ops) {
     OpBuilder b(findFirstReader(op));
     ReifiedRankedShapedTypeDims shapes;
-    if (succeeded(reifyResultShapes(b, op, shapes)))
+    if (succeeded(reifySizes(b, op, shapes)))
       for (auto [result, shape] : llvm::zip_equal(op->getResults(), shapes))
         known.emplace_back(
             result, getValueOrCreateConstantIndexOp(b, op->getLoc(), shape));

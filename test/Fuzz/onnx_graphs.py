@@ -37,7 +37,7 @@ class Run:
         self.sizes, self.feeds = graph.sizes[number], graph.make_inputs(number)
         self.values = graph.evaluate(self.feeds)
         self.tolerances = dict.fromkeys(self.values, 0)
-        for seed, sign in itertools.product(range(4), (1, -1)):
+        for seed, sign in [(0, 0), *itertools.product(range(4), (1, -1))]:
             for name, x in graph.disturbed(self.feeds, seed, sign).items():
                 reach = SLACK * distance(x, self.values[name])
                 self.tolerances[name] = np.maximum(self.tolerances[name], reach)

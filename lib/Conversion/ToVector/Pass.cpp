@@ -52,6 +52,15 @@ static Value unblock(ImplicitLocOpBuilder &b, OpTy op) {
   return result;
 }
 
+/// Whether the sizes of the results can be had without running `op`.
+static bool tellsSizes(Operation *op) {
+  return isa<ReifyRankedShapedTypeOpInterface>(op) || isReadable(op) ||
+         llvm::none_of(op->getResultTypes(), [](Type type) {
+           auto tensor = dyn_cast<TensorType>(type);
+           return tensor && !tensor.hasStaticShape();
+         });
+}
+
 namespace {
 
 struct ConvertQFFTToVector final
@@ -120,7 +129,7 @@ struct ConvertQFFTToVector final
         else if (failed(store(result, followers[result], target)))
           return failure();
       }
-      if (llvm::none_of(op->getResults(), isNeeded) && isMemoryEffectFree(op))
+      if (llvm::none_of(op->getResults(), isNeeded) && isMemoryEffectFree(op) && tellsSizes(op))
         unneeded.insert(op);
     }
     return success();

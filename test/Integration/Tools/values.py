@@ -4,7 +4,7 @@
 from pathlib import Path
 
 import numpy as np
-from Inputs.command_line import assert_same, enter_scratch, evaluate
+from Inputs.command_line import assert_same, enter_scratch, evaluate, expect_refusal
 
 source = Path(__file__).with_name("Inputs") / "values.mlir"
 x = np.arange(8, dtype=np.float32)
@@ -16,6 +16,7 @@ EXPECTED = {
     "branches": 17 * x,
     "forall": [-8] * 4 + [8] * 4,
     "switch": 6 * x,
+    "only_a_size": [1] * 8,
     "global": [6] + [0] * 7,
     "quant": [0, 1, 2, 3] + [127 / 32] * 4,
     "unsigned_quant": [0, 0, 2, 4, 4, 4, 4, 4],
@@ -26,6 +27,9 @@ for path in [], ["--portable"]:
     for entry, expected in EXPECTED.items():
         result = evaluate(source, x, flags=["--entry", entry, *path])
         np.testing.assert_allclose(result, expected, 1e-6, err_msg=f"{entry} {path}")
+    flags = ["--entry", "chosen", *path]
+    assert_same(evaluate(source, x, 2 * x, flags=flags), 2 * x)
+    expect_refusal("break a size constraint", source, x, x[:5], flags=flags)
     pixels = np.int8([[[[-20, -5, 5, 20]]]])
     for scale, expected in (1, [0, 0, 10, 40]), (-1, [0, 0, -10, -40]):
         result = evaluate(source, pixels, np.float32(scale), flags=["--entry", "relu", *path])

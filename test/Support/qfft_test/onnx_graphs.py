@@ -104,18 +104,22 @@ class Graph:
         return values
 
     def disturbed(self, feeds, seed, sign):
-        """Every value, with an error of some ulps after each inexact node."""
+        """Every value, with an error of some ulps after each inexact node.
+
+        With a `sign` of 0, what is smaller than that error becomes 0 instead.
+        """
         generator = np.random.default_rng(seed)
         has_convolution = any(step.node.op_type == "ConvTranspose" for step in self.steps)
 
         def disturb(step, y, values):
             op, operands = step.node.op_type, [values[name] for name in step.reads]
-            signs = sign * generator.choice([-1, 1], y.shape)
+            signs = (sign or 1) * generator.choice([-1, 1] if seed else [1], y.shape)
             if op == "QuantizeLinear":
                 # A layer may run in integers, and ONNX does not say what a NaN becomes.
-                steps = np.where(np.isnan(operands[0]), 2**32, has_convolution) * signs
                 limits = np.iinfo(y.dtype)
-                return np.asarray(np.clip(y + steps, limits.min, limits.max), y.dtype)
+                moved = np.clip(y + has_convolution * signs, limits.min, limits.max)
+                anything = generator.integers(limits.min, limits.max, y.shape)
+                return np.asarray(np.where(np.isnan(operands[0]), anything, moved), y.dtype)
             if y.dtype.kind != "f" or op in EXACT or not y.size:
                 return y
             floats = [x for x in (y, *operands) if x.dtype.kind == "f" and x.size]
@@ -130,6 +134,9 @@ class Graph:
             is_narrow = op.endswith(("Window", "FT"))
             epsilon = max(np.finfo(x.dtype).eps for x in floats + [np.float32(0)] * is_narrow)
             error = signs * size * float(epsilon) * (2 if y.dtype == np.float16 else 4)
+            if not sign:
+                return np.asarray(np.where(abs(y) < abs(error), 0, y), y.dtype)
+            error *= generator.uniform(1, 2, y.shape)
             return np.asarray(np.where(np.isfinite(error), y + error, y), y.dtype)
 
         return self.evaluate(feeds, disturb)

@@ -106,6 +106,27 @@ func.func @switch(%x: !row) -> !row {
   return %y : !row
 }
 
+// The data chooses between tensors whose sizes are not known to be equal.
+func.func @chosen(%x: tensor<?xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
+  %c1 = arith.constant 1 : index
+  %a = tensor.extract %x[%c1] : tensor<?xf32>
+  %b = tensor.extract %y[%c1] : tensor<?xf32>
+  %is_larger = arith.cmpf ogt, %a, %b : f32
+  %r = arith.select %is_larger, %x, %y : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// Only the size of the updated tensor is needed.
+func.func @only_a_size(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  %shifted = qfft.fftshift %x : (tensor<?xf32>) -> tensor<?xf32>
+  %updated = tensor.insert %one into %shifted[%c0] : tensor<?xf32>
+  %unread = qfft.fftshift %updated : (tensor<?xf32>) -> tensor<?xf32>
+  %y = linalg.fill ins(%one : f32) outs(%unread : tensor<?xf32>) -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
 ml_program.global private mutable @table(dense<7.0> : !row) : !row
 
 func.func @global(%x: !row) -> !row {
