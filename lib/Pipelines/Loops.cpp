@@ -138,8 +138,9 @@ void qfft::serializeAllocatingLoops(Operation *root) {
   root->walk([&](Operation *loop) {
     auto forall = dyn_cast<scf::ForallOp>(loop);
     bool hasUncountedThreads =
-        forall ? !forall.isNormalized() || !forall.getDynamicUpperBound().empty()
-               : isa<scf::ParallelOp>(loop) && loop->getNumResults() == 0;
+        forall
+            ? !forall.isNormalized() || !forall.getDynamicUpperBound().empty()
+            : isa<scf::ParallelOp>(loop) && loop->getNumResults() == 0;
     auto stop = [](memref::AllocOp) { return WalkResult::interrupt(); };
     if (!hasUncountedThreads || !loop->walk(stop).wasInterrupted())
       return;

@@ -38,8 +38,8 @@ static LogicalResult reifySizes(OpBuilder &b, Operation *op,
   auto cast = dyn_cast<tensor::CastOp>(op);
   if (!cast || !cast.getSource().getType().hasRank())
     return reifyResultShapes(b, op, shapes);
-  SmallVector<OpFoldResult> &shape =
-      shapes.emplace_back(tensor::getMixedSizes(b, op->getLoc(), cast.getSource()));
+  SmallVector<OpFoldResult> &shape = shapes.emplace_back(
+      tensor::getMixedSizes(b, op->getLoc(), cast.getSource()));
   for (auto [size, known] : llvm::zip_equal(shape, cast.getType().getShape()))
     if (ShapedType::isStatic(known))
       size = b.getIndexAttr(known);
@@ -52,7 +52,8 @@ static void resolveInOrder(Operation *root) {
   SmallVector<Operation *> ops;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (op != root &&
-        isa<ReifyRankedShapedTypeOpInterface, tensor::CastOp>(op) && llvm::any_of(op->getResultTypes(), hasDynamicSize) &&
+        isa<ReifyRankedShapedTypeOpInterface, tensor::CastOp>(op) &&
+        llvm::any_of(op->getResultTypes(), hasDynamicSize) &&
         llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>))
       ops.push_back(op);
   });

@@ -22,7 +22,8 @@ inline constexpr StringLiteral kTargetAttr = "qfft.target";
 inline constexpr StringLiteral kPlanAttr = "qfft.plan";
 /// On any op: its result is not stored, but computed in its user's kernel.
 inline constexpr StringLiteral kFusedAttr = "qfft.fused";
-/// On a `cf.assert`: it guards the sizes of an op, and is not the program's own.
+/// On a `cf.assert`: it guards the sizes of an op, and is not the program's
+/// own.
 inline constexpr StringLiteral kSizeCheckAttr = "qfft.size_check";
 
 inline bool isQFFTOp(Operation *op) {

@@ -129,7 +129,8 @@ struct ConvertQFFTToVector final
         else if (failed(store(result, followers[result], target)))
           return failure();
       }
-      if (llvm::none_of(op->getResults(), isNeeded) && isMemoryEffectFree(op) && tellsSizes(op))
+      if (llvm::none_of(op->getResults(), isNeeded) && isMemoryEffectFree(op) &&
+          tellsSizes(op))
         unneeded.insert(op);
     }
     return success();

@@ -127,7 +127,9 @@ class Graph:
             if op in MIXING or op.startswith("Reduce"):
                 size = 16 * np.max([abs(x).max().astype(np.float64) for x in floats])
                 if op in MIXING and not np.isfinite(size):
-                    return np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
+                    return (
+                        np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
+                    )
             elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos"):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
