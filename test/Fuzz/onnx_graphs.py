@@ -131,8 +131,8 @@ def main():
             (options.scratch / f"{seed}.txt").write_text(report)
         if done % 100 == 0 or done == options.count:
             print(
-                f"{counts['graphs']} graphs, {counts['failures']} failures; {counts['nodes']} nodes "
-                f"imported, {counts['accelerated']} models accelerated, "
+                f"{counts['graphs']} graphs, {counts['failures']} failures; "
+                f"{counts['nodes']} nodes imported, {counts['accelerated']} models accelerated, "
                 f"{counts['tight'] / max(counts['elements'], 1):.0%} of elements held to 1e-3",
                 flush=True,
             )

@@ -19,10 +19,11 @@ EXTREME = [2**63 - 1, -(2**63), 2**31 - 1, -(2**31)]
 MOST_ELEMENTS = 4000
 # These add many terms, so each result's error follows the largest.
 MIXING = {"DFT", "STFT", "ConvTranspose", "Conv"}
-EXACT = set(
-    "Abs Clip Concat Constant ConstantOfShape Expand Flatten Gather Identity Max Min Neg Pad Relu "
-    "Reshape Slice Split Squeeze Transpose Unsqueeze Where".split()
-)
+EXACT = {
+    *("Abs", "Clip", "Concat", "Constant", "ConstantOfShape", "Expand", "Flatten", "Gather"),
+    *("Identity", "Max", "Min", "Neg", "Pad", "Relu", "Reshape", "Slice", "Split", "Squeeze"),
+    *("Transpose", "Unsqueeze", "Where"),
+}
 
 
 def code_of(dtype):

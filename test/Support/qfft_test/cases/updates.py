@@ -313,7 +313,8 @@ class _Updates:
         accumulates = self.samples.chance(0.7)
         maps = f"affine_map<(i, j) -> ({order})>, affine_map<(i, j) -> (i, j)>"
         lines = [
-            f'linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel"]}}',
+            f"linalg.generic {{indexing_maps = [{maps}],",
+            '    iterator_types = ["parallel", "parallel"]}',
             f"    ins({x} : {t}) outs({destination} : {t}) {{",
             "^bb0($x: f32, $old: f32):",
             f"  $y = arith.subf {'$old' if accumulates else '%zero'}, $x : f32",
@@ -375,7 +376,8 @@ class _Updates:
         text = (
             f"{_join(results)}, $turns = scf.while ({_assign(before.arguments, initial)},"
             f" $i = %c0) : ({carried}, index) -> ({passed}, index) {{\n{before.text(test)}\n"
-            f"}} do {{\n^bb0({self._declare(after.arguments)}, $j: index):\n{after.text(repeat)}\n}}"
+            f"}} do {{\n^bb0({self._declare(after.arguments)}, $j: index):\n"
+            f"{after.text(repeat)}\n}}"
         )
         return _Step(text.replace("$", f"{results[0]}_"), results, run)
 

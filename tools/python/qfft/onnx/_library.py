@@ -10,8 +10,8 @@ from pathlib import Path
 from qfft import _native
 from qfft._ir.builder import join
 from qfft._types import DYNAMIC, parse_type
-from qfft.onnx._tensors import ELEMENT_CODES
 from qfft.onnx._regions import Region
+from qfft.onnx._tensors import ELEMENT_CODES
 
 _HEADER = "onnxruntime_c_api.h"
 _SUBFOLDERS = (

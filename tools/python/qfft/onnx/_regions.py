@@ -9,9 +9,9 @@ from qfft._ir import Builder, Unsupported
 from qfft._ir.builder import check
 from qfft._partition import partition
 from qfft.onnx._graph import Graph, Node
-from qfft.onnx._protos import inner_nodes
 from qfft.onnx._grouping import abridge, group_reasons, op_of
 from qfft.onnx._kernels import KERNELS
+from qfft.onnx._protos import inner_nodes
 from qfft.onnx._translate import Function
 
 _MOST_LISTED_REGIONS = 12
@@ -142,7 +142,7 @@ def find_regions(
             for number in part:
                 del reasons[number]
 
-    left = {}
+    left: dict[str, str] = {}
     for number, why in sorted(reasons.items()):
         node = graph.nodes[number]
         left[_label(node, left)] = why

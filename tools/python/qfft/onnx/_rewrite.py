@@ -10,8 +10,8 @@ from qfft._partition import schedule
 from qfft._types import DYNAMIC, parse_type
 from qfft.onnx._graph import Graph
 from qfft.onnx._protos import find_reads, remove_if
-from qfft.onnx._tensors import ELEMENT_CODES
 from qfft.onnx._regions import Region
+from qfft.onnx._tensors import ELEMENT_CODES
 
 
 def replace_regions(graph: Graph, regions: Sequence[Region], domain: str) -> Any:

@@ -110,13 +110,13 @@ def find_fragile(graph: Graph) -> dict[int, str]:
     reasons: dict[int, str] = {}
     for singular, pending in run.hazards:
         while pending:
-            node = graph.producers.get(pending.pop())
-            if node and node.number not in reasons and node.op not in _MEASURES:
-                reasons[node.number] = (
+            source = graph.producers.get(pending.pop())
+            if source and source.number not in reasons and source.op not in _MEASURES:
+                reasons[source.number] = (
                     f"its rounding could make {singular} give NaN or infinity, "
                     "since nothing keeps the operand away from 0"
                 )
-                pending += node.reads
+                pending += source.reads
     return reasons
 
 
