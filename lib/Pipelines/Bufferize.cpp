@@ -14,6 +14,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/Pipelines/Passes.h"
 
 namespace mlir::qfft {
@@ -32,6 +33,27 @@ static void copyGlobal(ml_program::GlobalLoadOp load) {
   OpBuilder b(load->getNextNode());
   auto copy = AllocTensorOp::create(b, load.getLoc(), type, ValueRange(), load);
   load.getResult().replaceAllUsesExcept(copy, copy);
+}
+
+/// Upstream drops the contents of a destination that its op does not read, even
+/// where the op leaves some of them in place.
+static void keepUnwrittenElements(DestinationStyleOpInterface op) {
+  auto linalg = dyn_cast<linalg::LinalgOp>(*op);
+  if (!linalg && !isa<vector::TransferWriteOp>(*op))
+    return;
+  BufferizationOptions options;
+  AnalysisState state(options);
+  for (OpOperand &destination : op.getDpsInitsMutable()) {
+    auto type = dyn_cast<RankedTensorType>(destination.get().getType());
+    if (!type || destination.get().getDefiningOp<tensor::EmptyOp>() ||
+        state.bufferizesToMemoryRead(destination) ||
+        (linalg && linalg.getMatchingIndexingMap(&destination).isPermutation()))
+      continue;
+    Operation *parent = op->getParentOp();
+    OpBuilder b(isa<vector::MaskOp>(parent) ? parent : op);
+    destination.set(AllocTensorOp::create(b, op.getLoc(), type, ValueRange(),
+                                          destination.get()));
+  }
 }
 
 /// Upstream's analysis misses that a switch's results may be what it yields.
@@ -125,6 +147,7 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
                               BoolAttr::get(&getContext(), false));
     module.walk(expandSwitch);
     module.walk(copyGlobal);
+    module.walk(keepUnwrittenElements);
     module.walk([](tensor::EmptyOp empty) { unshare(empty); });
     if (failed(bufferize(module)))
       return signalPassFailure();

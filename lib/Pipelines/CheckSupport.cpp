@@ -1,5 +1,6 @@
 //===- CheckSupport.cpp - Refuse what qfft cannot compile -----------------===//
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -73,6 +74,26 @@ static LogicalResult checkState(Operation *op) {
   return success();
 }
 
+/// Upstream's lowerings would drop these without a word.
+static LogicalResult checkConversion(Operation *op) {
+  auto narrowing = dyn_cast<arith::TruncFOp>(op);
+  if (narrowing && narrowing.getRoundingmode().value_or(
+                       arith::RoundingMode::to_nearest_even) !=
+                       arith::RoundingMode::to_nearest_even)
+    return op->emitOpError("rounds ")
+           << stringifyRoundingMode(*narrowing.getRoundingmode())
+           << ", but qfft rounds only to_nearest_even";
+  if (!isa<UnrealizedConversionCastOp>(op) || op->getNumOperands() != 1 ||
+      op->getNumResults() != 1 ||
+      isa<BaseMemRefType>(op->getResult(0).getType()))
+    return success();
+  Type from = elementType(op->getOperand(0)),
+       to = elementType(op->getResult(0));
+  if (isNumber(from) && isNumber(to) && signless(from) != signless(to))
+    return op->emitOpError("has no meaning from ") << from << " to " << to;
+  return success();
+}
+
 namespace {
 
 struct CheckSupport final : qfft::impl::CheckSupportPassBase<CheckSupport> {
@@ -87,7 +108,8 @@ struct CheckSupport final : qfft::impl::CheckSupportPassBase<CheckSupport> {
         signalPassFailure();
         return WalkResult::skip();
       }
-      if (failed(checkState(op)) || failed(checkPlanForm(op)))
+      if (failed(checkState(op)) || failed(checkConversion(op)) ||
+          failed(checkPlanForm(op)))
         signalPassFailure();
       return WalkResult::advance();
     });

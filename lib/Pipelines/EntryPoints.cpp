@@ -92,9 +92,10 @@ private:
   LogicalResult analyze() {
     for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
                                               function.getResultTypes()))
-      if (!isAbiType(type))
+      if (auto buffer = dyn_cast<MemRefType>(type); !isAbiType(type))
         return function.emitError("the C ABI cannot pass a value of type ")
-               << (isa<MemRefType>(type)
+               << (buffer && buffer.getLayout().isIdentity() &&
+                           !buffer.getMemorySpace()
                        ? memref::getTensorTypeFromMemRefType(type)
                        : type);
     for (Type type : function.getArgumentTypes()) {

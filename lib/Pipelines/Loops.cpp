@@ -89,9 +89,10 @@ qfft::findCarriedTensors(Operation *root,
     ValueRange passed = loop.getConditionOp().getArgs();
     for (auto [i, argument] : llvm::enumerate(loop.getBeforeArguments())) {
       OpOperand &yielded = loop.getYieldOp()->getOpOperand(i);
-      if (isa<TensorType>(argument.getType()) &&
-          !(i < passed.size() && isSameBuffer(passed[i], argument) &&
-            isSameBuffer(yielded.get(), loop.getAfterArguments()[i])))
+      bool staysInPlace =
+          i < passed.size() && isSameBuffer(passed[i], argument) &&
+          isSameBuffer(yielded.get(), loop.getAfterArguments()[i]);
+      if (isa<TensorType>(argument.getType()) && !staysInPlace)
         found.push_back({&loop.getInitsMutable()[i], &yielded, false});
     }
   });

@@ -130,6 +130,27 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
   return agree;
 }
 
+/// A check in the body of an elementwise op would keep it from vectors.
+static Condition indicesFit(ImplicitLocOpBuilder &b, Operation *op,
+                            Value tensor, ValueRange indices) {
+  Condition fits = true;
+  if (op->getParentOfType<linalg::LinalgOp>() ||
+      op->getParentOfType<tensor::GenerateOp>() ||
+      op->getParentOfType<tensor::PadOp>())
+    return fits;
+  for (auto [index, size] : llvm::zip_equal(indices, getShape(b, tensor)))
+    fits = fits && Index(b, index) >= 0 && Index(b, index) < size;
+  return fits;
+}
+
+static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::ExtractOp op) {
+  return indicesFit(b, op, op.getTensor(), op.getIndices());
+}
+
+static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::InsertOp op) {
+  return indicesFit(b, op, op.getDest(), op.getIndices());
+}
+
 static void addChecks(Operation *op) {
   auto describe = [](Operation *op, StringRef fault) {
     return (op->getName().getStringRef() + ": " + fault).str();
@@ -141,9 +162,9 @@ static void addChecks(Operation *op) {
   Condition agree =
       TypeSwitch<Operation *, Condition>(op)
           .Case<linalg::LinalgOp, tensor::CastOp, tensor::ConcatOp,
-                tensor::ExpandShapeOp, tensor::ExtractSliceOp,
-                tensor::InsertSliceOp, tensor::PadOp>(
-              [&](auto typed) { return sizesAgree(b, typed); })
+                tensor::ExpandShapeOp, tensor::ExtractOp,
+                tensor::ExtractSliceOp, tensor::InsertOp, tensor::InsertSliceOp,
+                tensor::PadOp>([&](auto typed) { return sizesAgree(b, typed); })
           .Default(Condition(true));
   if (!agree.isTrue())
     cf::AssertOp::create(b, agree.materialize(b),

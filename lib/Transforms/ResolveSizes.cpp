@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -32,9 +33,19 @@ static Operation *findFirstReader(Operation *op) {
   return first;
 }
 
-/// Upstream does not look through a cast that makes a size static.
 static LogicalResult reifySizes(OpBuilder &b, Operation *op,
                                 ReifiedRankedShapedTypeDims &shapes) {
+  // Upstream gives a linalg op the sizes of the part that it writes.
+  auto linalg = dyn_cast<linalg::LinalgOp>(op);
+  if (linalg &&
+      !llvm::all_of(linalg.getDpsInitsMutable(), [&](OpOperand &init) {
+        return linalg.getMatchingIndexingMap(&init).isProjectedPermutation();
+      })) {
+    for (Value init : linalg.getDpsInits())
+      shapes.push_back(tensor::getMixedSizes(b, op->getLoc(), init));
+    return success();
+  }
+  // Upstream does not look through a cast that makes a size static.
   auto cast = dyn_cast<tensor::CastOp>(op);
   if (!cast || !cast.getSource().getType().hasRank())
     return reifyResultShapes(b, op, shapes);

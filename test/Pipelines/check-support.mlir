@@ -79,3 +79,13 @@ func.func @plans(%x: tensor<8xf32>) -> tensor<8xf32> {
   %y = qfft.fftshift %x {qfft.plan = "rows4(8)"} : (tensor<8xf32>) -> tensor<8xf32>
   return %y : tensor<8xf32>
 }
+
+// -----
+
+func.func @dropped_conversions(%x: tensor<8xf32>) -> (tensor<8xf16>, tensor<8xi8>) {
+  // expected-error @below {{rounds toward_zero, but qfft rounds only to_nearest_even}}
+  %rounded = arith.truncf %x toward_zero : tensor<8xf32> to tensor<8xf16>
+  // expected-error @below {{has no meaning from 'f32' to 'i8'}}
+  %cast = builtin.unrealized_conversion_cast %x : tensor<8xf32> to tensor<8xi8>
+  return %rounded, %cast : tensor<8xf16>, tensor<8xi8>
+}

@@ -9,6 +9,7 @@
 
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -27,6 +28,13 @@ static constexpr const char *kFormats =
 static std::string describe(int status) {
   char text[AV_ERROR_MAX_STRING_SIZE];
   return av_make_error_string(text, sizeof(text), status);
+}
+
+/// FFmpeg skips a damaged page or frame, and says so only in its log.
+static bool hasLoggedError = false;
+
+static void noteError(void *, int level, const char *, va_list) {
+  hasLoggedError |= level <= AV_LOG_ERROR;
 }
 
 /// Opus always decodes at 48 kHz, and notes the rate that it was recorded at.
@@ -58,6 +66,12 @@ public:
   /// These return FFmpeg's status.
   int open(const std::string &path);
   int readAll();
+  /// Of an uncompressed file.
+  int64_t countUnreadBytes() const {
+    return av_get_exact_bits_per_sample(codec->codec_id)
+               ? avio_size(file->pb) - readBytes
+               : 0;
+  }
 
   Recording recording;
 
@@ -76,6 +90,7 @@ private:
   AVFrame *frame = av_frame_alloc();
   SwrContext *converter = nullptr;
   int stream = 0, lastCount = 0;
+  int64_t readBytes = 0;
   std::tuple<int, int, int> encoding;
 };
 
@@ -94,6 +109,7 @@ int Decoder::open(const std::string &path) {
   avcodec_parameters_to_context(codec, file->streams[stream]->codecpar);
   // Without the time base, the encoder's padding would stay.
   codec->pkt_timebase = file->streams[stream]->time_base;
+  codec->err_recognition = AV_EF_CRCCHECK;
   if (int status = avcodec_open2(codec, kind, nullptr))
     return status;
   recording = {{}, codec->ch_layout.nb_channels, getRecordedRate(*codec)};
@@ -109,6 +125,7 @@ int Decoder::readAll() {
     status = av_read_frame(file, packet);
     if (status >= 0 && packet->stream_index != stream)
       continue;
+    readBytes = std::max(readBytes, packet->pos + packet->size);
     if (isOggVorbis())
       av_packet_shrink_side_data(packet, AV_PKT_DATA_SKIP_SAMPLES, 0);
     // The empty packet at the end drains the codec.
@@ -152,7 +169,8 @@ int Decoder::convert(uint8_t **planes, int count) {
 }
 
 llvm::Expected<Recording> mlir::qfft::decodeAudio(const std::string &path) {
-  av_log_set_level(AV_LOG_QUIET);
+  hasLoggedError = false;
+  av_log_set_callback(noteError);
   Decoder decoder;
   if (int status = decoder.open(path); status < 0)
     return createStringError("this is neither a .npy file nor audio: " +
@@ -164,5 +182,14 @@ llvm::Expected<Recording> mlir::qfft::decodeAudio(const std::string &path) {
             ? "the sample rate or the number of channels changes"
             : "the audio is damaged, or another stream is joined to it: " +
                   describe(status)));
+  if (hasLoggedError)
+    return createStringError("the audio is damaged: a part of it fails its "
+                             "checksum or cannot be decoded");
+  // Tags take less than this.
+  constexpr int64_t kMostTrailingBytes = 4096;
+  if (int64_t unread = decoder.countUnreadBytes(); unread > kMostTrailingBytes)
+    llvm::WithColor::warning()
+        << "'" << path << "': " << unread
+        << " bytes follow the length that the header gives, and are not read\n";
   return std::move(decoder.recording);
 }

@@ -10,8 +10,9 @@ def CheckSupportPass : Pass<"qfft-check-support", "ModuleOp"> {
   let description = [{
     Runs before anything folds, since another dialect's folds need not keep its
     results: `quant` drops a pair of casts that should round. Names each op of a
-    dialect that the pipeline does not lower, each type that it lacks, a global
-    with no value, and a `qfft.plan` that is malformed.
+    dialect that the pipeline does not lower, each type that it lacks, a
+    conversion that would lose its rounding mode, a global with no value, and
+    a `qfft.plan` that is malformed.
   }];
 }
 

@@ -2,6 +2,7 @@
 """Audio of any width reads as the same signal, scaled to the argument's type."""
 
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -85,3 +86,9 @@ for path, written, expected in [
 ]:
     evaluate(twice, written, flags=["--output", path])
     assert_same(evaluate(identity("tensor<?x?xf32>"), path), expected)
+
+# A recorder that updates its header now and then leaves a length that is too short.
+evaluate(twice, odd, flags=["--output", "stale.wav"])
+Path("stale.wav").write_bytes(Path("stale.wav").read_bytes() + bytes(8000))
+command = ["qfft-run", identity("tensor<?x?xf32>"), "--input", "stale.wav", "--output", "o.npy"]
+assert b"8000 bytes follow" in subprocess.run(command, capture_output=True, check=True).stderr

@@ -46,3 +46,8 @@ mixed = encode(tone, VORBIS) + encode(tone, VORBIS, 48000)
 expect_refusal("samples, the ", source, save(mixed))
 flac = encode(tone, FLAC)
 expect_refusal("the audio is damaged", source, save(flac[: len(flac) // 2]))
+noise = np.random.default_rng(0).uniform(-0.5, 0.5, len(tone))
+for encoding in FLAC, VORBIS, OPUS:
+    damaged = bytearray(encode(noise, encoding))
+    damaged[len(damaged) * 2 // 3] ^= 0x10
+    expect_refusal("the audio is damaged", source, save(damaged))

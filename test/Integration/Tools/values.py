@@ -18,6 +18,9 @@ EXPECTED = {
     "switch": 6 * x,
     "only_a_size": [1] * 8,
     "global": [6] + [0] * 7,
+    "every_other": [9, 1, 9, 3, 9, 5, 9, 7],
+    "masked": [9, 9, 9, 3, 4, 5, 6, 7],
+    "indexed": [0, 1, 2, 3, 4, 5, 0, 7],
     "quant": [0, 1, 2, 3] + [127 / 32] * 4,
     "unsigned_quant": [0, 0, 2, 4, 4, 4, 4, 4],
 }
@@ -30,6 +33,7 @@ for path in [], ["--portable"]:
     flags = ["--entry", "chosen", *path]
     assert_same(evaluate(source, x, 2 * x, flags=flags), 2 * x)
     expect_refusal("break a size constraint", source, x, x[:5], flags=flags)
+    expect_refusal("break a size constraint", source, x[:6], flags=["--entry", "indexed", *path])
     pixels = np.int8([[[[-20, -5, 5, 20]]]])
     for scale, expected in (1, [0, 0, 10, 40]), (-1, [0, 0, -10, -40]):
         result = evaluate(source, pixels, np.float32(scale), flags=["--entry", "relu", *path])

@@ -164,6 +164,7 @@ class Kernels(BackendTest):
         for function, value, expected in [
             (torch.log2, 8192.0, 13),
             (torch.log10, 1e9, 9),
+            (lambda x: 1 / x**0.5, -0.0, -torch.inf),
             (functional.elu, -1e-8, -1e-8),
             (torch.exp, 100 + 0j, complex(torch.inf, 0)),
         ]:

@@ -167,3 +167,32 @@ func.func @relu(%x: !bytes, %scale: tensor<f32>) -> !bytes {
   %q = qfft.quantize %r scale %scale zero_point %z : (!pixels, tensor<f32>, tensor<i32>) -> !bytes
   return %q : !bytes
 }
+
+// What an update does not write stays as it was.
+func.func @every_other(%x: !row) -> !row {
+  %nine = arith.constant 9.0 : f32
+  %half = tensor.empty() : tensor<4xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i)>],
+                       iterator_types = ["parallel"]} ins(%half : tensor<4xf32>) outs(%x : !row) {
+  ^bb0(%unused: f32, %old: f32):
+    linalg.yield %nine : f32
+  } -> !row
+  return %y : !row
+}
+
+func.func @masked(%x: !row) -> !row {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %nines = arith.constant dense<9.0> : vector<8xf32>
+  %mask = vector.create_mask %c3 : vector<8xi1>
+  %y = vector.transfer_write %nines, %x[%c0], %mask : vector<8xf32>, !row
+  return %y : !row
+}
+
+func.func @indexed(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c6 = arith.constant 6 : index
+  %first = tensor.extract %x[%c0] : tensor<?xf32>
+  %y = tensor.insert %first into %x[%c6] : tensor<?xf32>
+  return %y : tensor<?xf32>
+}

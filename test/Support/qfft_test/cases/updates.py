@@ -155,7 +155,7 @@ class _Updates:
     def _rules(self):
         kernels = [self._scale, self._scale, self._shift, self._add, self._requantize]
         updates = [self._insert, self._insert_slice, self._fill, self._matmul, self._generic]
-        rules = [*kernels, *updates, *updates, self._transform, self._select]
+        rules = [*kernels, *updates, *updates, self._write_row, self._transform, self._select]
         if self.is_static:
             rules += [self._constant, self._insert_through_reshape]
         if self.depth < _DEEPEST:
@@ -324,6 +324,36 @@ class _Updates:
         return self._step(
             ["\n".join(lines)], [x, destination], lambda x, old: accumulates * old - reorder(x)
         )
+
+    def _write_row(self):
+        """Overwrites a part of a tensor with an op that does not read the rest."""
+        x, destination, t = *self._picks(2), self.type
+        row = ir.tensor_type((_COLUMNS,), F32)
+        if self.samples.chance():
+            count = self._count()
+            lines = [
+                f"$v = vector.transfer_read {x}[%c0, %c0], %zero : {t}, vector<{_COLUMNS}xf32>",
+                f"$m = vector.create_mask {count} : vector<{_COLUMNS}xi1>",
+                f"vector.transfer_write $v, {destination}[%c0, %c0], $m"
+                f" : vector<{_COLUMNS}xf32>, {t}",
+            ]
+            return self._step(
+                lines,
+                [x, destination, count],
+                lambda x, old, count: _updated(old, np.s_[0, :count], x[0, :count]),
+            )
+        generic = [
+            "linalg.generic {indexing_maps = [affine_map<(j) -> (j)>, affine_map<(j) -> (1, j)>],",
+            f'    iterator_types = ["parallel"]}} ins($r : {row}) outs({destination} : {t}) {{',
+            "^bb0($x: f32, $old: f32):",
+            "  linalg.yield $x : f32",
+            f"}} -> {t}",
+        ]
+        lines = [
+            f"$r = tensor.extract_slice {x}[0, 0] [1, {_COLUMNS}] [1, 1] : {t} to {row}",
+            "\n".join(generic),
+        ]
+        return self._step(lines, [x, destination], lambda x, old: _updated(old, 1, x[0]))
 
     def _for(self):
         count = self.samples.integer(1, 3)

@@ -203,6 +203,7 @@ def _find_hazard(op: str, operands: dict[int, _Value], epsilon: Any) -> int | No
     position = 1 if op in ("Div", "Mod") else 0
     x = operands.get(position, _ANYTHING)
     has_pole = op in ("Div", "Mod", "Reciprocal", "Log", "ReduceLogSum")
+    has_pole |= op == "MeanVarianceNormalization"
     has_edge = op in ("Sqrt", "Log", "ReduceLogSum")
     if op == "Pow":
         exponent = operands.get(1, _ANYTHING)

@@ -86,8 +86,8 @@ def _power(x: Any, element: str, exponent: Any, **_: Any) -> Tensor:
     if not (isinstance(x, Tensor) and isinstance(exponent, int | float)):
         raise Unsupported("an exponent that is not a real constant")
     # Torch takes the root, which differs from the power at -0 and at minus infinity.
-    if exponent == -0.5:
-        return compute(operator.methodcaller("apply", "math.rsqrt"), element, x)
+    if root := {0.5: "math.sqrt", -0.5: "math.rsqrt"}.get(exponent):
+        return compute(operator.methodcaller("apply", root), element, x)
     return elementwise.power(x, exponent, element)
 
 
