@@ -35,25 +35,32 @@ static void copyGlobal(ml_program::GlobalLoadOp load) {
   load.getResult().replaceAllUsesExcept(copy, copy);
 }
 
-/// Upstream drops the contents of a destination that its op does not read, even
-/// where the op leaves some of them in place.
-static void keepUnwrittenElements(DestinationStyleOpInterface op) {
-  auto linalg = dyn_cast<linalg::LinalgOp>(*op);
-  if (!linalg && !isa<vector::TransferWriteOp>(*op))
-    return;
-  BufferizationOptions options;
-  AnalysisState state(options);
-  for (OpOperand &destination : op.getDpsInitsMutable()) {
-    auto type = dyn_cast<RankedTensorType>(destination.get().getType());
-    if (!type || destination.get().getDefiningOp<tensor::EmptyOp>() ||
-        state.bufferizesToMemoryRead(destination) ||
-        (linalg && linalg.getMatchingIndexingMap(&destination).isPermutation()))
+/// Upstream drops the contents of a destination that the body does not read,
+/// and takes the result's sizes from the part that is written. Two casts, which
+/// fold later, keep it from both.
+static void keepUnwrittenElements(linalg::LinalgOp op) {
+  for (OpResult result : op->getResults()) {
+    OpOperand *destination = op.getDpsInitOperand(result.getResultNumber());
+    if (op.getMatchingIndexingMap(destination).isPermutation())
       continue;
-    Operation *parent = op->getParentOp();
-    OpBuilder b(isa<vector::MaskOp>(parent) ? parent : op);
-    destination.set(AllocTensorOp::create(b, op.getLoc(), type, ValueRange(),
-                                          destination.get()));
+    auto b = ImplicitLocOpBuilder::atBlockBegin(op.getLoc(), op.getBlock());
+    Value old = op.getMatchingBlockArgument(destination);
+    UnrealizedConversionCastOp::create(b, old.getType(), old);
+    b.setInsertionPointAfter(op);
+    auto whole = tensor::CastOp::create(b, result.getType(), result);
+    result.replaceAllUsesExcept(whole, whole);
   }
+}
+
+/// Upstream takes a write from constant zeros to cover its tensor, even with a
+/// mask.
+static void keepUnwrittenLanes(vector::TransferWriteOp op) {
+  Operation *parent = op->getParentOp();
+  ImplicitLocOpBuilder b(op.getLoc(),
+                         isa<vector::MaskOp>(parent) ? parent : op);
+  for (OpOperand &index : op.getIndicesMutable())
+    if (isZeroInteger(index.get()))
+      index.set(arith::AddIOp::create(b, index.get(), index.get()));
 }
 
 /// Upstream's analysis misses that a switch's results may be what it yields.
@@ -148,6 +155,7 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
     module.walk(expandSwitch);
     module.walk(copyGlobal);
     module.walk(keepUnwrittenElements);
+    module.walk(keepUnwrittenLanes);
     module.walk([](tensor::EmptyOp empty) { unshare(empty); });
     if (failed(bufferize(module)))
       return signalPassFailure();

@@ -20,6 +20,9 @@ parser.add_argument("--first", type=int, default=0, help="the first seed")
 parser.add_argument("--count", type=int, default=20000, help="how many programs")
 parser.add_argument("--batch", type=int, default=25, help="how many programs share a module")
 parser.add_argument("--every-target", action="store_true", help="run each program on all targets")
+parser.add_argument(
+    "--one-target", action="store_true", help="let the portable path take turns too"
+)
 options = parser.parse_args()
 
 targets = [*runnable_targets(), HOSTED]
@@ -27,9 +30,13 @@ end = options.first + options.count
 failed = 0
 for first in range(options.first, end, options.batch):
     seeds = range(first, min(first + options.batch, end))
-    chosen = targets if options.every_target else [targets[first // options.batch % len(targets)]]
+    turn = first // options.batch
+    if options.one_target:
+        chosen = [[PORTABLE, *targets][turn % (len(targets) + 1)]]
+    else:
+        chosen = [PORTABLE, *(targets if options.every_target else [targets[turn % len(targets)]])]
     programs = {seed: random_program(seed) for seed in seeds}
-    for failure in find_failures(programs, [PORTABLE, *chosen], options.scratch):
+    for failure in find_failures(programs, chosen, options.scratch):
         print(failure)
         failed += 1
     print(f"{seeds.stop - options.first} programs, {failed} failures", flush=True)
