@@ -27,7 +27,8 @@ endfunction()
 if(QFFT_SANITIZE)
   qfft_add_fuzzer(qfft-fuzz-npy Fuzz/NpyFuzzer.cpp ../tools/qfft-run/Npy.cpp)
   qfft_add_fuzzer(qfft-fuzz-text Fuzz/TextFuzzer.cpp
-    ../lib/Support/ConvolutionPlan.cpp ../lib/Support/FftPlan.cpp ../lib/Support/Layout.cpp)
+    ../lib/Support/Panels/ConvolutionPlan.cpp ../lib/Support/Fft/FftPlan.cpp
+    ../lib/Support/Layout.cpp)
 else()
   # Never built, but listed for clang-tidy.
   add_library(QFFTFuzzers OBJECT EXCLUDE_FROM_ALL Fuzz/NpyFuzzer.cpp Fuzz/TextFuzzer.cpp)

@@ -1,4 +1,4 @@
-qfft_add_library(Conversion
+qfft_add_library(Lowerings
   ToLinalg/Convolution.cpp
   ToLinalg/Fourier.cpp
   ToLinalg/Movement.cpp
@@ -6,25 +6,14 @@ qfft_add_library(Conversion
   ToLinalg/Quantization.cpp
   ToLinalg/Range.cpp
   ToLinalg/Scale.cpp
+  ToPrimitives/Decompose.cpp
+  ToPrimitives/Rescale.cpp
+  LINK QFFT::Builders)
+
+# This target promises every pass of qfft/Conversion/Passes.h, the tuned one too.
+qfft_add_library(Conversion
   ToQFFT/Import.cpp
   ToQFFT/Quant.cpp
   ToQFFT/Stablehlo.cpp
   ToQFFT/Tosa.cpp
-  ToVector/Alignment.cpp
-  ToVector/Chain.cpp
-  ToVector/Convolution.cpp
-  ToVector/CooleyTukey.cpp
-  ToVector/Dot.cpp
-  ToVector/Elementwise.cpp
-  ToVector/Fft.cpp
-  ToVector/Generic.cpp
-  ToVector/Kernel.cpp
-  ToVector/Memory.cpp
-  ToVector/Pass.cpp
-  ToVector/Reader.cpp
-  ToVector/Sequence.cpp
-  ToVector/Store.cpp
-  ToVector/Transform.cpp
-  ToVector/Vectors.cpp
-  ToVector/Weights.cpp
-  LINK QFFT::Transforms)
+  LINK QFFT::Codegen)

@@ -1,16 +1,3 @@
 qfft_add_library(Pipelines
-  Aliases.cpp
-  Bufferize.cpp
-  CheckSupport.cpp
-  Elementary.cpp
-  EntryPoints.cpp
-  EntrySizes.cpp
-  ExpandComplex.cpp
-  FinishLLVM.cpp
-  LegalizeFloats.cpp
-  Loops.cpp
-  LowerChecks.cpp
-  PackConstants.cpp
   Pipelines.cpp
-  Workspace.cpp
-  LINK QFFT::Layout)
+  LINK QFFT::Backend QFFT::Layout)

@@ -1,10 +1,10 @@
 qfft_add_library(Support
-  Butterfly.cpp
-  ConvolutionPlan.cpp
-  ConvolutionPlanner.cpp
-  FftPlan.cpp
-  FftPlanner.cpp
+  Fft/Butterfly.cpp
+  Fft/FftPlan.cpp
+  Fft/FftPlanner.cpp
+  Fft/Roots.cpp
   FixedPoint.cpp
   Layout.cpp
-  Roots.cpp
-  Target.cpp)
+  Panels/ConvolutionPlan.cpp
+  Panels/ConvolutionPlanner.cpp
+  Target/Target.cpp)

@@ -1,17 +1,12 @@
 qfft_add_library(Transforms
-  CheckSizes.cpp
-  Decompose.cpp
-  Expr.cpp
-  Fuse.cpp
-  FuseQuantized.cpp
-  InferShapes.cpp
-  Layouts.cpp
+  Checks/CheckSizes.cpp
+  Checks/InferShapes.cpp
+  Checks/ResolveSizes.cpp
+  Checks/Validate.cpp
+  Fusion/Fuse.cpp
+  Fusion/FuseQuantized.cpp
+  Fusion/MoveViews.cpp
   ModuleTarget.cpp
-  MoveViews.cpp
-  Planning.cpp
-  Rescale.cpp
-  ResolveSizes.cpp
-  Tensors.cpp
+  Planning/Planning.cpp
   Tiling.cpp
-  Validate.cpp
-  LINK QFFT::IR)
+  LINK QFFT::Lowerings)

@@ -1,0 +1,15 @@
+qfft_add_library(Backend
+  Aliases.cpp
+  Bufferize.cpp
+  CheckSupport.cpp
+  Elementary.cpp
+  EntryPoints.cpp
+  EntrySizes.cpp
+  ExpandComplex.cpp
+  FinishLLVM.cpp
+  LegalizeFloats.cpp
+  Loops.cpp
+  LowerChecks.cpp
+  PackConstants.cpp
+  Workspace.cpp
+  LINK QFFT::Transforms)

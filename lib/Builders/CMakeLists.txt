@@ -1,0 +1,6 @@
+qfft_add_library(Builders
+  Expr.cpp
+  Generics.cpp
+  LayoutChanges.cpp
+  Rewriting.cpp
+  LINK QFFT::IR)

@@ -1,0 +1,82 @@
+//===- Memory.h - Where kernels get and put their elements ----------------===//
+
+#ifndef QFFT_CODEGEN_ACCESS_MEMORY_H
+#define QFFT_CODEGEN_ACCESS_MEMORY_H
+
+#include "Codegen/Emit/Kernel.h"
+
+namespace mlir::qfft {
+
+/// A run of elements in a tensor: the `i`-th is at `first + i * step`.
+struct Run {
+  /// Neighbours along `axis`.
+  static Run along(Shape first, int64_t axis, Lanes lanes);
+  /// The `i`-th element alone.
+  Run at(const Index &i) const;
+
+  Shape first, step;
+  Lanes lanes;
+  /// If not 0, the run covers whole rows of this length, one after another.
+  int64_t rowLength = 0;
+};
+
+class Memory;
+
+/// A tensor that a kernel reads or writes in vectors. Elements appear as their
+/// carriers, and complex ones as a vector for each part.
+class Port {
+public:
+  virtual ~Port() = default;
+  virtual ComplexExpr read(const Run &run) = 0;
+  virtual void write(const Run &run, const ComplexExpr &values);
+  /// Whether a run along the last axis may go on into the next rows, as if the
+  /// last `count` axes were one. More ports allow that for runs of whole rows.
+  virtual bool isFlat(int64_t count, bool inWholeRows = false) = 0;
+  /// The memory that holds the elements as they are, if any does.
+  virtual Memory *getMemory() { return nullptr; }
+  /// Asks the caches for the line of the element at `position`.
+  virtual void prefetch(ArrayRef<Index> position, bool isWrite) {}
+};
+
+class Memory final : public Port {
+public:
+  /// Strides count elements.
+  Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape,
+         Shape strides);
+  /// Dense and row-major.
+  Memory(Kernel &kernel, Buffer buffer, Type element, const Shape &shape);
+
+  ComplexExpr read(const Run &run) override;
+  void write(const Run &run, const ComplexExpr &values) override;
+  bool isFlat(int64_t count, bool inWholeRows) override;
+  Memory *getMemory() override { return this; }
+  void prefetch(ArrayRef<Index> position, bool isWrite) override;
+
+  /// The same bytes, with the parts of complex numbers along a last axis of 2.
+  Memory viewAsReal() const;
+  Memory viewAsComplex() const;
+  /// The buffer from the element at `position` on.
+  Buffer at(ArrayRef<Index> position) const;
+
+private:
+  Index getOffset(ArrayRef<Index> position) const;
+  ComplexExpr readWithStep(const Index &offset, const Index &step,
+                           const Lanes &lanes);
+  ComplexExpr toElements(const Expr &scalars, const Lanes &lanes) const;
+
+  Kernel *kernel;
+  Buffer buffer;
+  Type element;
+  int64_t parts;
+  Shape shape, strides;
+};
+
+Shape getDenseStrides(ArrayRef<Index> shape);
+
+/// Builds a vector from `element(i)`, one element at a time.
+ComplexExpr gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
+                           function_ref<ComplexExpr(const Index &)> element);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_CODEGEN_ACCESS_MEMORY_H

@@ -1,0 +1,19 @@
+qfft_add_library(Codegen
+  Access/GenericBody.cpp
+  Access/Memory.cpp
+  Access/Reader.cpp
+  Alignment.cpp
+  Chain.cpp
+  Emit/Kernel.cpp
+  Emit/Vectors.cpp
+  Fft/Algorithms.cpp
+  Fft/Axes.cpp
+  Fft/CooleyTukey.cpp
+  Fft/Sequence.cpp
+  Panels/Convolution.cpp
+  Panels/Dot.cpp
+  Panels/Weights.cpp
+  Pass.cpp
+  Pointwise/Elementwise.cpp
+  Store.cpp
+  LINK QFFT::Transforms)

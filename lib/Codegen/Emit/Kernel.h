@@ -1,0 +1,123 @@
+//===- Kernel.h - Loops, scratch and tables of a tuned kernel -------------===//
+
+#ifndef QFFT_CODEGEN_EMIT_KERNEL_H
+#define QFFT_CODEGEN_EMIT_KERNEL_H
+
+#include "Vectors.h"
+#include "qfft/Support/Target.h"
+
+namespace mlir::qfft {
+
+/// A flat run of signless scalars in memory.
+struct Buffer {
+  Expr load(const Index &position, int64_t width) const;
+  Expr loadScalar(const Index &position) const;
+  void store(const Index &position, const Expr &vector) const;
+  void prefetch(const Index &position, bool isWrite) const;
+  /// The same memory from `position` on.
+  Buffer from(const Index &position) const {
+    return {builder, memref, offset + position};
+  }
+  Type getScalarType() const;
+
+  ImplicitLocOpBuilder *builder = nullptr;
+  Value memref;
+  Index offset;
+};
+
+/// About how fast elementwise code runs.
+inline constexpr int64_t kElementsPerCycle = 4;
+
+/// Emits the code that replaces one op.
+class Kernel {
+public:
+  Kernel(Operation *op, const Target &target);
+  Kernel(const Kernel &) = delete;
+
+  using Body = function_ref<void(const Index &)>;
+  /// A loop that is known to run once, or never, emits no loop.
+  void loop(const Index &begin, const Index &end, Body body);
+  void unroll(int64_t count, Body body);
+  /// Gives each thread a range of `count` items, if they are worth it: each
+  /// takes about `cycles`. Within that, all loops are serial.
+  void share(const Index &count, const Index &cycles,
+             function_ref<void(const Index &begin, const Index &end)> body);
+  void parallelLoop(const Index &count, const Index &cycles, Body body);
+  /// Visits each position in `shape`, in row-major order.
+  void parallelLoops(ArrayRef<Index> shape, const Index &cycles,
+                     function_ref<void(Shape)> body);
+
+  using Values = SmallVector<Expr>;
+  Values reduce(const Index &count, const Values &initial,
+                function_ref<Values(const Index &, Values)> body);
+  Values choose(const Condition &condition, function_ref<Values()> ifTrue,
+                function_ref<Values()> ifFalse);
+  ComplexExpr chooseParts(const Condition &condition,
+                          function_ref<ComplexExpr()> ifTrue,
+                          function_ref<ComplexExpr()> ifFalse);
+  void branch(const Condition &condition, function_ref<void()> ifTrue,
+              function_ref<void()> ifFalse = {});
+
+  /// Whether `body` would emit a branch or a loop. It leaves nothing behind.
+  bool wouldBranch(function_ref<void()> body);
+
+  /// Where run number `run` of `width` starts in `extent`. The last run moves
+  /// back to end with the extent, and so repeats some work but needs no mask.
+  Index getRunStart(const Index &run, int64_t width, const Index &extent);
+  /// Covers `extent` with runs of `width`, or of less if the extent is shorter.
+  void forRuns(const Index &extent, int64_t width,
+               function_ref<void(const Index &start, int64_t width)> body);
+  void assumeRange(const Index &index, int64_t least, int64_t most);
+  /// The least and greatest values of `index`, if its loops are static.
+  std::optional<std::pair<int64_t, int64_t>> getRange(const Index &index) const;
+
+  /// Memory for the current thread, until the current block ends.
+  Buffer scratch(Type scalar, const Index &count);
+  Buffer table(DenseElementsAttr values);
+  /// A tensor's own memory, which must not be written.
+  Buffer read(Value tensor);
+  /// A new tensor of `type`, for `finish` to return.
+  Buffer allocateResult(RankedTensorType type, ArrayRef<Index> shape);
+  /// Wraps all that was emitted in one op on tensors, and gives its results.
+  SmallVector<Value> finish();
+  /// Like `getShape`, but valid throughout the kernel.
+  Shape shapeOf(Value tensor);
+  /// Moves the builder before all loops, until the result is destroyed.
+  OpBuilder::InsertionGuard moveToStart();
+
+  ImplicitLocOpBuilder b;
+  const Target &target;
+
+private:
+  Buffer flatten(Value memref, const Index &elements);
+
+  /// The op before the kernel, if any.
+  Operation *previous;
+  /// Marks the end of the code that runs first.
+  Operation *start;
+  SmallVector<Value> results;
+  bool isShared = false;
+  DenseMap<Value, std::pair<int64_t, int64_t>> ranges;
+  DenseMap<Value, Shape> shapes;
+  DenseMap<Value, Buffer> buffers;
+  DenseMap<Attribute, Buffer> tables;
+};
+
+/// A table of positions, which is consulted at compile time where it can be.
+class Lookup {
+public:
+  Lookup(Kernel &kernel, std::vector<int64_t> values)
+      : kernel(kernel), values(std::move(values)) {}
+  Index operator()(const Index &i);
+
+private:
+  Kernel &kernel;
+  std::vector<int64_t> values;
+  std::optional<Buffer> buffer;
+};
+
+Shape delinearize(const Index &flat, ArrayRef<Index> shape);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_CODEGEN_EMIT_KERNEL_H

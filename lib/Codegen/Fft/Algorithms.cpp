@@ -1,0 +1,377 @@
+//===- Algorithms.cpp - The algorithms that an FFT plan names -------------===//
+//
+// Each is written once, for both uses of the lanes that `Style` describes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Sequence.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace mlir::qfft;
+using Kind = TransformKind;
+
+namespace {
+
+/// The elements `[begin, begin + count)`, in the widest runs that fit.
+struct Sweep {
+  Sweep(const Style &style, int64_t begin, int64_t count)
+      : begin(begin), count(count),
+        lanes(Lanes::paired(llvm::bit_floor<uint64_t>(
+                                std::clamp<int64_t>(count, 1, style.width)),
+                            style.real)),
+        runs(llvm::divideCeil(count, lanes.size())) {}
+
+  /// The last two runs may overlap, so `body` must not work in place.
+  void emit(Kernel &kernel,
+            function_ref<void(const Index &run, const Index &i)> body) const {
+    constexpr int64_t kCyclesPerRun = 8;
+    kernel.parallelLoop(runs, kCyclesPerRun, [&](const Index &run) {
+      body(run, begin + kernel.getRunStart(run, lanes.size(), count));
+    });
+  }
+
+  int64_t getElement(int64_t run, int64_t lane) const {
+    return begin + std::min(run * lanes.size(), count - lanes.size()) +
+           lanes[lane];
+  }
+
+  int64_t begin, count;
+  Lanes lanes;
+  int64_t runs;
+};
+
+struct Emitter {
+  Kernel &kernel;
+  const FftPlan &plan;
+  Kind kind;
+  const Style &style;
+  const Sequence &in, &out;
+
+  void emitButterfly() const;
+  void emitHalf() const;
+  void emitRader() const;
+  void emitRealRader() const;
+  void emitBluestein() const;
+
+  void emitInner(Kind innerKind, const Sequence &from,
+                 const Sequence &to) const {
+    emitTransform(kernel, plan.children[0], innerKind, style, from, to);
+  }
+  /// Multiplies what is read from `spectrum` by the transform of `filter`.
+  Sequence filtered(const Sequence &spectrum, const std::vector<Wide> &bins,
+                    int64_t count) const {
+    Sequence factors = Sequence::table(kernel, style, count,
+                                       [&](int64_t k) { return bins[k]; });
+    return spectrum.map(
+        [=](const Index &k, const Lanes &lanes, const ComplexExpr &x) {
+          return multiply(x, factors.read(k, lanes));
+        });
+  }
+  ComplexExpr convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
+                              const ComplexExpr &x0, const Sequence &from,
+                              const Sequence &spectrum,
+                              const Sequence &to) const;
+};
+
+} // namespace
+
+void Emitter::emitButterfly() const {
+  using Op = Butterfly::Step::Op;
+  const Butterfly &butterfly = Butterfly::get(plan.n, kind);
+  std::multimap<int, int64_t> ready;
+  for (auto [k, output] : llvm::enumerate(butterfly.outputs))
+    ready.emplace(std::max(output.re, output.im), k);
+
+  DenseMap<int, ComplexExpr> inputs;
+  std::vector<Expr> values;
+  for (const Butterfly::Step &step : butterfly.steps) {
+    if (step.op == Op::Input) {
+      if (!inputs.contains(step.a))
+        inputs[step.a] = in.read(step.a, 1);
+      values.push_back(step.b ? inputs[step.a].im : inputs[step.a].re);
+    } else {
+      Expr a = values[step.a];
+      values.push_back(step.op == Op::Add   ? a + values[step.b]
+                       : step.op == Op::Sub ? a - values[step.b]
+                       : step.op == Op::Mul
+                           ? a * step.factor
+                           : fma(a, a.like(step.factor), values[step.b]));
+    }
+    for (auto [last, k] :
+         llvm::make_range(ready.equal_range(values.size() - 1))) {
+      auto [re, im] = butterfly.outputs[k];
+      ComplexExpr result{values[re], im < 0 ? Expr() : values[im]};
+      out.write(k, 1, kind == Kind::HalfToReal ? result : result.toComplex());
+    }
+  }
+}
+
+/// Pairs of neighbouring samples as complex numbers.
+static Sequence asPairs(const Sequence &samples, const Style &style) {
+  if (style.transforms > 1)
+    return {[=](const Index &i, const Lanes &) {
+              return ComplexExpr{samples.read(2 * i, 1).re,
+                                 samples.read(2 * i + 1, 1).re};
+            },
+            [=](const Index &i, const Lanes &, const ComplexExpr &z) {
+              samples.write(2 * i, 1, {z.re, {}});
+              samples.write(2 * i + 1, 1, {z.im, {}});
+            },
+            false,
+            {}};
+  return {[=](const Index &i, const Lanes &lanes) {
+            return deinterleave(samples.read(2 * i, 2 * lanes.size()).re)
+                .map([&](const Expr &part) { return lanes.arrange(part); });
+          },
+          [=](const Index &i, const Lanes &lanes, const ComplexExpr &z) {
+            Expr both = interleave(
+                z.map([&](const Expr &part) { return lanes.restore(part); }));
+            samples.write(2 * i, 2 * lanes.size(), {both, {}});
+          },
+          false,
+          [=](const Index &i, bool isWrite) {
+            if (samples.prefetch)
+              samples.prefetch(2 * i, isWrite);
+          }};
+}
+
+/// The even and odd samples are the parts of one complex signal, whose bins `k`
+/// and `n/2 - k` together give the same two bins of the real one.
+void Emitter::emitHalf() const {
+  int64_t half = plan.n / 2;
+  bool isForward = kind == Kind::RealToHalf;
+  Sequence packed = Sequence::scratch(kernel, style, half);
+  if (isForward) {
+    emitInner(Kind::Complex, asPairs(in, style), packed);
+    ComplexExpr z = packed.read(0, 1);
+    out.write(0, 1, ComplexExpr{z.re + z.im, {}}.toComplex());
+    out.write(half, 1, ComplexExpr{z.re - z.im, {}}.toComplex());
+  } else {
+    Expr low = in.read(0, 1).re, high = in.read(half, 1).re;
+    packed.write(0, 1, {low + high, low - high});
+  }
+
+  const Sequence &from = isForward ? packed : in,
+                 &to = isForward ? out : packed;
+  Sweep sweep(style, 1, half / 2);
+  RootTable roots(plan.n);
+  Twiddles twiddles(kernel, style.real, sweep.runs, sweep.lanes.size(),
+                    style.transforms, [&](int64_t run, int64_t lane) {
+                      Wide turned =
+                          roots(sweep.getElement(run, lane)) * Wide(0, -1);
+                      return isForward ? turned / 2.0L : std::conj(turned);
+                    });
+  sweep.emit(kernel, [&](const Index &run, const Index &k) {
+    Index mirror = half - k - (sweep.lanes.size() - 1);
+    ComplexExpr x = from.read(k, sweep.lanes);
+    ComplexExpr y = from.read(mirror, sweep.lanes.reversed());
+    ComplexExpr even{x.re + y.re, x.im - y.im};
+    ComplexExpr odd{x.re - y.re, x.im + y.im};
+    odd = multiply(odd, twiddles.read(run));
+    Expr weight = x.re.like(isForward ? 0.5 : 1);
+    to.write(k, sweep.lanes,
+             {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
+    to.write(mirror, sweep.lanes.reversed(),
+             {fma(even.re, weight, -odd.re), fma(-even.im, weight, odd.im)});
+  });
+  if (!isForward) {
+    packed.isDisposable = true;
+    emitInner(Kind::Complex, packed.swapped(), asPairs(out, style).swapped());
+  }
+}
+
+/// The powers of a generator modulo the prime `n`, or of its inverse.
+static std::vector<int64_t> getPowers(int64_t n, bool inverse) {
+  int64_t root = primitiveRoot(n);
+  if (inverse)
+    root = modularInverse(root, n);
+  std::vector<int64_t> powers = {1};
+  while (static_cast<int64_t>(powers.size()) < n - 1)
+    powers.push_back(powers.back() * root % n);
+  return powers;
+}
+
+static std::vector<Wide> getRaderFilter(int64_t n) {
+  std::vector<Wide> filter(n - 1);
+  llvm::transform(getPowers(n, /*inverse=*/true), filter.begin(), RootTable(n));
+  return filter;
+}
+
+/// Where each number from 1 on stands in `powers`.
+static std::vector<int64_t> getLogarithms(ArrayRef<int64_t> powers) {
+  std::vector<int64_t> logarithms(powers.size() + 1);
+  for (auto [exponent, power] : llvm::enumerate(powers))
+    logarithms[power] = exponent;
+  return logarithms;
+}
+
+/// The bins of `filter`, scaled for an unscaled inverse.
+static std::vector<Wide> getFilterBins(const std::vector<Wide> &filter) {
+  std::vector<Wide> bins = referenceTransform(filter);
+  for (Wide &bin : bins)
+    bin /= static_cast<long double>(bins.size());
+  return bins;
+}
+
+/// Writes `x0` plus the cyclic convolution of `from` and `filter` to `to`, and
+/// returns `x0` plus the sum of `from`. `spectrum` is working space.
+ComplexExpr
+Emitter::convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
+                         const ComplexExpr &x0, const Sequence &from,
+                         const Sequence &spectrum, const Sequence &to) const {
+  int64_t length = plan.n - 1;
+  bool isComplex = innerKind == Kind::Complex;
+  int64_t count = isComplex ? length : length / 2 + 1;
+
+  emitInner(innerKind, from, spectrum);
+
+  // A constant added to every result is that constant in bin 0.
+  std::vector<Wide> bins = getFilterBins(filter);
+  ComplexExpr sum = spectrum.read(0, 1);
+  Expr factor = sum.re.like(std::exchange(bins[0], 1).real());
+  spectrum.write(0, 1, sum * ComplexExpr{factor, {}} + x0);
+  Sequence product = filtered(spectrum, bins, count);
+  if (isComplex)
+    emitInner(Kind::Complex, product.swapped(), to.swapped());
+  else
+    emitInner(Kind::HalfToReal, product, to);
+  return sum + x0;
+}
+
+/// In the order of a generator's powers, the transform of the samples other
+/// than the first is a cyclic convolution.
+void Emitter::emitRader() const {
+  int64_t n = plan.n;
+  std::vector<int64_t> powers = getPowers(n, /*inverse=*/false);
+  // Read backward, the powers are those of the inverse.
+  powers.push_back(1);
+  Lookup power(kernel, powers);
+  Sequence permuted{
+      [&](const Index &j, const Lanes &) { return in.read(power(j), 1); },
+      [&](const Index &k, const Lanes &, const ComplexExpr &x) {
+        out.write(power(n - 1 - k), 1, x);
+      },
+      false,
+      {}};
+  ComplexExpr x0 = in.read(0, 1);
+  Sequence work = Sequence::scratch(kernel, style, n - 1);
+  // On a line, the elements move one by one, in passes of their own.
+  bool isLine = style.width > 1;
+  auto copy = [&](const Sequence &from, const Sequence &to) {
+    kernel.loop(0, isLine ? n - 1 : 0,
+                [&](const Index &i) { to.write(i, 1, from.read(i, 1)); });
+  };
+  const Sequence &ends = isLine ? work : permuted;
+  copy(permuted, work);
+  out.write(
+      0, 1,
+      convolveByRader(Kind::Complex, getRaderFilter(n), x0, ends, work, ends));
+  copy(work, permuted);
+}
+
+/// The sums `re + im` of a real signal's bins are its Hartley transform, which
+/// is real, is its own inverse, and has the same structure.
+void Emitter::emitRealRader() const {
+  int64_t n = plan.n;
+  bool isForward = kind == Kind::RealToHalf;
+  std::vector<Wide> filter = getRaderFilter(n);
+  for (Wide &root : filter)
+    root = root.real() + root.imag();
+  Lookup source(kernel, getLogarithms(getPowers(n, /*inverse=*/false)));
+  Lookup target(kernel, getLogarithms(getPowers(n, /*inverse=*/true)));
+
+  Sequence work = Sequence::scratch(kernel, style, n - 1, /*isComplex=*/false);
+  ComplexExpr x0{in.read(0, 1).re, {}};
+  kernel.loop(1, isForward ? n : n / 2 + 1, [&](const Index &j) {
+    ComplexExpr x = in.read(j, 1);
+    work.write(source(j), 1, {isForward ? x.re : x.re + x.im, {}});
+    if (!isForward)
+      work.write(source(n - j), 1, {x.re - x.im, {}});
+  });
+  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work,
+                                  Sequence::scratch(kernel, style, n / 2 + 1),
+                                  work)
+                      .re,
+                  {}};
+  out.write(0, 1, isForward ? sum.toComplex() : sum);
+  kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {
+    ComplexExpr x = work.read(target(k), 1);
+    if (isForward) {
+      Expr mirror = work.read(target(n - k), 1).re;
+      x = {(x.re + mirror) * 0.5, (x.re - mirror) * 0.5};
+    }
+    out.write(k, 1, x);
+  });
+}
+
+/// `j*k = (j^2 + k^2 - (k-j)^2) / 2` turns the transform into a convolution
+/// with a chirp. A real side needs only half of the bins.
+void Emitter::emitBluestein() const {
+  int64_t n = plan.n, length = plan.children[0].n;
+  bool fromHalf = kind == Kind::HalfToReal, toHalf = kind == Kind::RealToHalf;
+  int64_t inCount = fromHalf ? n / 2 + 1 : n, outCount = toHalf ? n / 2 + 1 : n;
+  RootTable roots(2 * n);
+  auto chirpAt = [&](int64_t j) { return roots(j * j % (2 * n)); };
+  std::vector<Wide> filter(length);
+  for (int64_t distance = 1 - inCount; distance < outCount; ++distance)
+    filter[(distance + length) % length] = std::conj(chirpAt(distance));
+  Sequence chirp = Sequence::table(kernel, style, n, chirpAt);
+  // A bin stands for its mirror image too.
+  Sequence inChirp =
+      !fromHalf ? chirp
+                : Sequence::table(kernel, style, inCount, [&](int64_t j) {
+                    return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
+                  });
+
+  Sequence work = Sequence::scratch(kernel, style, length);
+  Sequence source = fromHalf ? withRealEnds(kernel, in, n) : in;
+  Sweep head(style, 0, inCount), tail(style, inCount, length - inCount);
+  head.emit(kernel, [&](const Index &, const Index &j) {
+    ComplexExpr x = source.read(j, head.lanes);
+    work.write(
+        j, head.lanes,
+        multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
+  });
+  tail.emit(kernel, [&](const Index &, const Index &j) {
+    Expr zero(kernel.b,
+              VectorType::get(style.transforms * tail.lanes.size(), style.real),
+              0);
+    work.write(j, tail.lanes, {zero, zero});
+  });
+  emitInner(Kind::Complex, work, work);
+  emitInner(Kind::Complex,
+            filtered(work, getFilterBins(filter), length).swapped(),
+            work.swapped());
+  Sequence target = toHalf ? withRealEnds(kernel, out, n) : out;
+  Sweep result(style, 0, outCount);
+  result.emit(kernel, [&](const Index &, const Index &k) {
+    ComplexExpr x = work.read(k, result.lanes);
+    x = multiply(x, chirp.read(k, result.lanes));
+    target.write(k, result.lanes, {x.re, fromHalf ? Expr() : x.im});
+  });
+}
+
+void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
+                         const Style &style, const Sequence &in,
+                         const Sequence &out) {
+  Emitter emitter{kernel, plan, kind, style, in, out};
+  switch (plan.node) {
+  case FftPlan::Node::Butterfly:
+    return emitter.emitButterfly();
+  case FftPlan::Node::Split:
+  case FftPlan::Node::Grid:
+    return emitCooleyTukey(kernel, plan, kind, style, in, out);
+  case FftPlan::Node::Half:
+    return emitter.emitHalf();
+  case FftPlan::Node::Rader:
+    return kind == Kind::Complex ? emitter.emitRader()
+                                 : emitter.emitRealRader();
+  case FftPlan::Node::Bluestein:
+    return emitter.emitBluestein();
+  case FftPlan::Node::Rows:
+  case FftPlan::Node::Columns:
+    llvm_unreachable("the plan was verified");
+  }
+}

@@ -1,0 +1,93 @@
+//===- Sequence.h - The samples or bins of a transform --------------------===//
+
+#ifndef QFFT_CODEGEN_FFT_SEQUENCE_H
+#define QFFT_CODEGEN_FFT_SEQUENCE_H
+
+#include "Codegen/Access/Memory.h"
+#include "qfft/Support/FftPlan.h"
+#include "qfft/Support/Roots.h"
+
+namespace mlir::qfft {
+
+/// What the lanes of a vector are used for.
+struct Style {
+  /// Each lane belongs to its own transform.
+  static Style inLanes(Type real, int64_t lanes) { return {real, lanes, 1}; }
+  /// The lanes hold neighbouring elements of one transform.
+  static Style onLine(Type real, int64_t width) { return {real, 1, width}; }
+
+  Type real;
+  int64_t transforms;
+  /// The most elements of one transform that a vector holds.
+  int64_t width;
+};
+
+/// Reads and writes the elements from `i` on that `lanes` covers. In lanes,
+/// that is always one element, of every transform.
+struct Sequence {
+  /// Follows `axis` of a port from `origin`.
+  static Sequence along(Port &port, Shape origin, int64_t axis);
+  static Sequence scratch(Kernel &kernel, const Style &style, int64_t count,
+                          bool isComplex = true);
+  /// Scratch in registers, for a transform in lanes with constant positions.
+  static Sequence registers(int64_t count);
+  /// Read-only.
+  static Sequence table(Kernel &kernel, const Style &style, int64_t count,
+                        function_ref<Wide(int64_t)> valueAt);
+
+  /// Element `i` is this one's `begin + i * step`, with the given lanes.
+  Sequence every(const Index &begin, int64_t step,
+                 const Lanes &lanes = 1) const;
+  /// Swaps the real and imaginary parts, which reverses a transform's
+  /// direction.
+  Sequence swapped() const;
+  /// Applies `function` to what is read, and to what is to be written.
+  Sequence
+  map(const std::function<ComplexExpr(const Index &, const Lanes &,
+                                      const ComplexExpr &)> &function) const;
+
+  using Prefetch = std::function<void(const Index &i, bool isWrite)>;
+  /// Calls `ahead` at each access, which spreads prefetches over the work.
+  Sequence prefetching(const Prefetch &ahead) const;
+
+  std::function<ComplexExpr(const Index &i, const Lanes &lanes)> read;
+  std::function<void(const Index &i, const Lanes &lanes, const ComplexExpr &)>
+      write;
+  /// Whether a transform may use this, its input, as working space.
+  bool isDisposable = false;
+  /// Asks the caches for an element; may be empty.
+  Prefetch prefetch;
+};
+
+/// Constants in rows of `width` complex numbers, each read whole into a vector
+/// for each part. A row of one is repeated across `spread` lanes.
+class Twiddles {
+public:
+  Twiddles(Kernel &kernel, Type real, int64_t rows, int64_t width,
+           int64_t spread,
+           function_ref<Wide(int64_t row, int64_t lane)> valueAt);
+  ComplexExpr read(const Index &row) const;
+
+private:
+  Buffer buffer;
+  int64_t width, spread;
+};
+
+/// Emits the transform of `in` to `out`. A complex one runs forward. It reads
+/// all of `in` before it writes, so the two may be one, unless disposable.
+void emitTransform(Kernel &kernel, const FftPlan &plan, TransformKind kind,
+                   const Style &style, const Sequence &in, const Sequence &out);
+/// The part of `emitTransform` for splits and grids.
+void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
+                     const Style &style, const Sequence &in,
+                     const Sequence &out);
+
+/// Zeroes the imaginary parts of bins 0 and `n/2` of a real transform.
+Sequence withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n);
+
+/// About how long one vector's worth of transforms of length `n` takes.
+inline int64_t estimateCycles(int64_t n) { return n * (llvm::Log2_64(n) + 1); }
+
+} // namespace mlir::qfft
+
+#endif // QFFT_CODEGEN_FFT_SEQUENCE_H
