@@ -33,10 +33,7 @@ Value qfft::transformLayout(ImplicitLocOpBuilder &b, Value tensor,
 Value qfft::convertLayouts(ImplicitLocOpBuilder &b, Operation *conv,
                            const Layout &data, const Layout &kernel,
                            const Layout &out) {
-  auto real = dyn_cast<Conv2DTransposeOp>(conv);
-  ConvolutionGeometry old =
-      real ? real.getGeometry()
-           : cast<QnnConv2DTransposeOp>(conv).getGeometry();
+  ConvolutionGeometry old = cast<ConvolutionOpInterface>(conv).getGeometry();
   Operation *copy = conv->clone();
   copy->setOperand(0, transformLayout(b, conv->getOperand(0), old.data, data));
   copy->setOperand(1,

@@ -2,6 +2,8 @@
 
 #include "qfft/IR/Dialect.h"
 
+#include "Kernels/Windows.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -15,6 +17,7 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
+#include "qfft/IR/Interfaces.cpp.inc"
 #include "qfft/IR/OpsDialect.cpp.inc"
 #include "qfft/IR/OpsEnums.cpp.inc"
 
@@ -65,6 +68,10 @@ void QFFTDialect::initialize() {
 #include "qfft/IR/OpsAttributes.cpp.inc"
       >();
   addInterfaces<Bytecode, Inliner>();
+  // The verifier of a kernel needs these, so they cannot wait for a registry.
+  attachGenericWindows(*getContext());
+  attachViewWindows(*getContext());
+  attachLeaderWindows(*getContext());
 }
 
 Operation *QFFTDialect::materializeConstant(OpBuilder &builder, Attribute value,

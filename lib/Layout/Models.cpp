@@ -29,10 +29,8 @@ static bool isPlain(const Layout &from, const Layout &to) {
 }
 
 /// Inserts a copy of `op` that `change` has adapted to `operands`.
-template <typename OpTy>
-static Value copyWith(ImplicitLocOpBuilder &b, OpTy op, ValueRange operands,
-                      function_ref<void(OpTy)> change) {
-  OpTy copy = op.clone();
+static Value copyWith(ImplicitLocOpBuilder &b, Operation *op, ValueRange operands, function_ref<void(Operation *)> change) {
+  Operation *copy = op->clone();
   copy->setOperands(operands);
   change(copy);
   (void)inferResultTypes(copy);
@@ -55,7 +53,7 @@ static bool keepsPlanValid(Operation *op, ArrayRef<int64_t> axes,
   std::optional<std::vector<FftPlan>> plans =
       text ? llvm::expectedToOptional(FftPlan::parse(text)) : std::nullopt;
   return !plans || llvm::none_of(llvm::zip(*plans, axes), [&](auto part) {
-    return std::get<0>(part).node == FftPlan::Node::Columns &&
+    return std::get<0>(part).hasColumns() &&
            follow(std::get<1>(part), from, to) == to.getRank() - 1;
   });
 }
@@ -65,13 +63,12 @@ namespace {
 template <typename Model, typename OpTy>
 using External = LayoutOpInterface::ExternalModel<Model, OpTy>;
 
-template <typename OpTy>
-struct Convolution : External<Convolution<OpTy>, OpTy> {
+struct Convolution : External<Convolution, ConvolutionOpInterface> {
   bool needsLayout(Operation *) const { return true; }
 
   Value applyLayoutPolicy(Operation *op, ImplicitLocOpBuilder &b,
                           const LayoutPolicy &policy) const {
-    ConvolutionGeometry old = cast<OpTy>(op).getGeometry();
+    ConvolutionGeometry old = cast<ConvolutionOpInterface>(op).getGeometry();
     auto choose = [&](const std::optional<Layout> &wanted, Value tensor,
                       const Layout &current) {
       if (!wanted || fitsBlocks(tensor, current, *wanted))
@@ -92,15 +89,19 @@ struct Convolution : External<Convolution<OpTy>, OpTy> {
   }
 };
 
-template <typename OpTy>
-struct Quantization : External<Quantization<OpTy>, OpTy> {
+struct Quantization : External<Quantization, ElementwiseOpInterface> {
+  static std::optional<int64_t> getAxis(Operation *op) {
+    auto axis = op->getAttrOfType<IntegerAttr>("axis");
+    return axis ? std::optional(axis.getInt()) : std::nullopt;
+  }
+
   static bool hasBlockSize(Operation *op) {
     return op->getInherentAttr("block_size").value_or(Attribute()) != nullptr;
   }
 
   bool canCarryLayout(Operation *op, const Layout &from,
                       const Layout &to) const {
-    std::optional<int64_t> axis = cast<OpTy>(op).getAxis();
+    std::optional<int64_t> axis = getAxis(op);
     return !axis || (hasBlockSize(op)
                          ? isPlain(from, to)
                          : !from.isBlocked() && staysWhole(*axis, from, to));
@@ -113,15 +114,14 @@ struct Quantization : External<Quantization<OpTy>, OpTy> {
       for (Value &parameter : llvm::drop_begin(moved))
         if (rankOf(parameter) == from.getRank())
           parameter = transformLayout(b, parameter, from, to);
-    return copyWith<OpTy>(b, cast<OpTy>(op), moved, [&](OpTy copy) {
-      if (std::optional<int64_t> axis = copy.getAxis())
-        copy.setAxisAttr(b.getI64IntegerAttr(follow(*axis, from, to)));
+    return copyWith(b, op, moved, [&](Operation *copy) {
+      if (std::optional<int64_t> axis = getAxis(op))
+        copy->setAttr("axis", b.getI64IntegerAttr(follow(*axis, from, to)));
     });
   }
 };
 
-template <typename OpTy>
-struct Scale : External<Scale<OpTy>, OpTy> {
+struct Broadcasting : External<Broadcasting, ElementwiseOpInterface> {
   SmallVector<unsigned> getLayoutOperands(Operation *op) const {
     RankedTensorType input = tensorType(op->getOperand(0));
     return llvm::filter_to_vector(
@@ -160,7 +160,7 @@ struct Scale : External<Scale<OpTy>, OpTy> {
       }
       factor = transformLayout(b, factor, from, to);
     }
-    return copyWith<OpTy>(b, cast<OpTy>(op), moved, [](OpTy) {});
+    return copyWith(b, op, moved, [](Operation *) {});
   }
 };
 
@@ -180,8 +180,8 @@ struct Transform : External<Transform<OpTy>, OpTy> {
         llvm::map_to_vector(cast<OpTy>(op).getAxes(), [&](int64_t axis) {
           return follow(axis, from, to);
         });
-    return copyWith<OpTy>(b, cast<OpTy>(op), operands, [&](OpTy copy) {
-      copy.setDimsAttr(b.getDenseI64ArrayAttr(dims));
+    return copyWith(b, op, operands, [&](Operation *copy) {
+      cast<OpTy>(copy).setDimsAttr(b.getDenseI64ArrayAttr(dims));
     });
   }
 };
@@ -262,10 +262,12 @@ static void attach(MLIRContext *context) {
 
 void qfft::registerLayoutExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
-    attach<Convolution, Conv2DTransposeOp, QnnConv2DTransposeOp>(context);
-    attach<Quantization, QuantizeOp, DequantizeOp, RequantizeOp,
-           RequantizeFixedOp, DequantizeRangeOp>(context);
-    attach<Scale, ScaleOp, ScaleBiasOp>(context);
+    for (RegisteredOperationName name : context->getRegisteredOperationsByDialect(QFFTDialect::getDialectNamespace())) {
+      if (name.hasInterface<ConvolutionOpInterface>())
+        name.attachInterface<Convolution>();
+      else if (name.hasInterface<ElementwiseOpInterface>())
+        llvm::is_contained(name.getAttributeNames(), "axis") ? name.attachInterface<Quantization>() : name.attachInterface<Broadcasting>();
+    }
     attach<Transform, FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
            IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);
   });

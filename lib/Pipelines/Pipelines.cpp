@@ -33,6 +33,7 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
                                 const CompileOptions &options) {
   pm.addPass(
       createSetTargetPass({options.cpu, options.triple, options.threads}));
+  pm.addPass(createInlineKernelsPass());
   // Folding would hide a bad constant, and dropping an op its constraints.
   pm.addPass(createValidatePass());
   pm.addPass(createExpandComplexPass());
@@ -51,14 +52,16 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   addCleanUp(pm);
   if (options.portable)
     return;
+  pm.addPass(createMoveViewsPass());
   pm.addPass(createInferLayoutPass());
-  pm.addPass(createFusePass());
+  pm.addPass(createFuseQuantizersPass());
 }
 
 void qfft::buildKernelPipeline(OpPassManager &pm,
                                const CompileOptions &options) {
   if (options.portable)
     return pm.addPass(createConvertQFFTToLinalgPass({/*keepTarget=*/true}));
+  pm.addPass(createFormKernelsPass());
   pm.addPass(createPlanPass());
   pm.addPass(createConvertQFFTToVectorPass());
 }

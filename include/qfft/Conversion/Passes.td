@@ -59,17 +59,17 @@ def ConvertQFFTToLinalgPass : Pass<"convert-qfft-to-linalg", "ModuleOp"> {
 def ConvertQFFTToVectorPass : Pass<"convert-qfft-to-vector", "ModuleOp"> {
   let summary = "Lower qfft ops to tuned kernels in the vector dialect";
   let description = [{
-    Transforms and convolutions follow their `qfft.plan`. Other qfft ops go
-    through `linalg.generic`, and every elementwise generic, upstream's too, is
-    tiled and vectorized. Ops marked `qfft.fused` run inside their user's kernel.
-    An op that has no tuned kernel takes the portable lowering, with a remark.
+    Emits each `qfft.kernel` as its body and the `qfft.plan` of its ops say. It
+    first forms kernels of the ops that are in none, and there fuses only those
+    marked `qfft.fused`. An op that has no tuned kernel takes the portable
+    lowering, with a remark.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect",
     "bufferization::BufferizationDialect", "complex::ComplexDialect",
     "linalg::LinalgDialect", "LLVM::LLVMDialect", "math::MathDialect",
-    "memref::MemRefDialect", "scf::SCFDialect", "tensor::TensorDialect",
-    "vector::VectorDialect"];
+    "memref::MemRefDialect", "qfft::QFFTDialect", "scf::SCFDialect",
+    "tensor::TensorDialect", "vector::VectorDialect"];
 }
 
 #endif // QFFT_CONVERSION_PASSES_TD

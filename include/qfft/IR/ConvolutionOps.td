@@ -5,7 +5,8 @@
 
 include "qfft/IR/OpBase.td"
 
-class QFFT_ConvolutionOp<string mnemonic> : QFFT_Op<mnemonic> {
+class QFFT_ConvolutionOp<string mnemonic, string zeroPoints = "">
+    : QFFT_Op<mnemonic, [QFFT_ConvolutionOpInterface]> {
   dag geometry = (ins
     OptionalAttr<DenseI64ArrayAttr>:$strides,
     OptionalAttr<DenseI64ArrayAttr>:$padding,
@@ -53,7 +54,7 @@ class QFFT_ConvolutionOp<string mnemonic> : QFFT_Op<mnemonic> {
     Value getBias() {
       return getOptionalBias().empty() ? Value() : getOptionalBias().front();
     }
-  }];
+  }] # "std::array<Value, 2> getZeroPoints() { return {" # zeroPoints # "}; }";
 }
 
 def QFFT_Conv2DTransposeOp : QFFT_ConvolutionOp<"conv2d_transpose"> {
@@ -85,7 +86,8 @@ def QFFT_Conv2DTransposeOp : QFFT_ConvolutionOp<"conv2d_transpose"> {
   let assemblyFormat = "$data `,` $weight" # geometryFormat # signature;
 }
 
-def QFFT_QnnConv2DTransposeOp : QFFT_ConvolutionOp<"qnn_conv2d_transpose"> {
+def QFFT_QnnConv2DTransposeOp : QFFT_ConvolutionOp<"qnn_conv2d_transpose",
+    "getInputZeroPoint(), getKernelZeroPoint()"> {
   let summary = "Transposed 2-D convolution of quantized integers";
   let description = [{
     `qfft.conv2d_transpose` of `data - input_zero_point` and

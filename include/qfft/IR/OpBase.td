@@ -7,6 +7,7 @@ include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/RuntimeVerifiableOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "qfft/IR/Dialect.td"
+include "qfft/IR/Interfaces.td"
 
 // An op states its constraints and result shapes once, in `applyRules`. The
 // verifier, shape inference, reification and run-time checks all call it.
@@ -57,6 +58,9 @@ class QFFT_Op<string mnemonic, list<Trait> traits = []>
     }
   }];
 }
+
+class QFFT_ElementwiseOp<string mnemonic>
+    : QFFT_Op<mnemonic, [QFFT_ElementwiseOpInterface]>;
 
 // An attribute whose default is a case of an enum.
 class QFFT_Default<EnumAttr attr, string case>

@@ -6,8 +6,10 @@
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
 #include "qfft/IR/Dialect.h"
+#include "qfft/IR/Interfaces.h"
 #include "qfft/IR/Rules.h"
 #include "qfft/Support/ConvolutionGeometry.h"
 

@@ -5,6 +5,7 @@
 
 include "qfft/IR/ConvolutionOps.td"
 include "qfft/IR/FourierOps.td"
+include "qfft/IR/KernelOps.td"
 include "qfft/IR/QuantizationOps.td"
 include "qfft/IR/ScaleOps.td"
 include "qfft/IR/SignalOps.td"

@@ -5,7 +5,7 @@
 
 include "qfft/IR/OpBase.td"
 
-def QFFT_QuantizeOp : QFFT_Op<"quantize"> {
+def QFFT_QuantizeOp : QFFT_ElementwiseOp<"quantize"> {
   let summary = "Map floats to integers by a scale and a zero point";
   let description = [{
     `q = clamp(round(x / scale) + zero_point, quant_min, quant_max)`, as in
@@ -46,7 +46,7 @@ def QFFT_QuantizeOp : QFFT_Op<"quantize"> {
   let hasFolder = 1;
 }
 
-def QFFT_DequantizeOp : QFFT_Op<"dequantize"> {
+def QFFT_DequantizeOp : QFFT_ElementwiseOp<"dequantize"> {
   let summary = "Map integers to floats by a scale and a zero point";
   let description = [{
     `x = (q - zero_point) * scale`. The difference is exact. The product is in
@@ -78,7 +78,7 @@ def QFFT_DequantizeOp : QFFT_Op<"dequantize"> {
   let hasFolder = 1;
 }
 
-def QFFT_RequantizeOp : QFFT_Op<"requantize"> {
+def QFFT_RequantizeOp : QFFT_ElementwiseOp<"requantize"> {
   let summary = "Move integers to another scale and zero point";
   let description = [{
     `y = clamp(R(q - input_zero_point) + output_zero_point)`, where `R`
@@ -118,7 +118,7 @@ def QFFT_RequantizeOp : QFFT_Op<"requantize"> {
   }] # signature;
 }
 
-def QFFT_RequantizeFixedOp : QFFT_Op<"requantize_fixed"> {
+def QFFT_RequantizeFixedOp : QFFT_ElementwiseOp<"requantize_fixed"> {
   let summary = "Rescale integers by a fixed-point multiplier";
   let description = [{
     `y = clamp(R(v) + output_zero_point)` with `v = q - input_zero_point`. The
@@ -215,7 +215,7 @@ def QFFT_QuantizeRangeOp : QFFT_Op<"quantize_range"> {
   }];
 }
 
-def QFFT_DequantizeRangeOp : QFFT_Op<"dequantize_range"> {
+def QFFT_DequantizeRangeOp : QFFT_ElementwiseOp<"dequantize_range"> {
   let summary = "Dequantize by a range of floats, as TensorFlow's Dequantize";
   let description = [{
     With the range `[a, b]`, the storage limits `[lo, hi]`,

@@ -5,7 +5,7 @@
 
 include "qfft/IR/OpBase.td"
 
-def QFFT_ScaleOp : QFFT_Op<"scale"> {
+def QFFT_ScaleOp : QFFT_ElementwiseOp<"scale"> {
   let summary = "Multiply by a broadcast factor";
   let description = [{
     `y = x * scale`. Integers are exact and saturate. `via_float` computes `i32`
@@ -31,7 +31,7 @@ def QFFT_ScaleOp : QFFT_Op<"scale"> {
   let hasFolder = 1;
 }
 
-def QFFT_ScaleBiasOp : QFFT_Op<"scale_bias"> {
+def QFFT_ScaleBiasOp : QFFT_ElementwiseOp<"scale_bias"> {
   let summary = "Multiply by a broadcast factor and add a broadcast bias";
   let description = [{
     `y = qfft.scale(x, scale) + bias`. It rounds or saturates after the product

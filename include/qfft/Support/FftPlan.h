@@ -28,6 +28,8 @@ struct FftPlan {
     Rows,
     /// `columns8(a)`: a transform in each lane, the lanes along the last axis.
     Columns,
+    /// `few6(a, b)`: `a` if fewer than `lanes` transforms turn up, or else `b`.
+    Few,
   };
 
   static FftPlan butterfly(int64_t n) { return {Node::Butterfly, n, 1, {}}; }
@@ -39,6 +41,11 @@ struct FftPlan {
   static llvm::Expected<std::vector<FftPlan>> parse(llvm::StringRef text);
   static std::string print(llvm::ArrayRef<FftPlan> plans);
   std::string str() const;
+
+  /// The plan that a large batch takes.
+  const FftPlan &forMany() const { return node == Node::Few ? children[1] : *this; }
+  /// Whether it needs an axis after the transformed one.
+  bool hasColumns() const;
 
   /// Checks that this is a whole plan for a transform of `length` and `kind`.
   llvm::Error verify(int64_t length, TransformKind kind) const;
@@ -67,6 +74,8 @@ struct FftProblem {
   /// How many of them lie side by side in memory: 1 on the last axis, and 0 if
   /// that is dynamic.
   int64_t inner;
+  /// What the static sizes multiply to, if `batch` or `inner` is dynamic.
+  int64_t leastBatch = 1, leastInner = 1;
 };
 
 /// Up to `count` plans, the one with the least estimated time first.

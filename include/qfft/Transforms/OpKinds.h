@@ -1,4 +1,4 @@
-//===- OpKinds.h - The kinds of op that fusion tells apart ----------------===//
+//===- OpKinds.h - Short questions to the interfaces of an op -------------===//
 
 #ifndef QFFT_TRANSFORMS_OPKINDS_H
 #define QFFT_TRANSFORMS_OPKINDS_H
@@ -9,23 +9,23 @@
 namespace mlir::qfft {
 
 inline bool isTransform(Operation *op) {
-  return isa<FftC2COp, FftR2COp, FftC2ROp>(op);
+  auto leader = dyn_cast<LeaderOpInterface>(op);
+  return leader && leader.getCut() == Cut::Rows;
 }
 
 inline bool isConvolution(Operation *op) {
-  return isa<Conv2DTransposeOp, QnnConv2DTransposeOp>(op);
+  return isa<ConvolutionOpInterface>(op);
 }
 
 /// Whether the op lowers to one `linalg.generic` that keeps each position.
 inline bool isElementwise(Operation *op) {
-  return isa<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
-             DequantizeRangeOp, ScaleOp, ScaleBiasOp>(op);
+  return isa<ElementwiseOpInterface>(op);
 }
 
 /// Whether the result is the memory of the first operand, or a part of it.
 inline bool isView(Operation *op) {
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ExtractSliceOp, ViewAsComplexOp, ViewAsRealOp>(op);
+  auto windows = dyn_cast<WindowOpInterface>(op);
+  return windows && windows.isView();
 }
 
 } // namespace mlir::qfft

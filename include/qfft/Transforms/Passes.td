@@ -51,6 +51,7 @@ def ValidatePass : Pass<"qfft-validate", "ModuleOp"> {
     ranges; a zero point or bound outside its storage type; and an attribute that
     is neither the op's own nor has a dialect prefix.
   }];
+  let dependentDialects = ["qfft::QFFTDialect"];
 }
 
 def CheckSizesPass : Pass<"qfft-check-sizes", "ModuleOp"> {
@@ -74,22 +75,62 @@ def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
   let dependentDialects = tensorDialects;
 }
 
-def FusePass : Pass<"qfft-fuse", "ModuleOp"> {
-  let summary = "Fuse neighbours into kernels, and quantizers into convolutions";
+def MoveViewsPass : Pass<"qfft-move-views", "ModuleOp"> {
+  let summary = "Move views out from between ops that could fuse";
   let description = [{
-    First moves views that stand in the way: the reshapes around a 1-D
-    convolution, and a slice of a transform's rows.
-
-    Turns `dequantize`, `conv2d_transpose`, an optional bias and ReLU, and
-    `quantize` into the integer convolution with `float` rescaling. Where that is
-    unsound, the ops stay and a remark says why.
-
-    Then marks an op `qfft.fused` if its one user can compute it in passing.
-    Elementwise ops, views, padding, framing, shifts and layout transforms then
-    run in the first loads or the last stores of a transform or a convolution.
-    Transforms that feed each other or an `overlap_add` run tile by tile.
+    Moves the reshapes around a 1-D convolution past its elementwise neighbours,
+    where those of the next layer cancel them, and a slice of a transform's rows
+    in front of the transform.
   }];
   let dependentDialects = ["affine::AffineDialect"] # tensorDialects;
+}
+
+def FuseQuantizersPass : Pass<"qfft-fuse-quantizers", "ModuleOp"> {
+  let summary = "Run convolutions of dequantized tensors in integers";
+  let description = [{
+    Turns `dequantize`, `conv2d_transpose`, an optional bias and ReLU, and
+    `quantize` into the integer convolution with `float` rescaling. Before any
+    other op, the integer sums are scaled back to floats. Where that is unsound,
+    the ops stay and a remark says why.
+  }];
+  let dependentDialects = ["affine::AffineDialect"] # tensorDialects;
+}
+
+defvar kernelDialects = tensorDialects # [
+  "affine::AffineDialect", "qfft::QFFTDialect", "scf::SCFDialect"];
+
+def FormKernelsPass : Pass<"qfft-form-kernels", "ModuleOp"> {
+  let summary = "Decide which tensors reach memory";
+  let description = [{
+    Lowers the elementwise ops to `linalg.generic`, and wraps each group of ops
+    that runs as one in a `qfft.kernel`. Elementwise ops, views, padding, framing,
+    shifts and layout transforms run in the first loads or the last stores of a
+    transform or a convolution. Transforms pass tiles of rows to each other, to an
+    `overlap_add`, and to ops that take a row in another order.
+
+    Remarks name each op that is fused, and give the reason for each tensor that
+    is stored and each op that runs as scalar loops. An op marked `qfft.fused` is
+    fused wherever that is possible, even if it seems not to pay.
+  }];
+  let dependentDialects = kernelDialects;
+}
+
+def InlineKernelsPass : Pass<"qfft-inline-kernels", "ModuleOp"> {
+  let summary = "Replace each kernel by its body";
+  let description = [{
+    Undoes the grouping of `--qfft-form-kernels`, so that other passes may change
+    the ops.
+  }];
+}
+
+def FusePass : Pass<"qfft-fuse", "ModuleOp"> {
+  let summary = "Fuse quantizers into convolutions, and mark what else would fuse";
+  let description = [{
+    Runs `--qfft-move-views` and `--qfft-fuse-quantizers`. Then marks an op
+    `qfft.fused` if `--qfft-form-kernels` would not store its result. The ops stay
+    as they are, so the marks can be edited before `--convert-qfft-to-vector`.
+  }];
+  let dependentDialects = kernelDialects;
 }
 
 def PlanPass : Pass<"qfft-plan", "ModuleOp"> {

@@ -116,7 +116,8 @@ void addLowering(RewritePatternSet &patterns,
 /// Applies `patterns` to the chosen ops under `root`, and to those that they
 /// create. Other ops stay as they are.
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
-                         function_ref<bool(Operation *)> isChosen = isQFFTOp);
+                         function_ref<bool(Operation *)> isChosen = isQFFTOp,
+ RewriterBase::Listener *listener = nullptr);
 
 /// Erases the ops whose results are used for nothing, or only for their sizes,
 /// which it computes from those of their operands: `--qfft-resolve-sizes`.

@@ -372,6 +372,7 @@ void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
     return emitter.emitBluestein();
   case FftPlan::Node::Rows:
   case FftPlan::Node::Columns:
+  case FftPlan::Node::Few:
     llvm_unreachable("the plan was verified");
   }
 }

@@ -1,5 +1,6 @@
 //===- Pass.cpp - Lower qfft ops to linalg on tensors ---------------------===//
 
+#include "IR/Kernels/Schedule.h"
 #include "Lowerings.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -38,6 +39,7 @@ namespace {
 struct ConvertQFFTToLinalg final
     : qfft::impl::ConvertQFFTToLinalgPassBase<ConvertQFFTToLinalg> {
   void runOnOperation() override {
+    inlineKernels(getOperation());
     RewritePatternSet patterns(&getContext());
     populateQFFTToLinalgPatterns(patterns);
     if (failed(rewriteOps(getOperation(), std::move(patterns))))

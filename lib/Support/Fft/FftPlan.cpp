@@ -15,10 +15,10 @@ static constexpr int64_t kMostLanes = 16;
 static constexpr std::pair<Node, StringLiteral> kNames[] = {
     {Node::Grid, "grid"},   {Node::Half, "half"},
     {Node::Rader, "rader"}, {Node::Bluestein, "bluestein"},
-    {Node::Rows, "rows"},   {Node::Columns, "columns"}};
+    {Node::Rows, "rows"},   {Node::Columns, "columns"}, {Node::Few, "few"}};
 
 static bool hasLanes(Node node) {
-  return is_contained({Node::Grid, Node::Rows, Node::Columns}, node);
+  return is_contained({Node::Grid, Node::Rows, Node::Columns, Node::Few}, node);
 }
 
 FftPlan FftPlan::split(FftPlan first, FftPlan second, int64_t lanes) {
@@ -30,6 +30,10 @@ FftPlan FftPlan::split(FftPlan first, FftPlan second, int64_t lanes) {
 
 FftPlan FftPlan::wrap(Node node, int64_t n, FftPlan inner, int64_t lanes) {
   return {node, n, lanes, {std::move(inner)}};
+}
+
+bool FftPlan::hasColumns() const {
+  return node == Node::Columns || any_of(children, [](const FftPlan &child) { return child.hasColumns(); });
 }
 
 std::string FftPlan::str() const {
@@ -138,8 +142,12 @@ private:
       expect(",");
       inner = FftPlan::split(inner, parseProduct(), lanes);
     }
+    if (node == Node::Few) {
+      expect(",");
+      inner = {node, inner.n, lanes, {inner, parseProduct()}};
+    }
     expect(")");
-    if (node == Node::Grid)
+    if (node == Node::Grid || node == Node::Few)
       return inner;
     if (node != Node::Bluestein)
       n = node == Node::Half ? 2 * inner.n : inner.n + (node == Node::Rader);
@@ -164,11 +172,17 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   auto fail = [&](const Twine &rule) {
     return createStringError("\"" + plan.str() + "\" " + rule);
   };
-  if (plan.lanes > kMostLanes || !isPowerOf2_64(plan.lanes))
+  if (plan.node != Node::Few && (plan.lanes > kMostLanes || !isPowerOf2_64(plan.lanes)))
     return fail("must have 1, 2, 4, 8 or 16 lanes");
   bool isReal = kind != TransformKind::Complex;
   Place inner = place == Place::InLanes ? place : Place::OneTransform;
   switch (plan.node) {
+  case Node::Few:
+    if (place != Place::Root || plan.children[0].node == Node::Few || plan.children[1].node == Node::Few)
+      return fail("must be outermost");
+    if (Error error = plan.children[0].verify(plan.n, kind))
+      return error;
+    return plan.children[1].verify(plan.n, kind);
   case Node::Rows:
   case Node::Columns:
     if (place != Place::Root)

@@ -25,6 +25,8 @@ bool mlir::qfft::hasFactoredTwiddles(int64_t n, int64_t floatBytes,
 
 namespace {
 
+constexpr double kDynamicBatch = 64;
+
 struct Candidate {
   FftPlan plan;
   double cost;
@@ -38,9 +40,23 @@ public:
       : problem(problem), target(target), count(count),
         mostLanes(target.getLanes(problem.floatBytes)) {}
 
-  Ranking planAxis() {
-    Ranking ranking;
+  /// Lanes that a dynamic size leaves empty cost as much as full ones.
+  FftPlan provideForFew(const Candidate &many) {
+    const FftPlan &plan = many.plan;
+    bool isRows = plan.node == Node::Rows && problem.batch == 0;
+    if (!isRows && !(plan.node == Node::Columns && problem.inner == 0))
+      return plan;
+    Candidate one = planAxis(1, /*offersColumns=*/false).front();
     double batch = problem.batch ? problem.batch : kDynamicBatch;
+    // Columns that do not fill their lanes go element by element.
+    auto limit = isRows ? std::min<int64_t>(plan.lanes, std::ceil(many.cost / std::ceil(batch / plan.lanes) / one.cost)) : plan.lanes;
+    if (limit <= (isRows ? problem.leastBatch : problem.leastInner))
+      return plan;
+    return {Node::Few, plan.n, limit, {one.plan, plan}};
+  }
+
+  Ranking planAxis(double batch, bool offersColumns = true) {
+    Ranking ranking;
     bool isStrided = problem.inner != 1;
     double floats = countFloats(problem.n, problem.kind);
     // Gathering and scattering go element by element.
@@ -61,7 +77,7 @@ public:
         offer(ranking, wrap(Node::Rows),
               std::ceil(batch / lanes) *
                   (inner.cost + staging + lanes * strideToll));
-        if (!isStrided)
+        if (!isStrided || !offersColumns)
           continue;
         double side = problem.inner ? problem.inner : kDynamicBatch;
         double copies = side < lanes ? 4 * lanes * floats : 0;
@@ -74,7 +90,6 @@ public:
   }
 
 private:
-  static constexpr double kDynamicBatch = 64;
   static constexpr double kMostLaneBytes = 1 << 20;
   static constexpr int64_t kLargestPrimeButterfly = 31;
   static constexpr int64_t kLongestBluestein = 1 << 21;
@@ -268,8 +283,9 @@ private:
 
 std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
                                          const Target &target, size_t count) {
+  Planner planner(problem, target, count);
   std::vector<FftPlan> plans;
-  for (Candidate &candidate : Planner(problem, target, count).planAxis())
-    plans.push_back(std::move(candidate.plan));
+  for (Candidate &candidate : planner.planAxis(problem.batch ? problem.batch : kDynamicBatch))
+    plans.push_back(planner.provideForFew(candidate));
   return plans;
 }

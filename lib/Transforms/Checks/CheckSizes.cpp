@@ -156,7 +156,7 @@ static void addChecks(Operation *op) {
     return (op->getName().getStringRef() + ": " + fault).str();
   };
   ImplicitLocOpBuilder b(op->getLoc(), op);
-  if (isQFFTOp(op))
+  if (isQFFTOp(op) && isa<RuntimeVerifiableOpInterface>(op))
     return cast<RuntimeVerifiableOpInterface>(op).generateRuntimeVerification(
         b, op->getLoc(), describe);
   Condition agree =

@@ -3,10 +3,16 @@
 // quantize(relu(conv(dequantize(x), dequantize(w), bias)))
 //   -> requantize(qnn_conv(x, w, round(bias / (sx * sw))))
 //
+// Before any other op, the sums go back to floats:
+//   conv(dequantize(x), dequantize(w), bias) -> qnn_conv(x, w) * sx * sw + bias
+//
 //===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -16,6 +22,11 @@
 #include "qfft/Transforms/Passes.h"
 #include "qfft/Transforms/Tensors.h"
 #include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_FUSEQUANTIZERSPASS
+#include "qfft/Transforms/Passes.h.inc"
+} // namespace mlir::qfft
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -28,14 +39,16 @@ namespace {
 struct BinaryStep {
   static std::optional<BinaryStep> match(Value input) {
     auto linalg = dyn_cast_or_null<linalg::LinalgOp>(getOnlyUser(input));
-    if (!linalg || llvm::count(linalg->getOperands(), input) != 1 ||
-        linalg->getNumResults() != 1 || !linalg.isAllParallelLoops() ||
+    if (!linalg || linalg->getNumResults() != 1 || !linalg.isAllParallelLoops() ||
         !linalg.getIndexingMapsArray().back().isIdentity())
       return std::nullopt;
-    OpOperand &use =
-        *llvm::find_if(linalg->getOpOperands(), [&](OpOperand &operand) {
-          return operand.get() == input;
-        });
+    // An `arith` op on tensors also has its input as its destination.
+    auto reads = llvm::make_filter_range(linalg->getOpOperands(), [&](OpOperand &operand) {
+      return operand.get() == input && linalg.payloadUsesValueFromOperand(&operand);
+    });
+    if (!llvm::hasSingleElement(reads))
+      return std::nullopt;
+    OpOperand &use = *reads.begin();
     Value element = linalg.getMatchingBlockArgument(&use);
     Operation *op =
         linalg.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
@@ -76,7 +89,7 @@ public:
         data(conv.getData().getDefiningOp<DequantizeOp>()),
         weight(conv.getWeight().getDefiningOp<DequantizeOp>()) {}
 
-  /// Whether the ops around the convolution have the right form.
+  /// Whether both operands are dequantized. Finds the quantizer, if any.
   bool match() {
     if (!data || !weight)
       return false;
@@ -94,7 +107,9 @@ public:
               step->constant->isSplat() && step->constant->real() == 0;
     quantize = dyn_cast_or_null<QuantizeOp>(
         getOnlyUser(hasRelu ? step->result : value));
-    return quantize && quantize.getInput() == (hasRelu ? step->result : value);
+    if (quantize && quantize.getInput() != (hasRelu ? step->result : value))
+      quantize = nullptr;
+    return true;
   }
 
   /// Says why the rewrite would be unsound, if it would.
@@ -116,13 +131,15 @@ public:
     terms = depth * sizes[2] * sizes[3];
     if (Error error = checkWeightParameters())
       return error;
+    if (!quantize)
+      return checkFloatResult();
     if (Error error = checkResult())
       return error;
     return convertBias();
   }
 
   void rewrite() {
-    ImplicitLocOpBuilder b(conv.getLoc(), quantize);
+    ImplicitLocOpBuilder b(conv.getLoc(), quantize ? quantize : conv.getOperation());
     Value weightScale = perChannel(b, weight.getScale());
     SmallVector<Value> operands = {
         data.getInput(),     weight.getInput(),
@@ -138,12 +155,14 @@ public:
             conv.getType().clone(b.getIntegerType(mayOverflowI32() ? 64 : 32))},
         operands, conv->getAttrs());
 
+    if (!quantize)
+      return conv.replaceAllUsesWith(scaleBack(b, sums, weightScale));
     SmallVector<Value> bounds(quantize.getBounds());
     // `--qfft-validate` has seen that constant scales are positive.
     bool isPositive = Constant::get(quantize.getScale()).has_value();
     if (hasRelu && isPositive)
       bounds = getReluBounds(b);
-    Value sumScale = multiplyScales(b, weightScale);
+    Value sumScale = multiplyScales(b, weightScale, b.getF64Type());
     IntegerAttr axis = quantize.getAxisAttr();
     if (!hasOneElement(sumScale))
       axis = b.getI64IntegerAttr(geometry.out.findOuter('C'));
@@ -186,6 +205,27 @@ private:
       return createStringError(
           "the per-channel scales of a grouped layer are not constant");
     return Error::success();
+  }
+
+  Error checkFloatResult() {
+    if (isHalf(elementType(conv)))
+      return createStringError("its operands are rounded to half floats");
+    if (conv.getBias() && geometry.out.getBlocking('C') != 1)
+      return createStringError("the bias lies on a blocked axis");
+    return Error::success();
+  }
+
+  Value scaleBack(ImplicitLocOpBuilder &b, Value sums, Value weightScale) {
+    Type type = elementType(conv);
+    SmallVector<Operand> operands = {sums};
+    for (Value parameter : {multiplyScales(b, weightScale, type), conv.getBias()})
+      if (parameter)
+        operands.push_back(Operand::parameter(parameter, rankOf(sums), geometry.out.findOuter('C')));
+    return mapElements(b, type, getShape(b, sums), operands,
+                       [&](ArrayRef<Expr> values) -> Value {
+                         Expr scaled = values[0].to(type) * values[1].to(type);
+                         return values.size() == 3 ? scaled + values[2] : scaled;
+                       });
   }
 
   Error checkResult() {
@@ -265,13 +305,14 @@ private:
                [&](int64_t channel) { return findEntry(*constant, channel); }));
   }
 
-  Value multiplyScales(ImplicitLocOpBuilder &b, Value weightScale) {
+  /// A product of constants has the type `folded`.
+  Value multiplyScales(ImplicitLocOpBuilder &b, Value weightScale, Type folded) {
     Type type = elementType(weightScale);
     std::optional<Constant> x = Constant::get(data.getScale()),
                             w = Constant::get(weightScale);
     if (x && w)
       return makeConstant(
-          b, makeFloats(w->getType().clone(b.getF64Type()),
+          b, makeFloats(w->getType().clone(folded),
                         [&](int64_t i) { return x->real() * w->real(i); }));
     return mapElements(
         b, type, getShape(b, weightScale),
@@ -341,6 +382,8 @@ void qfft::fuseQuantizedConvolutions(Operation *root) {
         fusion.rewrite();
         continue;
       }
+    } else if (conv.getWeight().getDefiningOp<DequantizeOp>() || conv.getData().getDefiningOp<DequantizeOp>()) {
+      remarkMissed(conv, "fusion", "the convolution stays in floats: only one of its data and its weight comes straight from a dequantize");
     }
     // Float weights that are constant can be packed at compile time.
     if (auto weight = conv.getWeight().getDefiningOp<DequantizeOp>())
@@ -351,3 +394,11 @@ void qfft::fuseQuantizedConvolutions(Operation *root) {
   }
   eraseUnusedOps(root);
 }
+
+namespace {
+
+struct FuseQuantizers final : qfft::impl::FuseQuantizersPassBase<FuseQuantizers> {
+  void runOnOperation() override { fuseQuantizedConvolutions(getOperation()); }
+};
+
+} // namespace

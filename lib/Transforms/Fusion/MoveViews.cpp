@@ -1,11 +1,20 @@
 //===- MoveViews.cpp - Views out from between ops that could fuse ---------===//
 
 #include "Fusion.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "qfft/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Planning.h"
 #include "qfft/Transforms/Tensors.h"
+
+namespace mlir::qfft {
+#define GEN_PASS_DEF_MOVEVIEWSPASS
+#include "qfft/Transforms/Passes.h.inc"
+} // namespace mlir::qfft
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -44,9 +53,10 @@ static Value cloneExpanded(ImplicitLocOpBuilder &b, OpTy op, Value input,
   return clone;
 }
 
-/// The same elementwise op, with `input` and its further axes for `narrow`.
+/// The same elementwise op, on the source of `narrow`.
 static Value cloneExpanded(ImplicitLocOpBuilder &b, linalg::GenericOp op,
-                           Value narrow, Value input, ArrayRef<unsigned> kept) {
+                           tensor::CollapseShapeOp narrow, ArrayRef<unsigned> kept) {
+  Value input = narrow.getSrc();
   int64_t rank = rankOf(input);
   AffineMap identity = b.getMultiDimIdentityMap(rank);
   AffineMap dropping =
@@ -55,10 +65,16 @@ static Value cloneExpanded(ImplicitLocOpBuilder &b, linalg::GenericOp op,
   auto clone = cast<linalg::GenericOp>(b.clone(*op));
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   for (auto [operand, map] : llvm::zip_equal(clone->getOpOperands(), maps)) {
-    bool isExpanded = operand.get() == narrow || clone.isDpsInit(&operand);
-    map = isExpanded ? identity : map.compose(dropping);
-    if (isExpanded)
-      operand.set(clone.isDpsInit(&operand) ? empty : input);
+    Value expanded = clone.isDpsInit(&operand) ? empty : nullptr;
+    // Both sides of a residual sum come from layers.
+    auto collapse = operand.get().getDefiningOp<tensor::CollapseShapeOp>();
+    if (!expanded && collapse && map.isIdentity() &&
+        collapse.getSrcType().getShape() == tensorType(input).getShape() &&
+        collapse.getReassociation() == narrow.getReassociation())
+      expanded = collapse.getSrc();
+    map = expanded ? identity : map.compose(dropping);
+    if (expanded)
+      operand.set(expanded);
   }
   clone.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
   clone.setIteratorTypesAttr(b.getArrayAttr(
@@ -112,11 +128,15 @@ static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
       findKeptAxes(collapse.getSrcType(), collapse.getReassociationIndices());
   if (!kept || user->getNumResults() != 1)
     return {};
+  if (auto expand = dyn_cast<tensor::ExpandShapeOp>(user);
+      expand && expand.getType() == collapse.getSrcType() &&
+      findKeptAxes(expand.getType(), expand.getReassociationIndices()) == kept)
+    expand.replaceAllUsesWith(collapse.getSrc());
   ImplicitLocOpBuilder b(user->getLoc(), user);
   Value source = collapse.getSrc(), narrow = collapse, result;
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
     if (mapsElementsOf(generic, narrow))
-      result = cloneExpanded(b, generic, narrow, source, *kept);
+      result = cloneExpanded(b, generic, collapse, *kept);
   } else if (llvm::count(user->getOperands(), narrow) == 1 &&
              user->getOperand(0) == narrow) {
     if (auto quantize = getUnblocked<QuantizeOp>(user))
@@ -136,11 +156,12 @@ static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
 
 static void sinkCollapses(Value convolved) {
   SmallVector<Value> pending = {convolved};
+  SmallVector<tensor::CollapseShapeOp> collapses;
   while (!pending.empty()) {
-    auto collapse = dyn_cast_or_null<tensor::CollapseShapeOp>(
-        getOnlyUser(pending.pop_back_val()));
-    if (!collapse)
-      continue;
+    for (Operation *next : llvm::to_vector(pending.pop_back_val().getUsers()))
+      if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(next))
+        collapses.push_back(collapse);
+    for (tensor::CollapseShapeOp collapse : std::exchange(collapses, {}))
     for (Operation *user :
          SetVector<Operation *>(collapse->user_begin(), collapse->user_end()))
       if (Value result = sinkCollapse(collapse, user))
@@ -181,13 +202,21 @@ void qfft::moveViews(Operation *root) {
       kernels.push_back(op);
   });
   for (Operation *op : kernels) {
-    if (std::optional<FftDescription> fft = FftDescription::get(op)) {
+    if (std::optional<FftDescription> fft = FftDescription::get(op))
       hoistSlice(op, *fft);
-      continue;
-    }
+    else
+      sinkCollapses(op->getResult(0));
+  }
+  for (Operation *op : llvm::make_filter_range(kernels, isConvolution))
     for (OpOperand &operand : op->getOpOperands().take_front(2))
       hoistExpansion(operand);
-    sinkCollapses(op->getResult(0));
-  }
   eraseUnusedOps(root);
 }
+
+namespace {
+
+struct MoveViews final : qfft::impl::MoveViewsPassBase<MoveViews> {
+  void runOnOperation() override { moveViews(getOperation()); }
+};
+
+} // namespace

@@ -1,0 +1,45 @@
+//===- Descriptions.h - The ops that have a tuned kernel ------------------===//
+
+#ifndef QFFT_IR_DESCRIPTIONS_H
+#define QFFT_IR_DESCRIPTIONS_H
+
+#include "qfft/IR/Ops.h"
+#include "qfft/Support/ConvolutionPlan.h"
+#include "qfft/Support/FftPlan.h"
+
+namespace mlir::qfft {
+
+/// One of the three FFT primitives, with static lengths.
+struct FftDescription {
+  /// Empty for any other op, and where no tuned kernel applies.
+  static std::optional<FftDescription> get(Operation *op);
+
+  Value input;
+  /// That of the last of `axes`; the others are complex.
+  TransformKind kind;
+  bool isForward;
+  Normalization normalization;
+  SmallVector<int64_t> axes;
+  /// One for each of `axes`.
+  SmallVector<FftProblem> problems;
+};
+
+/// One of the two convolutions, with a weight of a static shape.
+struct ConvolutionDescription {
+  /// Empty for any other op, and where no tuned kernel applies.
+  static std::optional<ConvolutionDescription> get(Operation *op,
+                                                   const Target &target);
+
+  Value data, weight;
+  /// Null where the op has none.
+  Value inputZeroPoint, kernelZeroPoint, bias;
+  ConvolutionGeometry geometry;
+  ConvolutionProblem problem;
+};
+
+/// Reports a `qfft.plan` that does not fit its op, on any machine.
+LogicalResult verifyPlan(Operation *op);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_IR_DESCRIPTIONS_H

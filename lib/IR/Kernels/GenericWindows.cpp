@@ -1,0 +1,191 @@
+//===- GenericWindows.cpp - What a linalg.generic reads -------------------===//
+
+#include "Windows.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+bool qfft::isPositional(Value value, Block *body) {
+  if (value.getParentBlock() != body)
+    return value.getType().isIndex() || value.getType().isInteger(1);
+  Operation *op = value.getDefiningOp();
+  if (!op || isa<tensor::ExtractOp>(op))
+    return false;
+  // `canVectorize` checks the operands of an index.
+  return value.getType().isIndex() ||
+         (value.getType().isInteger(1) &&
+          llvm::all_of(op->getOperands(), [&](Value operand) {
+            return isPositional(operand, body);
+          }));
+}
+
+static bool isLinear(AffineExpr expr) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return !isa<AffineSymbolExpr>(expr);
+  return (expr.getKind() == AffineExprKind::Add ||
+          expr.getKind() == AffineExprKind::Mul) &&
+         isLinear(binary.getLHS()) && isLinear(binary.getRHS());
+}
+
+static bool canVectorize(Operation &op, Block *body) {
+  auto isPosition = [&](Value value) { return isPositional(value, body); };
+  if (auto extract = dyn_cast<tensor::ExtractOp>(op))
+    return extract.getTensor().getParentBlock() != body &&
+           isNumber(extract.getType());
+  if (auto dim = dyn_cast<tensor::DimOp>(op))
+    return dim.getSource().getParentBlock() != body && dim.getConstantIndex();
+  if (isa<linalg::IndexOp, linalg::YieldOp, complex::CreateOp, complex::ReOp,
+          complex::ImOp, complex::ConstantOp>(op))
+    return true;
+  if (op.getNumResults() != 1 || isa<ShapedType>(op.getResult(0).getType()))
+    return false;
+  Type type = op.getResult(0).getType();
+  if (isa<UnrealizedConversionCastOp>(op))
+    return op.getNumOperands() == 1 &&
+           signless(type) == signless(op.getOperand(0).getType());
+  if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+          op.getDialect()) ||
+      !(isa<arith::ConstantOp>(op) || op.hasTrait<OpTrait::Elementwise>()))
+    return false;
+  if (isPosition(op.getResult(0)))
+    return llvm::all_of(op.getOperands(), isPosition);
+  return isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) ||
+         llvm::none_of(op.getOperandTypes(), llvm::IsaPred<IndexType>);
+}
+
+namespace {
+
+/// How the indices of one read follow from the loops.
+struct Indices {
+  Indices(linalg::GenericOp op, AffineMap map) : used(op.getNumLoops()) {
+    for (AffineExpr expr : map.getResults()) {
+      auto dim = dyn_cast<AffineDimExpr>(expr);
+      loops.push_back(dim ? dim.getPosition() : kNoLoop);
+    }
+    used = ~getUnusedDimsBitVector(map);
+  }
+
+  Indices(linalg::GenericOp op, tensor::ExtractOp extract)
+      : used(op.getNumLoops()) {
+    SetVector<Value> parts;
+    for (Value index : extract.getIndices()) {
+      auto loop = index.getDefiningOp<linalg::IndexOp>();
+      loops.push_back(loop && loop->getParentOp() == op ? loop.getDim()
+                                                        : kNoLoop);
+      parts.insert(index);
+    }
+    for (size_t next = 0; next < parts.size(); ++next) {
+      Operation *part = parts[next].getDefiningOp();
+      if (!part || part->getParentOp() != op)
+        continue;
+      parts.insert_range(part->getOperands());
+      if (auto loop = dyn_cast<linalg::IndexOp>(part))
+        used.set(loop.getDim());
+      divides |= isa<arith::DivUIOp, arith::DivSIOp, arith::FloorDivSIOp>(part);
+      wraps |= isa<arith::RemUIOp, arith::RemSIOp>(part);
+      bends |= !isa<linalg::IndexOp, arith::ConstantOp, arith::AddIOp,
+                    arith::SubIOp, arith::MulIOp>(part);
+      if (isa<arith::MulIOp>(part))
+        stride = getConstantIntValue(part->getOperand(1)).value_or(0);
+    }
+  }
+
+  static constexpr int64_t kNoLoop = -1;
+  /// For each index, the loop that it simply is.
+  SmallVector<int64_t> loops;
+  llvm::SmallBitVector used;
+  bool divides = false, wraps = false, bends = false;
+  /// A factor in the indices, such as the hop of frames.
+  int64_t stride = 0;
+};
+
+} // namespace
+
+static Window::Reuse findReuse(RankedTensorType result, RankedTensorType source,
+                               const Indices &indices) {
+  bool isStatic = result.hasStaticShape() && source.hasStaticShape();
+  if (isStatic && result.getNumElements() <= source.getNumElements() &&
+      indices.used.all())
+    return Window::Reuse::None;
+  for (auto [loop, size] : llvm::enumerate(result.getShape()))
+    if (size != 1 && !indices.used[loop])
+      return Window::Reuse::Broadcast;
+  if (indices.divides != indices.wraps)
+    return Window::Reuse::Broadcast;
+  bool overlaps = static_cast<int64_t>(indices.used.count()) > source.getRank() &&
+                  (ShapedType::isDynamic(result.getShape().back()) ||
+                   indices.stride < result.getShape().back());
+  return overlaps ? Window::Reuse::Overlap : Window::Reuse::None;
+}
+
+namespace {
+
+struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
+  std::string findObstacle(Operation *operation) const {
+    auto op = cast<linalg::GenericOp>(operation);
+    if (!op.hasPureTensorSemantics() || op->getNumResults() == 0)
+      return "it does not give tensors";
+    if (op.getNumReductionLoops() != 0)
+      return "it has a reduction";
+    for (OpOperand &operand : op->getOpOperands()) {
+      AffineMap map = op.getMatchingIndexingMap(&operand);
+      if (!isNumber(elementType(operand.get())))
+        return "no vector holds its type of element";
+      if (!llvm::all_of(map.getResults(), isLinear))
+        return "an indexing map is not linear";
+      if (op.isDpsInit(&operand) && !map.isIdentity())
+        return "it does not write its result in order";
+    }
+    for (Operation &inner : *op.getBody())
+      if (!canVectorize(inner, op.getBody()))
+        return ("its " + inner.getName().getStringRef() +
+                " does not work on vectors here")
+            .str();
+    return {};
+  }
+
+  SmallVector<Window> getWindows(Operation *operation) const {
+    auto op = cast<linalg::GenericOp>(operation);
+    RankedTensorType result = tensorType(op.getResult(0));
+    SmallVector<Window> windows;
+    auto add = [&](Value tensor, const Indices &indices) -> Window & {
+      Window &window = windows.emplace_back();
+      window.tensor = tensor;
+      while (window.leading < rankOf(tensor) &&
+             indices.loops[window.leading] == window.leading)
+        ++window.leading;
+      if (rankOf(tensor) > 0 && result.getRank() > 0 &&
+          indices.loops.back() == result.getRank() - 1)
+        window.shift = 0;
+      window.reuse = findReuse(result, tensorType(tensor), indices);
+      // A run that bends is read again, element by element.
+      window.places = indices.bends ? 2 : 1;
+      return window;
+    };
+    for (OpOperand &operand : op->getOpOperands()) {
+      if (!isa<TensorType>(operand.get().getType()) ||
+          !op.payloadUsesValueFromOperand(&operand))
+        continue;
+      AffineMap map = op.getMatchingIndexingMap(&operand);
+      Window &window = add(operand.get(), {op, map});
+      if (map.isIdentity())
+        window.fit = Window::Fit::Same;
+    }
+    for (auto extract : op.getBody()->getOps<tensor::ExtractOp>())
+      add(extract.getTensor(), {op, extract});
+    return windows;
+  }
+};
+
+} // namespace
+
+void qfft::attachGenericWindows(MLIRContext &context) {
+  linalg::GenericOp::attachInterface<GenericWindows>(context);
+}

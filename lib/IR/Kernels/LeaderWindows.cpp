@@ -1,0 +1,89 @@
+//===- LeaderWindows.cpp - The ops that have loops of their own -----------===//
+
+#include "Windows.h"
+#include "qfft/IR/Descriptions.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+static constexpr const char *kUntuned =
+    "it has no tuned kernel for these sizes";
+
+namespace {
+
+template <typename OpTy>
+struct TransformWindows : WindowModel<TransformWindows<OpTy>, OpTy> {
+  static constexpr Cut kCut = Cut::Rows;
+
+  std::string findObstacle(Operation *op) const {
+    return FftDescription::get(op) ? "" : kUntuned;
+  }
+  SmallVector<Window> getWindows(Operation *op) const {
+    SmallVector<int64_t> axes = cast<OpTy>(op).getAxes();
+    return {{op->getOperand(0), *llvm::min_element(axes), {}}};
+  }
+};
+
+template <typename OpTy>
+struct ConvolutionWindows : WindowModel<ConvolutionWindows<OpTy>, OpTy> {
+  static constexpr Cut kCut = Cut::None;
+
+  std::string findObstacle(Operation *op) const {
+    ConvolutionGeometry geometry = cast<OpTy>(op).getGeometry();
+    if (geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
+        geometry.out.isBlocked())
+      return "it has a blocked layout";
+    // Whether there is a kernel does not depend on the machine.
+    return ConvolutionDescription::get(op, Target()) ? "" : kUntuned;
+  }
+  SmallVector<Window> getWindows(Operation *op) const {
+    return llvm::map_to_vector<1>(op->getOperands(), [](Value operand) {
+      return Window{operand, 0, {}};
+    });
+  }
+};
+
+template <typename OpTy>
+struct OverlapWindows : WindowModel<OverlapWindows<OpTy>, OpTy> {
+  static constexpr Cut kCut = Cut::Hops;
+
+  static int64_t getLength(OpTy op) {
+    return op.getInput().getType().getShape().back();
+  }
+  std::string findObstacle(Operation *operation) const {
+    constexpr int64_t kMostOverlap = 64;
+    auto op = cast<OpTy>(operation);
+    int64_t length = getLength(op);
+    return !isHalf(elementType(op)) && ShapedType::isStatic(length) &&
+                   op.getHop() <= length && length <= kMostOverlap * op.getHop()
+               ? ""
+               : kUntuned;
+  }
+  SmallVector<Window> getWindows(Operation *operation) const {
+    auto op = cast<OpTy>(operation);
+    Window window{op.getInput(), rankOf(op) - 1, {}};
+    window.places = llvm::divideCeil(getLength(op), op.getHop());
+    return {window};
+  }
+};
+
+template <typename OpTy, Cut HowCut>
+struct Leader : LeaderOpInterface::ExternalModel<Leader<OpTy, HowCut>, OpTy> {
+  Cut getCut(Operation *) const { return HowCut; }
+};
+
+} // namespace
+
+template <template <typename> class Model, typename... OpTys>
+static void attach(MLIRContext &context) {
+  (OpTys::template attachInterface<Model<OpTys>,
+                                   Leader<OpTys, Model<OpTys>::kCut>>(context),
+   ...);
+}
+
+void qfft::attachLeaderWindows(MLIRContext &context) {
+  attach<TransformWindows, FftC2COp, FftR2COp, FftC2ROp>(context);
+  attach<ConvolutionWindows, Conv2DTransposeOp, QnnConv2DTransposeOp>(context);
+  attach<OverlapWindows, OverlapAddOp>(context);
+}
