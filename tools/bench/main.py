@@ -14,7 +14,7 @@ from bench.harness.contest import Row
 from bench.harness.install import InstallError
 from bench.harness.results import Entry, RowResult
 from bench.harness.settings import Settings
-from bench.rivals import ducc
+from bench.rivals import ducc, ipp
 from bench.suites import catalogue
 
 
@@ -91,7 +91,8 @@ def main() -> int:
     parser = _make_parser()
     options = parser.parse_intermixed_args()
     if options.lint_flags:
-        print(f"-std=c++17 -march=haswell -isystem{ducc.include_directory()}")
+        headers = [f"-isystem{rival.include_directory()}" for rival in (ducc, ipp)]
+        print("-std=c++17 -march=haswell", *headers)
         return 0
     if options.threads < 1:
         parser.error(f"--threads must be at least 1, got {options.threads}")

@@ -14,6 +14,8 @@ from bench.harness.buffers import Array
 from bench.harness.settings import Settings
 
 SOURCES = Path(__file__).resolve().parent.parent / "native"
+_WRAPPERS = ("Ducc.cpp", "Ipp.cpp")
+"""Each needs its rival's headers."""
 
 
 def address(value: Any) -> int:
@@ -77,7 +79,7 @@ def compile_library(
 @cache
 def support(settings: Settings) -> ctypes.CDLL:
     """The timing loop, the peak loops and the glue between library calls."""
-    sources = sorted(path for path in SOURCES.iterdir() if path.name != "Ducc.cpp")
+    sources = sorted(path for path in SOURCES.iterdir() if path.name not in _WRAPPERS)
     flags = ["-fno-math-errno", "-ffp-contract=fast", "-mprefer-vector-width=512"]
     flags += ["-fopenmp"] if settings.threads > 1 else []
     library = compile_library(settings, "support", "clang++-22", sources, flags)

@@ -22,7 +22,7 @@ struct Call {
   }
 };
 
-/// A planned FFT. FFTW, MKL and the ducc0 wrapper all have this signature.
+/// A planned FFT. FFTW, MKL and the other rivals' wrappers have this signature.
 struct Transform {
   void (*execute)(void *plan, const void *source, void *target);
   void *plan;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.harness import buffers, install, native
 from bench.harness.settings import Settings
-from bench.rivals.fft_library import Plan, Problem
+from bench.rivals.transform import Plan, Problem
 
 _VERSION = "0.42.0"
 

@@ -4,8 +4,9 @@ from functools import cache
 
 from bench.harness import machine
 from bench.harness.settings import Settings
+from bench.rivals import ipp
 from bench.rivals.ducc import Ducc
-from bench.rivals.fft_library import FftLibrary
+from bench.rivals.transform import FftLibrary
 from bench.rivals.fftw import Fftw
 from bench.rivals.mkl import Mkl
 
@@ -14,7 +15,7 @@ from bench.rivals.mkl import Mkl
 def load(settings: Settings) -> list[FftLibrary]:
     # FFTW's AVX-512 build is not always its faster one, so both race.
     avx512 = [Fftw(settings, avx512=True)] if machine.uses_avx512(settings) else []
-    return [Fftw(settings, avx512=False), *avx512, Mkl(), Ducc(settings)]
+    return [Fftw(settings, avx512=False), *avx512, Mkl(), ipp.load(settings), Ducc(settings)]
 
 
 def describe(settings: Settings) -> dict[str, str]:

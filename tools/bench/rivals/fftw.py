@@ -11,7 +11,7 @@ from typing import Any
 from bench.harness import buffers, install, isolation, machine, native
 from bench.harness.contest import Unsupported
 from bench.harness.settings import Settings
-from bench.rivals.fft_library import Plan, Problem
+from bench.rivals.transform import Plan, Problem
 
 _FORWARD = -1
 _MEASURE, _DESTROY_INPUT, _PRESERVE_INPUT, _PATIENT, _WISDOM_ONLY = 0, 1, 1 << 4, 1 << 5, 1 << 21

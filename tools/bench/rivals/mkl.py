@@ -5,7 +5,7 @@ from typing import Any
 
 from bench.harness import buffers, install, native
 from bench.harness.contest import Unsupported
-from bench.rivals.fft_library import Plan, Problem
+from bench.rivals.transform import Plan, Problem
 
 _VERSION = "2026.2.2"
 

@@ -14,7 +14,7 @@ from bench.harness.contest import Contestant, Reference, Task, Unsupported
 from bench.harness.settings import Settings
 from bench.rivals import pytorch
 from bench.rivals.convolution import Convolution, Quantization
-from bench.rivals.fft_library import FftLibrary, Problem
+from bench.rivals.transform import FftLibrary, Problem
 from bench.suites import conv, example
 from bench.suites.example import I16_SCALE, TOLERANCE
 from bench.suites.glue import Tiling

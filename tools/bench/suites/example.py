@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.harness.contest import Contestant, Variants
 from bench.harness.settings import Settings
 from bench.rivals import fft_libraries, pytorch
-from bench.rivals.fft_library import FftLibrary
+from bench.rivals.transform import FftLibrary
 
 _EXAMPLES = Path(__file__).resolve().parents[3] / "docs" / "examples"
 

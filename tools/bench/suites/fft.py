@@ -14,7 +14,7 @@ from bench.harness.buffers import Array, Shape
 from bench.harness.contest import Contestant, Reference, Row, Task, Unsupported, any_of
 from bench.harness.settings import Settings
 from bench.rivals import fft_libraries
-from bench.rivals.fft_library import FftLibrary, Kind, Problem
+from bench.rivals.transform import FftLibrary, Kind, Problem
 from bench.suites import glue
 
 # Brackets hold the transformed axes; without them it is the last one.

@@ -3,7 +3,7 @@
 import ctypes
 
 from bench.harness.native import address
-from bench.rivals.fft_library import Plan
+from bench.rivals.transform import Plan
 
 SCRATCH_BYTES = 256 << 10
 """The most that one tile may hold."""
@@ -22,3 +22,4 @@ class Tiling(ctypes.Structure):
     def __init__(self, plans: list[Plan], items: int, tile: int, threads: int) -> None:
         words = tuple(address(word) for plan in plans for word in (plan.execute, plan.handle))
         super().__init__(words, items, tile, threads)
+        self.kept_alive = plans

@@ -9,7 +9,7 @@ from bench.harness import buffers, mlir, native
 from bench.harness.contest import Contestant, Reference, Task
 from bench.harness.settings import Settings
 from bench.rivals import pytorch
-from bench.rivals.fft_library import FftLibrary, Problem
+from bench.rivals.transform import FftLibrary, Problem
 from bench.suites import example
 from bench.suites.example import I16_SCALE, TOLERANCE
 from bench.suites.glue import Tiling

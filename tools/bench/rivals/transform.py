@@ -1,4 +1,4 @@
-"""What the FFT libraries have in common."""
+"""A Fourier transform, as the FFT libraries receive it."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
