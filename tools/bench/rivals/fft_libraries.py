@@ -6,9 +6,9 @@ from bench.harness import machine
 from bench.harness.settings import Settings
 from bench.rivals import ipp
 from bench.rivals.ducc import Ducc
-from bench.rivals.transform import FftLibrary
 from bench.rivals.fftw import Fftw
 from bench.rivals.mkl import Mkl
+from bench.rivals.transform import FftLibrary
 
 
 @cache

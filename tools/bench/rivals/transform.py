@@ -1,6 +1,6 @@
 """A Fourier transform, as the FFT libraries receive it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 from bench.harness.buffers import Array
@@ -34,6 +34,10 @@ class Problem:
     @property
     def is_double(self) -> bool:
         return self.source.real.itemsize == 8
+
+    def first(self, items: int) -> "Problem":
+        """The same transform of the start of the batch."""
+        return replace(self, source=self.source[:items], target=self.target[:items])
 
 
 @dataclass(frozen=True)

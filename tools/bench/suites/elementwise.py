@@ -54,6 +54,12 @@ class _Affine:
         attributes = {} if self.layout.axis is None else {"axis": f"{self.layout.axis} : i64"}
         return function.returning(function.op(op, operands, mlir.type_of(target), **attributes))
 
+    def torch_operands(self, source: Array, target: Array) -> list[Any]:
+        """The two buffers, and the scale and the zero point as floats that broadcast."""
+        torch = pytorch.load()
+        parameters = [torch.tensor(parameter).float() for parameter in self.spread]
+        return [*map(torch.from_numpy, (source, target)), *parameters]
+
     def onnx(self, op: str) -> Chain:
         zero_point = self.zero_point.astype(np.int8)
         return Chain().then(op, self.scale, zero_point, axis=self.layout.axis or 0)
@@ -82,8 +88,8 @@ def _quantize(layout: _Layout, settings: Settings) -> Task:
     def torch_variants() -> Iterator[Contestant]:
         torch = pytorch.load()
         yield pytorch.allocating(affine.torch_quantizer(source), "quantized tensor")
-        x, y, steps = map(torch.from_numpy, (source, target, buffers.zeros(layout.shape, "f4")))
-        s, z = torch.tensor(scale), torch.tensor(zero_point).float()
+        x, y, s, z = affine.torch_operands(source, target)
+        steps = torch.from_numpy(buffers.zeros(layout.shape, "f4"))
         yield Contestant(
             lambda: y.copy_(torch.div(x, s, out=steps).round_().add_(z).clamp_(-128, 127)),
             "arithmetic",
@@ -107,11 +113,9 @@ def _dequantize(layout: _Layout, settings: Settings) -> Task:
     expected = (source - zero_point.astype("f4")) * scale
 
     def torch_variants() -> Iterator[Contestant]:
-        torch = pytorch.load()
         quantized = affine.torch_quantizer(expected)()
         yield pytorch.allocating(quantized.dequantize, "quantized tensor")
-        x, y = torch.from_numpy(source), torch.from_numpy(target)
-        s, z = torch.tensor(scale), torch.tensor(zero_point).float()
+        x, y, s, z = affine.torch_operands(source, target)
         yield Contestant(lambda: y.copy_(x).sub_(z).mul_(s), "arithmetic")
 
     def onnx_variants() -> Iterator[Contestant]:

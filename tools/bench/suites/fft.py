@@ -175,10 +175,8 @@ def _tiled(settings: Settings, library: FftLibrary, problem: Problem) -> Iterato
     tile = 16 // math.gcd(16, *strides)  # FFTW's plans hold only for arrays that are aligned alike.
     if 0 in problem.axes or len(source) <= tile or len(source) % tile:
         raise Unsupported("the batch does not split into tiles")
-    plan = library.plan(replace(problem, source=source[:tile], target=target[:tile]))
-    tiling = glue.Tiling([plan], len(source), tile, settings.threads)
-    call = native.Call(native.support(settings).transformTiles, tiling, source, target, *strides)
-    yield Contestant(call, f"tiles of {tile} {plan.detail}".strip())
+    tiling = glue.Tiling(settings, library, len(source), tile, problem.first(tile))
+    yield tiling.contestant(native.support(settings).transformTiles, source, target, *strides)
 
 
 def _converting(
@@ -190,18 +188,10 @@ def _converting(
         raise Unsupported(f"i16 rows need a batch of items up to {glue.SCRATCH_BYTES} bytes")
     tiles = {math.gcd(items, tile) for tile in (1, 16, 64)}
     for tile in sorted(tile for tile in tiles if tile * item_bytes <= glue.SCRATCH_BYTES):
-        plan = library.plan(
-            replace(
-                problem,
-                source=problem.source[:tile],
-                target=problem.target[:tile],
-                may_destroy_source=True,
-            )
-        )
-        tiling = glue.Tiling([plan], items, tile, settings.threads)
+        converted = replace(problem.first(tile), may_destroy_source=True)
+        tiling = glue.Tiling(settings, library, items, tile, converted)
         loop, target = native.support(settings).transformI16Tiles, problem.target
-        call = native.Call(loop, tiling, source, target, source[0].size, target.strides[0])
-        yield Contestant(call, f"tiles of {tile} {plan.detail}".strip())
+        yield tiling.contestant(loop, source, target, source[0].size, target.strides[0])
 
 
 def _variants(
