@@ -25,8 +25,9 @@ def _make_parser() -> argparse.ArgumentParser:
         "filters",
         nargs="*",
         metavar="FILTER",
-        help="a suite (fft, conv, conv-f32, elementwise, pipeline, extra, extra-fft, extra-conv, "
-        "extra-conv-f32), or a substring or regular expression of row names",
+        help="a suite (fft, conv, conv-f32, elementwise, pipeline, chains, pairs, extra, "
+        "extra-fft, extra-conv, extra-conv-f32, extra-chains), or a substring or regular "
+        "expression of row names",
     )
     add("--fft", action="append", default=[], help="another FFT, such as 'r2c f64 8x[30,50]'")
     add("--layer", action="append", default=[], help="another layer: '1x8x8x64 c32 k4 s2 p1'")
@@ -81,7 +82,7 @@ def _benchmark(settings: Settings, rows: list[Row]) -> int:
         chart.draw(settings.out / f"{suite}.png", results, f"{context['CPU']}, {context['Run']}")
         print(f"{suite}: {report.describe_suite(results)}")
     print(f"Tables, charts and results.json are in {settings.out}")
-    failures = [row.name for results in suites.values() for row in results if row.qfft.mark]
+    failures = [row.name for results in suites.values() for row in results if row.has_failed]
     if failures:
         print(f"error: qfft failed on {len(failures)} of {len(rows)} rows", file=sys.stderr)
     return 1 if failures else 0

@@ -1,11 +1,11 @@
-"""Draws a suite's speed-ups."""
+"""Draws a suite's speed-ups, or the slowdowns of its pairs."""
 
 import math
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from bench.harness.results import RowResult, summarize
+from bench.harness.results import SLOWDOWN_LIMIT, RowResult, are_pairs, summarize
 
 _WIN, _LOSS, _MUTED = "#2a6fb0", "#c8553d", "#666666"
 
@@ -16,9 +16,11 @@ def draw(path: Path, rows: list[RowResult], subtitle: str) -> None:
     axes = figure.subplots()
     for position, row in enumerate(rows):
         label, end, colour = "not scored", 0.0, _MUTED
-        if row.speedup and row.fastest_rival:
-            label, end = f"{row.speedup:.2f}x {row.fastest_rival.name}", math.log2(row.speedup)
-            axes.barh(position, end, height=0.68, color=_WIN if end >= 0 else _LOSS)
+        if row.ratio:
+            rival = row.fastest_rival.name if row.fastest_rival else ""
+            label, end = f"{row.ratio:.2f}x {rival}", math.log2(row.ratio)
+            is_win = row.ratio <= SLOWDOWN_LIMIT if row.tuned else row.ratio >= 1
+            axes.barh(position, end, height=0.68, color=_WIN if is_win else _LOSS)
             colour = "black"
         axes.annotate(
             label,
@@ -30,14 +32,18 @@ def draw(path: Path, rows: list[RowResult], subtitle: str) -> None:
             color=colour,
         )
 
-    ends = [math.log2(row.speedup) for row in rows if row.speedup]
+    ends = [math.log2(row.ratio) for row in rows if row.ratio]
     low, high = min([*ends, -0.2]) - 0.1, max([*ends, 1.0])
     high += 0.25 * (high - low)  # Room for the labels.
     ticks = range(math.ceil(low), math.floor(high) + 1)
     axes.set_xticks(ticks, [f"{2.0**tick:g}x" for tick in ticks])
     axes.set_yticks(range(len(rows)), [row.name for row in rows], fontsize=9)
     axes.set(xlim=(low, high), ylim=(len(rows) - 0.4, -0.6), axisbelow=True)
-    axes.set_xlabel("qfft's speed-up over the fastest rival of each row")
+    axes.set_xlabel(
+        "each neighbour's time over its tuned program's"
+        if are_pairs(rows)
+        else "qfft's speed-up over the fastest rival of each row"
+    )
     axes.axvline(0, color="black", linewidth=0.8)
     axes.grid(axis="x", color="#e6e6e6")
     axes.tick_params(length=0)

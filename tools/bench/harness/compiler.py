@@ -72,8 +72,9 @@ def build(settings: Settings, task: Task, stem: Path, threads: int) -> Kernel:
     except (OSError, AttributeError) as error:
         raise Unsupported(f"cannot load: {error}") from None
     workspace_size.restype = ctypes.c_size_t
-    workspace = buffers.zeros((workspace_size(),), np.uint8)
-    call = Call(function, *task.inputs, task.output, workspace if workspace.size else 0)
+    sizes = task.dynamic_sizes
+    workspace = buffers.zeros((workspace_size(*map(ctypes.c_int64, sizes)),), np.uint8)
+    call = Call(function, *task.inputs, task.output, *sizes, workspace if workspace.size else 0)
     if status := call():
         raise Unsupported(f"returned status {status}")
     return Kernel(call, seconds, workspace.nbytes, _read_only_bytes(library))

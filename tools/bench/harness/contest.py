@@ -77,6 +77,10 @@ class Task:
     """Does `peak_macs` multiply-adds as fast as one core can."""
     peak_macs: int = 0
     macs: int = 0
+    dynamic_sizes: tuple[int, ...] = ()
+    """The value of each `?` in the program's arguments."""
+    tuned: "Task | None" = None
+    """In a pair, the program that this one is a neighbour of."""
 
 
 @dataclass(frozen=True)

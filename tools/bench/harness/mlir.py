@@ -20,12 +20,17 @@ _ELEMENT_TYPES = {
 }
 
 
-def tensor_type(shape: Shape, dtype: npt.DTypeLike) -> str:
-    return f"tensor<{'x'.join([*map(str, shape), _ELEMENT_TYPES[np.dtype(dtype).name]])}>"
+def element_type(dtype: npt.DTypeLike) -> str:
+    return _ELEMENT_TYPES[np.dtype(dtype).name]
 
 
-def type_of(array: Array) -> str:
-    return tensor_type(array.shape, array.dtype)
+def tensor_type(shape: Shape, dtype: npt.DTypeLike, dynamic_axes: tuple[int, ...] = ()) -> str:
+    sizes = ["?" if axis in dynamic_axes else str(size) for axis, size in enumerate(shape)]
+    return f"tensor<{'x'.join([*sizes, element_type(dtype)])}>"
+
+
+def type_of(array: Array, dynamic_axes: tuple[int, ...] = ()) -> str:
+    return tensor_type(array.shape, array.dtype, dynamic_axes)
 
 
 def integers(values: tuple[int, ...]) -> str:
@@ -37,20 +42,30 @@ class Value:
     name: str
     type: str
 
+    def __str__(self) -> str:
+        return f"{self.name} : {self.type}"
+
 
 class Function:
-    """A function of one tensor, in MLIR's generic op form."""
+    """A function with one result. qfft's ops are in MLIR's generic form."""
 
-    def __init__(self, argument: Array) -> None:
-        self.argument = Value("%input", type_of(argument))
+    def __init__(self, argument: Array, dynamic_axes: tuple[int, ...] = ()) -> None:
+        self.inputs: list[Array] = []
+        self._arguments: list[Value] = []
         self._lines: list[str] = []
+        self.argument = self.add_argument(argument, dynamic_axes)
+
+    def add_argument(self, values: Array, dynamic_axes: tuple[int, ...] = ()) -> Value:
+        self._arguments.append(Value(f"%input{len(self.inputs)}", type_of(values, dynamic_axes)))
+        self.inputs.append(values)
+        return self._arguments[-1]
 
     def constant(self, values: Array | np.generic) -> Value:
         array = np.asarray(values)
         literal = f"{array.item():.9e}" if array.ndim == 0 and array.dtype.kind == "f" else array
         if array.ndim > 0:
             literal = f'"0x{array.tobytes().hex().upper()}"'
-        return self._define(f"arith.constant dense<{literal}> : {type_of(array)}", type_of(array))
+        return self.define(f"arith.constant dense<{literal}> : {type_of(array)}", type_of(array))
 
     def op(self, name: str, operands: list[Value], result_type: str, **attributes: object) -> Value:
         names = ", ".join(operand.name for operand in operands)
@@ -58,14 +73,14 @@ class Function:
         pairs = ", ".join(f"{key} = {value}" for key, value in attributes.items())
         dictionary = f" {{{pairs}}}" if pairs else ""
         text = f'"qfft.{name}"({names}){dictionary} : ({types}) -> {result_type}'
-        return self._define(text, result_type)
+        return self.define(text, result_type)
 
     def returning(self, result: Value) -> str:
-        header = f"func.func @row(%input: {self.argument.type}) -> {result.type} {{"
-        body = [*self._lines, f"return {result.name} : {result.type}"]
+        header = f"func.func @row({', '.join(map(str, self._arguments))}) -> {result.type} {{"
+        body = [*self._lines, f"return {result}"]
         return "\n  ".join([header, *body]) + "\n}\n"
 
-    def _define(self, text: str, result_type: str) -> Value:
+    def define(self, text: str, result_type: str) -> Value:
         value = Value(f"%{len(self._lines)}", result_type)
         self._lines.append(f"{value.name} = {text}")
         return value

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from bench.harness.results import Entry, RowResult, summarize
+from bench.harness.results import SLOWDOWN_LIMIT, Entry, RowResult, are_pairs, summarize
 
 _NOTHING = "-"
 
@@ -57,11 +57,11 @@ def _rival(row: RowResult, name: str) -> Entry | None:
 
 def describe_row(row: RowResult) -> str:
     lines = []
-    for entry in [row.qfft, *row.rivals]:
+    for entry in [row.qfft, *filter(None, [row.tuned]), *row.rivals]:
         facts = [f"error {_error(entry):<7}"] if entry.error is not None else []
         facts += [f"{_share(share):>4} of peak"] if (share := row.peak_share(entry)) else []
         facts += [entry.detail] if entry.detail else []
-        label = "ERROR" if entry is row.qfft else "not scored"
+        label = "not scored" if entry in row.rivals else "ERROR"
         facts += [f"{label}: {entry.mark}"] if entry.mark else []
         lines.append(f"{entry.name:<15}{format_duration(entry.seconds):>9}  {'  '.join(facts)}")
     lines.append(f"{'copy':<15}{format_duration(row.copy_seconds):>9}")
@@ -69,6 +69,8 @@ def describe_row(row: RowResult) -> str:
         facts = []
         if row.speedup and row.fastest_rival:
             facts.append(f"{_ratio(row.speedup)} over {row.fastest_rival.name}")
+        if row.slowdown:
+            facts.append(f"{_ratio(row.slowdown)} the tuned program's time")
         if serial := row.qfft_one_thread:
             facts.append(f"{_ratio(row.thread_gain)} over one thread: {_time(serial)}")
         facts.append(f"compiled in {row.compile_seconds:.2f} s")
@@ -82,7 +84,10 @@ def describe_suite(rows: list[RowResult]) -> str:
     coverage = f"{summary.scored_rows} of {summary.rows} rows scored"
     if summary.geometric_mean is None:
         return coverage
-    worst = f"worst row {_ratio(summary.worst_speedup)} ({summary.worst_row})"
+    if are_pairs(rows):
+        cliffs = sum((row.slowdown or 0) > SLOWDOWN_LIMIT for row in rows)
+        coverage += f", {cliffs} over {SLOWDOWN_LIMIT}x"
+    worst = f"worst row {_ratio(summary.worst_ratio)} ({summary.worst_row})"
     return f"geometric mean {_ratio(summary.geometric_mean)}, {worst}; {coverage}"
 
 
@@ -91,6 +96,8 @@ def _columns(row: RowResult, rival_names: list[str]) -> dict[str, str]:
         "Row": f"`{row.name}`",
         "qfft": _time(row.qfft),
         **{name: _time(_rival(row, name)) for name in rival_names},
+        "Tuned": _time(row.tuned),
+        "Slowdown": _ratio(row.slowdown),
         "Speed-up": _ratio(row.speedup),
         "Over one thread": _ratio(row.thread_gain),
         "Share of peak": _share(row.peak_share(row.qfft)),
@@ -110,7 +117,8 @@ def _markdown(rows: list[RowResult], context: dict[str, str]) -> str:
     table = [titles, ["---", *["---:"] * (len(titles) - 1)]]
     table += [[row[title].replace("|", "/") for title in titles] for row in cells]
     lines = [f"| {' | '.join(line)} |" for line in table]
-    lines += ["", f"Against the fastest rival: {describe_suite(rows)}.", ""]
+    measure = "Time over the tuned program's" if are_pairs(rows) else "Against the fastest rival"
+    lines += ["", f"{measure}: {describe_suite(rows)}.", ""]
     relevant = ["CPU", "Run", *rival_names, *(["Peak"] if rows[0].peak_seconds else [])]
     lines += [f"- {key}: {context[key]}" for key in relevant if key in context]
     return "\n".join(lines) + "\n"
@@ -127,6 +135,7 @@ def write(out: Path, suites: dict[str, list[RowResult]], context: dict[str, str]
                 asdict(row)
                 | {
                     "speedup": row.speedup,
+                    "slowdown": row.slowdown,
                     "thread_gain": row.thread_gain,
                     "peak_share": row.peak_share(row.qfft),
                 }

@@ -3,6 +3,9 @@
 import statistics
 from dataclasses import dataclass, field
 
+SLOWDOWN_LIMIT = 2.5
+"""The target for a neighbour's time over its tuned program's."""
+
 
 @dataclass
 class Entry:
@@ -25,6 +28,8 @@ class RowResult:
     name: str
     qfft: Entry = field(default_factory=lambda: Entry("qfft"))
     qfft_one_thread: Entry | None = None
+    tuned: Entry | None = None
+    """In a pair, where `qfft` is the neighbour."""
     rivals: list[Entry] = field(default_factory=list)
     copy_seconds: float | None = None
     peak_seconds: float | None = None
@@ -41,6 +46,20 @@ class RowResult:
     @property
     def speedup(self) -> float | None:
         return self._gain_over(self.fastest_rival)
+
+    @property
+    def slowdown(self) -> float | None:
+        gain = self._gain_over(self.tuned)
+        return 1 / gain if gain else None
+
+    @property
+    def ratio(self) -> float | None:
+        """What the row's suite is about."""
+        return self.slowdown if self.tuned else self.speedup
+
+    @property
+    def has_failed(self) -> bool:
+        return any(entry.mark for entry in (self.qfft, self.tuned) if entry)
 
     @property
     def thread_gain(self) -> float | None:
@@ -60,13 +79,17 @@ class Summary:
     scored_rows: int
     geometric_mean: float | None
     worst_row: str | None
-    worst_speedup: float | None
+    worst_ratio: float | None
+
+
+def are_pairs(rows: list[RowResult]) -> bool:
+    return any(row.tuned for row in rows)
 
 
 def summarize(rows: list[RowResult]) -> Summary:
-    speedups = [(row.speedup, row.name) for row in rows if row.speedup]
-    if not speedups:
+    ratios = [(row.ratio, row.name) for row in rows if row.ratio]
+    if not ratios:
         return Summary(len(rows), 0, None, None, None)
-    worst_speedup, worst_row = min(speedups)
-    mean = statistics.geometric_mean(speedup for speedup, _ in speedups)
-    return Summary(len(rows), len(speedups), mean, worst_row, worst_speedup)
+    worst_ratio, worst_row = max(ratios) if are_pairs(rows) else min(ratios)
+    mean = statistics.geometric_mean(ratio for ratio, _ in ratios)
+    return Summary(len(rows), len(ratios), mean, worst_row, worst_ratio)

@@ -3,7 +3,7 @@
 import re
 
 from bench.harness.contest import Row
-from bench.suites import conv, elementwise, fft, pipeline
+from bench.suites import chains, conv, elementwise, fft, pairs, pipeline
 
 _EXTRA = "extra"
 
@@ -14,8 +14,11 @@ def _all_rows() -> list[Row]:
         *conv.rows("conv", conv.LAYERS),
         *elementwise.rows("elementwise"),
         *pipeline.rows("pipeline"),
+        *chains.rows("chains", chains.ROWS),
+        *pairs.rows("pairs"),
         *(fft.row(f"{_EXTRA}-fft", name) for name in fft.EXTRA_ROWS),
         *conv.rows(f"{_EXTRA}-conv", {text: text for text in conv.EXTRA_LAYERS}),
+        *chains.rows(f"{_EXTRA}-chains", chains.EXTRA_ROWS),
     ]
 
 

@@ -73,7 +73,7 @@ def parse(text: str) -> Layer:
     return layer
 
 
-def _accumulate(convolution: Convolution) -> Array:
+def accumulate(convolution: Convolution) -> Array:
     """Scatters each tap's product in f64, which holds int8 sums exactly."""
     layer, quantization = convolution.layer, convolution.quantization
     source = convolution.source - np.float64(quantization.input_zero_point if quantization else 0)
@@ -91,7 +91,7 @@ def _accumulate(convolution: Convolution) -> Array:
 
 
 def reference(convolution: Convolution) -> Reference:
-    sums, quantization = _accumulate(convolution), convolution.quantization
+    sums, quantization = accumulate(convolution), convolution.quantization
     if quantization is None:
         return Reference(sums, _FLOAT_TOLERANCE, _FLOAT_TOLERANCE)
     steps = np.rint(sums.astype(np.float32) * quantization.multipliers)
@@ -127,22 +127,25 @@ def _int8_convolution(layer: Layer) -> Convolution:
     )
 
 
-def _program(convolution: Convolution) -> str:
-    layer, quantization = convolution.layer, convolution.quantization
-    function = mlir.Function(convolution.source)
-    constant, result_type = function.constant, mlir.type_of(convolution.target)
-    attributes = {
+def attributes(layer: Layer, layout: str = "NHWC") -> dict[str, str]:
+    return {
         "strides": mlir.integers(layer.strides),
         "padding": mlir.integers(layer.padding),
         "output_padding": mlir.integers(layer.output_padding),
         "dilation": mlir.integers(layer.dilation),
         "groups": f"{layer.groups} : i64",
-        "data_layout": '#qfft.layout<"NHWC">',
+        "data_layout": f'#qfft.layout<"{layout}">',
     }
+
+
+def _program(convolution: Convolution) -> str:
+    layer, quantization = convolution.layer, convolution.quantization
+    function = mlir.Function(convolution.source)
+    constant, result_type = function.constant, mlir.type_of(convolution.target)
     operands = [function.argument, constant(convolution.weights)]
     if quantization is None:
         operands.append(constant(convolution.bias))
-        result = function.op("conv2d_transpose", operands, result_type, **attributes)
+        result = function.op("conv2d_transpose", operands, result_type, **attributes(layer))
         return function.returning(result)
 
     zero = constant(np.int32(0))
@@ -150,7 +153,7 @@ def _program(convolution: Convolution) -> str:
     operands += [constant(quantization.input_scale), constant(quantization.weight_scales)]
     operands.append(constant(convolution.bias))
     sums_type = mlir.tensor_type(layer.output_shape, np.int32)
-    operands = [function.op("qnn_conv2d_transpose", operands, sums_type, **attributes)]
+    operands = [function.op("qnn_conv2d_transpose", operands, sums_type, **attributes(layer))]
     operands += [constant(quantization.accumulator_scales), zero]
     operands.append(constant(quantization.output_scale))
     operands.append(constant(np.int32(quantization.output_zero_point)))
