@@ -393,8 +393,11 @@ struct MakeEntryPoints final
           return other->emitError("this name is needed for the C ABI of @")
                  << function.getName();
     WalkResult walk = getOperation().walk([&](func::CallOp call) -> WalkResult {
-      if (table.lookup<func::FuncOp>(call.getCallee()).isExternal())
+      auto callee = table.lookup<func::FuncOp>(call.getCallee());
+      if (callee.isExternal())
         return call.emitError("@") << call.getCallee() << " has no body";
+      if (callee.getName().starts_with(kSharedKernelName) && callee.getNoInline())
+        return success();
       return call.emitError("the call to @")
              << call.getCallee() << " cannot be inlined; is it recursive?";
     });

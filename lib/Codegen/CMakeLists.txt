@@ -1,19 +1,31 @@
 qfft_add_library(Codegen
+  Access/Epilogue.cpp
   Access/GenericBody.cpp
+  Access/IndexUses.cpp
   Access/Memory.cpp
   Access/Reader.cpp
-  Alignment.cpp
-  Chain.cpp
+  Access/Views.cpp
+  Convolution/Layer.cpp
+  Convolution/Repacking.cpp
+  Convolution/Results.cpp
+  Convolution/Staging.cpp
+  Convolution/Sweep.cpp
+  Convolution/Weights.cpp
   Emit/Kernel.cpp
   Emit/Vectors.cpp
   Fft/Algorithms.cpp
   Fft/Axes.cpp
+  Fft/AxisPass.cpp
   Fft/CooleyTukey.cpp
+  Fft/Interleaved.cpp
   Fft/Sequence.cpp
-  Panels/Convolution.cpp
-  Panels/Dot.cpp
-  Panels/Weights.cpp
+  Matrix/Dot.cpp
+  Matrix/Product.cpp
   Pass.cpp
   Pointwise/Elementwise.cpp
-  Store.cpp
+  Sharing.cpp
+  Tiles/Hops.cpp
+  Tiles/RowChain.cpp
+  Tiles/Rows.cpp
+  Tiles/Whole.cpp
   LINK QFFT::Transforms)

@@ -3,24 +3,24 @@
 #ifndef QFFT_CODEGEN_EMITTERS_H
 #define QFFT_CODEGEN_EMITTERS_H
 
-#include "Codegen/Access/Reader.h"
+#include "Codegen/Access/Epilogue.h"
 #include "qfft/Transforms/Planning.h"
 
 namespace mlir::qfft {
 
 /// Narrow elements fill a register, and wider ones then take several.
-int64_t chooseElementwiseWidth(Value tensor, const Target &target);
-/// Computes `tensor` into `out`.
-void emitElementwise(Reader &reader, Value tensor, Port &out);
+int64_t chooseElementwiseWidth(const Reader &reader, Value tensor);
+/// Computes the part of `result` that has `shape` and starts at `origin`.
+void emitElementwise(Reader &reader, Destination &result, const Shape &origin,
+                     const Shape &shape);
 
 /// Transforms the tensor of `shape` in `in`.
 void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
              const Shape &shape, Port &in, Port &out);
 
 /// Takes layouts without blocks. The sums reach `out` as elements of `result`.
-void emitConvolution(Kernel &kernel, const ConvolutionDescription &conv,
-                     const ConvolutionPlan &plan, Type result, Port &in,
-                     Port &out);
+void emitConvolution(Reader &reader, const ConvolutionDescription &conv,
+                     const ConvolutionPlan &plan, Type result, Port &out);
 
 } // namespace mlir::qfft
 

@@ -5,6 +5,13 @@ qfft_add_library(IR
   Folds.cpp
   FourierOps.cpp
   Index.cpp
+  Kernels/Descriptions.cpp
+  Kernels/GenericWindows.cpp
+  Kernels/KernelOp.cpp
+  Kernels/LeaderWindows.cpp
+  Kernels/Plans.cpp
+  Kernels/Schedule.cpp
+  Kernels/ViewWindows.cpp
   Ops.cpp
   QuantizationOps.cpp
   Rules.cpp

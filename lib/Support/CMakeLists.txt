@@ -7,4 +7,5 @@ qfft_add_library(Support
   Layout.cpp
   Panels/ConvolutionPlan.cpp
   Panels/ConvolutionPlanner.cpp
+  Target/Machines.cpp
   Target/Target.cpp)

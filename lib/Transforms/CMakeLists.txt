@@ -3,9 +3,13 @@ qfft_add_library(Transforms
   Checks/InferShapes.cpp
   Checks/ResolveSizes.cpp
   Checks/Validate.cpp
+  Fusion/Costs.cpp
+  Fusion/FormKernels.cpp
   Fusion/Fuse.cpp
   Fusion/FuseQuantized.cpp
+  Fusion/LowerForKernels.cpp
   Fusion/MoveViews.cpp
+  Fusion/Remarks.cpp
   ModuleTarget.cpp
   Planning/Planning.cpp
   Tiling.cpp

@@ -62,12 +62,14 @@ def ConvertQFFTToVectorPass : Pass<"convert-qfft-to-vector", "ModuleOp"> {
     Emits each `qfft.kernel` as its body and the `qfft.plan` of its ops say. It
     first forms kernels of the ops that are in none, and there fuses only those
     marked `qfft.fused`. An op that has no tuned kernel takes the portable
-    lowering, with a remark.
+    lowering, with a remark. Kernels that differ only in their operands and
+    constants call one private function.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect",
     "bufferization::BufferizationDialect", "complex::ComplexDialect",
-    "linalg::LinalgDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "func::FuncDialect", "linalg::LinalgDialect", "LLVM::LLVMDialect",
+    "math::MathDialect",
     "memref::MemRefDialect", "qfft::QFFTDialect", "scf::SCFDialect",
     "tensor::TensorDialect", "vector::VectorDialect"];
 }

@@ -33,8 +33,12 @@ struct ConvolutionDescription {
   Value data, weight;
   /// Null where the op has none.
   Value inputZeroPoint, kernelZeroPoint, bias;
+  /// Gives the op's result, but may name its axes otherwise.
   ConvolutionGeometry geometry;
   ConvolutionProblem problem;
+  /// Whether the batch holds single pixels, which then stand side by side. Each
+  /// gives an image that is one stride wide.
+  bool joinsImages = false;
 };
 
 /// Reports a `qfft.plan` that does not fit its op, on any machine.

@@ -25,6 +25,8 @@ inline constexpr StringLiteral kFusedAttr = "qfft.fused";
 /// On a `cf.assert`: it guards the sizes of an op, and is not the program's
 /// own.
 inline constexpr StringLiteral kSizeCheckAttr = "qfft.size_check";
+/// How the name of a function starts that holds the loops of several kernels.
+inline constexpr StringLiteral kSharedKernelName = "qfft.kernel";
 
 inline bool isQFFTOp(Operation *op) {
   return isa_and_nonnull<QFFTDialect>(op->getDialect());

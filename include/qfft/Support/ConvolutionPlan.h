@@ -49,6 +49,8 @@ struct ConvolutionProblem {
   bool isChannelsLast;
   /// Whether the instructions can take the difference of two inputs.
   bool holdsDifferences = false;
+  /// Whether each call has to pack the weights.
+  bool packsWeights = false;
 };
 
 /// The text form is in docs/plans.md.

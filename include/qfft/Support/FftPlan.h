@@ -78,6 +78,9 @@ struct FftProblem {
   int64_t leastBatch = 1, leastInner = 1;
 };
 
+/// Up to this many transforms that lie side by side are pulled apart by shuffles.
+inline constexpr int64_t kMostInterleaved = 8;
+
 /// Up to `count` plans, the one with the least estimated time first.
 std::vector<FftPlan> planFft(const FftProblem &problem, const Target &target,
                              size_t count = 1);

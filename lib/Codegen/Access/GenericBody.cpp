@@ -1,11 +1,14 @@
 //===- GenericBody.cpp - The body of a linalg.generic, on vectors ---------===//
 //
 // Positions stay scalar: each is a first value and a step from lane to lane.
-// Where an op on positions is not linear, as at the border of a padding or of a
-// block, a check sends that one run through the body element by element.
+// Where an op on positions is not linear, as at the border of a padding, a check
+// sends that one run through the body element by element. Two kinds of read are
+// common enough to have vector code: those of blocks, and of each short row.
 //
 //===----------------------------------------------------------------------===//
 
+#include "IR/Kernels/Windows.h"
+#include "IndexUses.h"
 #include "Reader.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -18,6 +21,17 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
+/// The elements that a `value` in the body of `op` has over `run`.
+static ComplexExpr computeValue(Reader &reader, linalg::GenericOp op,
+                                Value value, const Run &run);
+
+/// Whether `count` positions from `first` on are known to share a block.
+static bool shareBlock(const Index &first, int64_t count, int64_t blockSize) {
+  int64_t aligned = llvm::PowerOf2Ceil(count);
+  return (count <= blockSize && first.isKnownMultipleOf(blockSize)) ||
+         (blockSize % aligned == 0 && first.isKnownMultipleOf(aligned));
+}
+
 namespace {
 
 /// An index that is `first + i * step` at the `i`-th element of a run.
@@ -29,12 +43,17 @@ class BodyEmitter {
 public:
   BodyEmitter(Reader &reader, linalg::GenericOp op, const Run &run)
       : reader(reader), b(reader.kernel.b), op(op), run(run),
-        width(run.lanes.size()) {}
+        width(run.lanes.size()) {
+    if (!run.rowLength.is(0))
+      apart = IndexUses::get(op, run.first.size() - 1);
+    else if (width > 1)
+      findBlocks();
+  }
 
   /// Returns whether every position is linear over this run.
   Condition emitPositions() {
     for (Operation &inner : op.getBody()->without_terminator())
-      if (isPositional(inner.getResult(0), op.getBody()))
+      if (isPositional(inner.getResult(0), op.getBody()) && !isApart(&inner))
         emitPosition(&inner);
     return isRegular;
   }
@@ -48,6 +67,84 @@ public:
   }
 
 private:
+  bool isApart(Operation *inner) const {
+    return apart && apart->followers.contains(inner);
+  }
+
+  void findBlocks() {
+    auto moves = [](const Index &step) { return !step.is(0); };
+    axis = llvm::find_if(run.step, moves) - run.step.begin();
+    if (llvm::count_if(run.step, moves) != 1 || !run.step[axis].is(1))
+      return;
+    std::optional<IndexUses> uses = IndexUses::get(op, axis);
+    constexpr int64_t kLeastPiece = 4;
+    int64_t size = uses ? uses->blockSize : 0;
+    if (size > 1 && !shareBlock(run.first[axis], width, size) &&
+        (uses->onlyDivides ||
+         (size >= kLeastPiece && width > size && width % size == 0)))
+      apart = std::move(uses);
+  }
+
+  /// A read whose position follows from blocks of the run's axis.
+  ComplexExpr readBlocks(Value value) {
+    Kernel &kernel = reader.kernel;
+    int64_t size = apart->blockSize, count = llvm::divideCeil(width, size);
+    auto readFrom = [&](const Index &offset, int64_t step, int64_t lanes) {
+      Run part{run.first, run.step, lanes};
+      part.first[axis] = part.first[axis] + offset;
+      part.step[axis] = step;
+      return computeValue(reader, op, value, part);
+    };
+    if (!apart->onlyDivides) {
+      SmallVector<Expr> re, im;
+      for (int64_t block : llvm::seq(count)) {
+        ComplexExpr piece = readFrom(block * size, 1, size);
+        re.push_back(piece.re);
+        im.push_back(piece.im);
+      }
+      return ComplexExpr{concatenate(re), im.front() ? concatenate(im) : Expr()}
+          .map([&](const Expr &part) { return run.lanes.arrange(part); });
+    }
+    Index phase = run.first[axis] % size;
+    auto spread = [&](const Index &offset) {
+      return readFrom(offset, 0, 1).map(
+          [&](const Expr &part) { return widen(part, width); });
+    };
+    auto readAligned = [&] {
+      SmallVector<int64_t> mask;
+      for (int64_t lane : llvm::seq(width))
+        mask.push_back(run.lanes[lane] / size);
+      return readFrom(0, size, count).map(
+          [&](const Expr &part) { return pickLanes(part, part, mask); });
+    };
+    auto blendNext = [&](const Index &block, const Kernel::Values &before) {
+      Index begin = min((block + 1) * size - phase, width);
+      Expr limit = Expr::fromIndex(b, begin).to(b.getI32Type());
+      return select(run.lanes.getOffsets(b, b.getI32Type()) < broadcast(limit, width),
+                    ComplexExpr::fromParts(before), spread(min(begin, width - 1)))
+          .getParts();
+    };
+    return kernel.chooseParts(
+        count == 1 ? phase + width <= size : phase == 0, readAligned, [&] {
+          return ComplexExpr::fromParts(
+              kernel.reduce(count, spread(0).getParts(), blendNext));
+        });
+  }
+
+  /// A read that is the same for each of the rows in the run.
+  ComplexExpr readEachRow(Value value) {
+    Run row{run.first, run.step, run.rowLength.getConstant().value_or(1)};
+    row.first.end()[-2] = 0;
+    if (run.rowLength.getConstant())
+      return computeValue(reader, op, value, row).map([&](const Expr &part) {
+        return repeat(part, width);
+      });
+    OpBuilder::InsertionGuard guard = reader.kernel.moveBeforeLoop();
+    return gatherElements(reader.kernel, value.getType(), run.lanes, [&](const Index &i) {
+      return computeValue(reader, op, value, row.beside(i % run.rowLength));
+    });
+  }
+
   Position getPosition(Value value) {
     auto found = positions.find(value);
     return found != positions.end() ? found->second : Position{{b, value}, 0};
@@ -129,7 +226,21 @@ private:
           return Position{in[0].first * in[1].first,
                           in[0].step * in[1].first + in[0].first * in[1].step};
         })
+        .Case<arith::DivUIOp, arith::RemUIOp>([&](Operation *) {
+          return divide(in[0], in[1], isa<arith::RemUIOp>(inner));
+        })
         .Default(Result());
+  }
+
+  std::optional<Position> divide(const Position &number, const Position &by,
+                                 bool isRemainder) const {
+    int64_t size = by.step.is(0) ? by.first.getConstant().value_or(0) : 0;
+    int64_t step = number.step.getConstant().value_or(0);
+    if (size <= 0 || step <= 0 ||
+        (step % size != 0 && !shareBlock(number.first, step * (width - 1) + 1, size)))
+      return std::nullopt;
+    return isRemainder ? Position{number.first % size, step % size}
+                       : Position{number.first / size, step / size};
   }
 
   /// Requires `inner` to be linear over this run, and returns its step.
@@ -179,21 +290,14 @@ private:
     return in[0].step;
   }
 
-  /// `variesByRow` says whether the positions follow the last axis but one.
   ComplexExpr readAt(Value tensor, ArrayRef<Position> position,
-                     bool variesByRow) {
-    bool repeatsRow = run.rowLength != 0 && !variesByRow;
-    Run source{{},
-               {},
-               repeatsRow ? Lanes(run.rowLength) : run.lanes,
-               repeatsRow ? 0 : run.rowLength};
+                     const Index &rowLength = 0) {
+    Run source{{}, {}, run.lanes, rowLength};
     for (const Position &along : position) {
       source.first.push_back(along.first);
       source.step.push_back(along.step);
     }
-    return reader.read(tensor, source).map([&](const Expr &part) {
-      return repeat(part, width);
-    });
+    return reader.read(tensor, source);
   }
 
   ComplexExpr emitElements(Value value) {
@@ -204,21 +308,26 @@ private:
       if (!isa<TensorType>(operand.get().getType()))
         return getElements(operand.get());
       AffineMap map = op.getMatchingIndexingMap(&operand);
+      bool variesByRow = map.isFunctionOfDim(map.getNumDims() - 2);
+      if (!run.rowLength.is(0) && !variesByRow &&
+          map.isFunctionOfDim(map.getNumDims() - 1))
+        return readEachRow(value);
       return readAt(
           operand.get(),
           llvm::map_to_vector(map.getResults(),
                               [&](AffineExpr e) { return evaluate(e); }),
-          map.isFunctionOfDim(map.getNumDims() - 2));
+          variesByRow ? run.rowLength : 0);
     }
     Operation *inner = value.getDefiningOp();
+    if (isApart(inner))
+      return run.rowLength.is(0) ? readBlocks(value) : readEachRow(value);
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
     return TypeSwitch<Operation *, ComplexExpr>(inner)
         .Case([&](tensor::ExtractOp extract) {
           return readAt(extract.getTensor(),
                         llvm::map_to_vector(
                             extract.getIndices(),
-                            [&](Value index) { return getPosition(index); }),
-                        /*variesByRow=*/false);
+                            [&](Value index) { return getPosition(index); }));
         })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
@@ -262,6 +371,9 @@ private:
   linalg::GenericOp op;
   const Run &run;
   int64_t width;
+  /// The axis of the run, and the ops on it whose reads have their own code.
+  int64_t axis = 0;
+  std::optional<IndexUses> apart;
   Condition isRegular = true;
   DenseMap<Value, Position> positions;
   IRMapping truths;
@@ -270,12 +382,47 @@ private:
 
 } // namespace
 
+static ComplexExpr computeValue(Reader &reader, linalg::GenericOp op,
+                                Value value, const Run &run) {
+  BodyEmitter body(reader, op, run);
+  return reader.kernel.chooseParts(
+      body.emitPositions(), [&] { return body.getElements(value); },
+      [&] {
+        return gatherElements(reader.kernel, value.getType(), run.lanes,
+                              [&](const Index &i) {
+                                return computeValue(reader, op, value, run.at(i));
+                              });
+      });
+}
+
 ComplexExpr qfft::computeGeneric(Reader &reader, OpResult result,
                                  const Run &run) {
   auto op = cast<linalg::GenericOp>(result.getOwner());
-  BodyEmitter body(reader, op, run);
-  Value yielded =
-      op.getBody()->getTerminator()->getOperand(result.getResultNumber());
-  return reader.computeIfRegular(result, run, body.emitPositions(),
-                                 [&] { return body.getElements(yielded); });
+  Operation *yield = op.getBody()->getTerminator();
+  return computeValue(reader, op, yield->getOperand(result.getResultNumber()), run);
+}
+
+bool qfft::isGenericFlat(Reader &reader, linalg::GenericOp op, int64_t count,
+                         bool inWholeRows) {
+  int64_t last = op.getNumLoops() - 1, first = last + 1 - count;
+  for (auto index : op.getBody()->getOps<linalg::IndexOp>())
+    if (int64_t axis = index.getDim();
+        axis >= first && !(inWholeRows && axis == last && IndexUses::get(op, last)))
+      return false;
+  AffineMap identity = AffineMap::getMultiDimIdentityMap(last + 1, op.getContext());
+  auto ignoresRow = [&](AffineExpr expr) {
+    return llvm::none_of(llvm::seq(first, last + 1),
+                         [&](int64_t dim) { return expr.isFunctionOfDim(dim); });
+  };
+  auto isSameInEachRow = [&](AffineExpr expr) {
+    return ignoresRow(expr) || (inWholeRows && expr == identity.getResult(last));
+  };
+  return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+    ArrayRef<AffineExpr> results = op.getMatchingIndexingMap(&operand).getResults();
+    return !op.payloadUsesValueFromOperand(&operand) ||
+           llvm::all_of(results, isSameInEachRow) ||
+           (results.take_back(count) == identity.getResults().take_back(count) &&
+            llvm::all_of(results.drop_back(count), ignoresRow) &&
+            reader.isFlat(operand.get(), count, inWholeRows));
+  });
 }

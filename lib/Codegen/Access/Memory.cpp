@@ -22,6 +22,30 @@ Run Run::at(const Index &i) const {
   return single;
 }
 
+Run Run::beside(const Index &distance) const {
+  Run moved = *this;
+  moved.first.back() = first.back() + distance;
+  return moved;
+}
+
+bool Run::operator==(const Run &other) const {
+  auto same = [](const Index &a, const Index &b) { return (a - b).is(0); };
+  return lanes == other.lanes && same(rowLength, other.rowLength) &&
+         llvm::equal(first, other.first, same) &&
+         (lanes.size() == 1 || llvm::equal(step, other.step, same));
+}
+
+Run PortPart::move(Run run) const {
+  for (auto [position, start] : llvm::zip(run.first, origin))
+    position = position + start;
+  return run;
+}
+
+void Port::writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) {
+  for (auto [i, column] : llvm::enumerate(columns))
+    write(run.beside(i), column);
+}
+
 void Port::write(const Run &, const ComplexExpr &) {
   llvm_unreachable("this port only reads");
 }
@@ -64,8 +88,13 @@ Memory Memory::viewAsReal() const {
 }
 
 Memory Memory::viewAsComplex() const {
-  return {*kernel, buffer, ComplexType::get(element),
-          Shape(ArrayRef(shape).drop_back())};
+  Memory view(*kernel, buffer, ComplexType::get(element),
+              Shape(ArrayRef(shape).drop_back()));
+  // A tile ignores the axes in front of it.
+  for (auto [stride, real] : llvm::zip(view.strides, strides))
+    if (real.is(0))
+      stride = 0;
+  return view;
 }
 
 bool Memory::isFlat(int64_t count, bool) {
@@ -91,6 +120,21 @@ ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
   });
 }
 
+ComplexExpr Memory::readSparse(const Index &offset, int64_t step,
+                               const Lanes &lanes) {
+  // A column of short rows loads them whole, as the other columns will.
+  int64_t column = offset.getOffset() % step, width = lanes.size();
+  bool isColumn = shape.back().is(step) && column >= 0 &&
+                  (offset - column).isKnownMultipleOf(step);
+  int64_t first = isColumn ? column : 0;
+  Expr all = buffer.load((offset - first) * parts,
+                         (isColumn ? width * step : (width - 1) * step + 1) * parts);
+  SmallVector<int64_t> mask;
+  for (int64_t i : llvm::seq(width * parts))
+    mask.push_back((first + i / parts * step) * parts + i % parts);
+  return toElements(pickLanes(all, all, mask), lanes);
+}
+
 ComplexExpr Memory::readWithStep(const Index &offset, const Index &step,
                                  const Lanes &lanes) {
   int64_t width = lanes.size();
@@ -102,12 +146,9 @@ ComplexExpr Memory::readWithStep(const Index &offset, const Index &step,
     return readWithStep(offset, 1, 1).map([&](const Expr &part) {
       return widen(part, width);
     });
-  // One part of pairs: load them whole, as the other part will.
-  int64_t part = offset.getOffset() & 1;
-  if (step.is(2) && parts == 1 && shape.back().is(2) &&
-      (offset - part).isKnownMultipleOf(2))
-    return toElements(
-        pick(buffer.load(offset - part, 2 * width), part, width, 2), lanes);
+  if (std::optional<int64_t> known = step.getConstant();
+      known > 1 && known <= kLongestShortStep)
+    return readSparse(offset, *known, lanes);
   SmallVector<Value> scalars;
   for (int64_t i : llvm::seq(width * parts))
     scalars.push_back(
@@ -142,6 +183,18 @@ void Memory::write(const Run &run, const ComplexExpr &values) {
     return buffer.store(offset * parts, scalars);
   for (int64_t i : llvm::seq(run.lanes.size()))
     buffer.store((offset + step * i) * parts, pick(scalars, i * parts, parts));
+}
+
+void Memory::writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) {
+  if (run.lanes.size() > 1 && !getOffset(run.step).is(columns.size()))
+    return Port::writeColumns(run, columns);
+  SmallVector<Expr> vectors;
+  for (const ComplexExpr &column : columns)
+    for (const Expr &part : column.getParts())
+      vectors.push_back(run.lanes.restore(part.to(buffer.getScalarType())));
+  buffer.store(getOffset(run.first) * parts,
+               vectors.size() == 2 ? interleave({vectors[0], vectors[1]})
+                                   : zip(vectors));
 }
 
 ComplexExpr

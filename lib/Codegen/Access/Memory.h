@@ -13,11 +13,15 @@ struct Run {
   static Run along(Shape first, int64_t axis, Lanes lanes);
   /// The `i`-th element alone.
   Run at(const Index &i) const;
+  /// The same run, `distance` further along the last axis.
+  Run beside(const Index &distance) const;
+  bool operator==(const Run &other) const;
 
   Shape first, step;
   Lanes lanes;
-  /// If not 0, the run covers whole rows of this length, one after another.
-  int64_t rowLength = 0;
+  /// If not 0, the run starts a row of this length and goes on into the next.
+  /// A dynamic length needs a loop over such runs around the read.
+  Index rowLength = 0;
 };
 
 class Memory;
@@ -29,6 +33,8 @@ public:
   virtual ~Port() = default;
   virtual ComplexExpr read(const Run &run) = 0;
   virtual void write(const Run &run, const ComplexExpr &values);
+  /// Writes `run` and the runs beside it, which fill a short last axis.
+  virtual void writeColumns(const Run &run, ArrayRef<ComplexExpr> columns);
   /// Whether a run along the last axis may go on into the next rows, as if the
   /// last `count` axes were one. More ports allow that for runs of whole rows.
   virtual bool isFlat(int64_t count, bool inWholeRows = false) = 0;
@@ -48,6 +54,7 @@ public:
 
   ComplexExpr read(const Run &run) override;
   void write(const Run &run, const ComplexExpr &values) override;
+  void writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) override;
   bool isFlat(int64_t count, bool inWholeRows) override;
   Memory *getMemory() override { return this; }
   void prefetch(ArrayRef<Index> position, bool isWrite) override;
@@ -60,6 +67,7 @@ public:
 
 private:
   Index getOffset(ArrayRef<Index> position) const;
+  ComplexExpr readSparse(const Index &offset, int64_t step, const Lanes &lanes);
   ComplexExpr readWithStep(const Index &offset, const Index &step,
                            const Lanes &lanes);
   ComplexExpr toElements(const Expr &scalars, const Lanes &lanes) const;
@@ -70,6 +78,36 @@ private:
   int64_t parts;
   Shape shape, strides;
 };
+
+/// A part of a port, whose first element is at `origin`.
+class PortPart final : public Port {
+public:
+  PortPart(Port &whole, Shape origin) : whole(whole), origin(std::move(origin)) {}
+  ComplexExpr read(const Run &run) override { return whole.read(move(run)); }
+  void write(const Run &run, const ComplexExpr &values) override {
+    whole.write(move(run), values);
+  }
+  void writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) override {
+    whole.writeColumns(move(run), columns);
+  }
+  bool isFlat(int64_t count, bool inWholeRows) override {
+    return whole.isFlat(count, inWholeRows);
+  }
+  Memory *getMemory() override { return whole.getMemory(); }
+  void prefetch(ArrayRef<Index> position, bool isWrite) override {
+    whole.prefetch(move({Shape(position), {}, 1}).first, isWrite);
+  }
+
+private:
+  Run move(Run run) const;
+
+  Port &whole;
+  Shape origin;
+};
+
+/// Up to this distance between elements, wide loads and shuffles beat a load of
+/// each.
+inline constexpr int64_t kLongestShortStep = 4;
 
 Shape getDenseStrides(ArrayRef<Index> shape);
 

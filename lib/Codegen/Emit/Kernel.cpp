@@ -77,6 +77,12 @@ OpBuilder::InsertionGuard Kernel::moveToStart() {
   return guard;
 }
 
+OpBuilder::InsertionGuard Kernel::moveBeforeLoop() {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(b.getBlock()->getParent()->getParentOfType<scf::ForOp>());
+  return guard;
+}
+
 void Kernel::loop(const Index &begin, const Index &end, Body body) {
   if (std::optional<int64_t> trips = (end - begin).getConstant();
       trips && *trips <= 1) {
@@ -150,6 +156,16 @@ Shape qfft::delinearize(const Index &flat, ArrayRef<Index> shape) {
 
 void Kernel::parallelLoops(ArrayRef<Index> shape, const Index &cycles,
                            function_ref<void(Shape)> body) {
+  // Nested loops save a division by a dynamic size at each position.
+  if ((isShared || target.threads <= 1) && shape.size() > 1 &&
+      !shape.back().getConstant())
+    return parallelLoops(shape.drop_back(), cycles, [&](Shape position) {
+      position.emplace_back();
+      loop(0, shape.back(), [&](const Index &last) {
+        position.back() = last;
+        body(position);
+      });
+    });
   parallelLoop(product(shape), cycles,
                [&](const Index &flat) { body(delinearize(flat, shape)); });
 }
@@ -248,8 +264,8 @@ Index Kernel::getRunStart(const Index &run, int64_t width,
 }
 
 void Kernel::forRuns(const Index &extent, int64_t width,
-                     function_ref<void(const Index &, int64_t)> body) {
-  constexpr int64_t kOddWidthLimit = 8;
+                     function_ref<void(const Index &, int64_t)> body, bool oftenShort) {
+  constexpr int64_t kOddWidthLimit = 8, kNarrowest = 4;
   if (std::optional<int64_t> size = extent.getConstant(); size && *size < width)
     width = *size <= kOddWidthLimit ? std::max<int64_t>(*size, 1)
                                     : llvm::bit_floor<uint64_t>(*size);
@@ -262,7 +278,11 @@ void Kernel::forRuns(const Index &extent, int64_t width,
   };
   if (width == 1)
     return cover(1);
-  branch(extent >= width, [&] { cover(width); }, [&] { cover(1); });
+  int64_t narrower = oftenShort && width > kNarrowest
+                         ? std::max<int64_t>(llvm::bit_floor<uint64_t>(width) / 4, kNarrowest)
+                         : 1;
+  branch(extent >= width, [&] { cover(width); },
+         [&] { forRuns(extent, narrower, body, oftenShort); });
 }
 
 std::optional<std::pair<int64_t, int64_t>>
@@ -281,7 +301,6 @@ Kernel::getRange(const Index &index) const {
 
 static Value allocate(ImplicitLocOpBuilder &b, Type element,
                       ArrayRef<int64_t> written, ArrayRef<Index> shape) {
-  constexpr int64_t kCacheLine = 64;
   SmallVector<Value> dynamic;
   for (auto [size, value] : llvm::zip_equal(written, shape))
     if (ShapedType::isDynamic(size))
@@ -331,6 +350,7 @@ Shape Kernel::shapeOf(Value tensor) {
 }
 
 Buffer Kernel::allocateResult(RankedTensorType type, ArrayRef<Index> shape) {
+  OpBuilder::InsertionGuard guard = moveToStart();
   results.push_back(allocate(b, type.getElementType(), type.getShape(), shape));
   return flatten(results.back(), product(shape));
 }
@@ -353,7 +373,7 @@ Index Lookup::operator()(const Index &i) {
               .getResult()};
 }
 
-SmallVector<Value> Kernel::finish() {
+EmittedKernel Kernel::finish() {
   Block *block = start->getBlock();
   assert(b.getInsertionBlock() == block && "a loop or a branch is still open");
   SmallVector<Value> tensors =
@@ -372,5 +392,5 @@ SmallVector<Value> Kernel::finish() {
                                         : block->begin(),
                                region->getIterator());
   scf::YieldOp::create(b, tensors);
-  return region.getResults();
+  return {region, start, tensors.front().getDefiningOp()};
 }

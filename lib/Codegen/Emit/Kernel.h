@@ -4,6 +4,7 @@
 #define QFFT_CODEGEN_EMIT_KERNEL_H
 
 #include "Vectors.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "qfft/Support/Target.h"
 
 namespace mlir::qfft {
@@ -25,8 +26,16 @@ struct Buffer {
   Index offset;
 };
 
+inline constexpr int64_t kCacheLine = 64;
+
 /// About how fast elementwise code runs.
 inline constexpr int64_t kElementsPerCycle = 4;
+
+struct EmittedKernel {
+  scf::ExecuteRegionOp region;
+  /// Between these two ops lie the loops, which know only flat buffers.
+  Operation *beforeLoops, *afterLoops;
+};
 
 /// Emits the code that replaces one op.
 class Kernel {
@@ -65,8 +74,10 @@ public:
   /// back to end with the extent, and so repeats some work but needs no mask.
   Index getRunStart(const Index &run, int64_t width, const Index &extent);
   /// Covers `extent` with runs of `width`, or of less if the extent is shorter.
+  /// A dynamic one then goes element by element, unless it is `oftenShort`.
   void forRuns(const Index &extent, int64_t width,
-               function_ref<void(const Index &start, int64_t width)> body);
+               function_ref<void(const Index &start, int64_t width)> body,
+               bool oftenShort = false);
   void assumeRange(const Index &index, int64_t least, int64_t most);
   /// The least and greatest values of `index`, if its loops are static.
   std::optional<std::pair<int64_t, int64_t>> getRange(const Index &index) const;
@@ -78,12 +89,14 @@ public:
   Buffer read(Value tensor);
   /// A new tensor of `type`, for `finish` to return.
   Buffer allocateResult(RankedTensorType type, ArrayRef<Index> shape);
-  /// Wraps all that was emitted in one op on tensors, and gives its results.
-  SmallVector<Value> finish();
+  /// Wraps all that was emitted in one op on tensors.
+  EmittedKernel finish();
   /// Like `getShape`, but valid throughout the kernel.
   Shape shapeOf(Value tensor);
   /// Moves the builder before all loops, until the result is destroyed.
   OpBuilder::InsertionGuard moveToStart();
+  /// The same for the innermost loop.
+  OpBuilder::InsertionGuard moveBeforeLoop();
 
   ImplicitLocOpBuilder b;
   const Target &target;

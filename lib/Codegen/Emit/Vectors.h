@@ -19,6 +19,7 @@ public:
 
   int64_t size() const { return order.size(); }
   int64_t operator[](int64_t lane) const { return order[lane]; }
+  bool operator==(const Lanes &other) const { return order == other.order; }
   /// Each lane holds the element at the same distance from the other end.
   Lanes reversed() const;
 
@@ -76,6 +77,8 @@ void transposeBlocks(MutableArrayRef<Expr> rows);
 /// Transposes as many rows as they have lanes.
 void transpose(MutableArrayRef<Expr> rows);
 void transpose(MutableArrayRef<ComplexExpr> rows);
+void transposeSquare(int64_t side, function_ref<Expr(int64_t)> load,
+                     function_ref<void(int64_t, const Expr &)> store);
 
 } // namespace mlir::qfft
 

@@ -1,100 +1,198 @@
 //===- Elementwise.cpp - One tensor, tiled into vectors -------------------===//
 
+#include "Codegen/Access/IndexUses.h"
 #include "Codegen/Emitters.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 
-/// The smallest scalar among the tensors that computing `tensor` streams.
-static int64_t findNarrowestBytes(Value tensor, bool isRoot) {
+int64_t qfft::chooseElementwiseWidth(const Reader &reader, Value tensor) {
   int64_t bytes = byteSize(partType(elementType(tensor)));
-  if (isRoot || isComputed(tensor))
-    for (Value operand : tensor.getDefiningOp()->getOperands())
-      if (isa<RankedTensorType>(operand.getType()) && !hasOneElement(operand))
-        bytes = std::min(bytes, findNarrowestBytes(operand, /*isRoot=*/false));
-  return bytes;
+  for (Value source : reader.findSources(tensor))
+    if (!hasOneElement(source))
+      bytes = std::min(bytes, byteSize(partType(elementType(source))));
+  return reader.kernel.target.getLanes(bytes);
 }
 
-int64_t qfft::chooseElementwiseWidth(Value tensor, const Target &target) {
-  return target.getLanes(findNarrowestBytes(tensor, /*isRoot=*/true));
+/// The size of the blocks on the last axis that share a parameter, or 1.
+static int64_t findBlockSize(const Reader &reader, Value tensor) {
+  for (Value source : reader.findSources(tensor))
+    if (auto generic = source.getDefiningOp<linalg::GenericOp>();
+        generic && reader.isComputed(source))
+      if (auto uses = IndexUses::get(generic, rankOf(source) - 1);
+          uses && uses->blockSize > 1)
+        return uses->blockSize;
+  return 1;
 }
 
-/// Reads squares along `axis`, where the inputs are contiguous, and writes them
-/// along the last.
-static void emitTransposing(Reader &reader, Value tensor, int64_t axis,
-                            int64_t side, Port &out) {
-  Kernel &kernel = reader.kernel;
-  Shape shape = kernel.shapeOf(tensor), outer = shape;
-  int64_t last = shape.size() - 1;
-  outer[axis] = ceilDiv(shape[axis], side);
-  outer[last] = 1;
-  kernel.parallelLoops(
-      outer, shape[last] * side / kElementsPerCycle, [&](Shape corner) {
-        corner[axis] = kernel.getRunStart(corner[axis], side, shape[axis]);
-        kernel.loop(0, ceilDiv(shape[last], side), [&](const Index &step) {
-          corner[last] = kernel.getRunStart(step, side, shape[last]);
-          auto runAt = [&](int64_t along, int64_t across, int64_t i) {
-            Run run = Run::along(corner, along, side);
-            run.first[across] = run.first[across] + i;
-            return run;
-          };
-          SmallVector<ComplexExpr> square;
-          for (int64_t i : llvm::seq(side))
-            square.push_back(reader.compute(tensor, runAt(axis, last, i)));
-          transpose(square);
-          for (int64_t i : llvm::seq(side))
-            out.write(runAt(last, axis, i), square[i]);
+namespace {
+
+class Loops {
+public:
+  Loops(Reader &reader, Destination &result, const Shape &origin, const Shape &shape)
+      : kernel(reader.kernel), whole(reader, result.tensor), in(whole, origin),
+        out(result.memory, origin), shape(shape), last(rankOf(result.tensor) - 1),
+        width(chooseElementwiseWidth(reader, result.tensor)),
+        blockSize(findBlockSize(reader, result.tensor)) {}
+
+  void emitInRows() {
+    int64_t flat = countFlatAxes(/*inWholeRows=*/false);
+    if (flat != 1 || last == 0)
+      return emitAlongLast(flat);
+    std::optional<int64_t> length = shape.back().getConstant();
+    // Short rows with a parameter for each column go several to a vector.
+    int64_t rows = countFlatAxes(/*inWholeRows=*/true);
+    if (rows > 1 && !length) {
+      // Spreading the parameters over the lanes takes as long as a few runs.
+      constexpr int64_t kLeastRuns = 8;
+      return kernel.branch(2 * shape.back() <= width &&
+                               product(ArrayRef(shape).take_back(rows)) >= kLeastRuns * width,
+                           [&] { emitDynamicRows(rows); }, [&] { emitAlongLast(1); });
+    }
+    if (rows > 1 && length > 0 && 2 * *length <= width)
+      return emitStaticRows(rows, *length);
+    int64_t axis = last - 1;
+    while (axis > 0 && shape[axis].is(1))
+      --axis;
+    if (length > 0 && length <= kLongestShortStep && !(shape[axis] <= *length).isTrue())
+      return emitColumns(axis, *length);
+    emitAlongLast(1);
+  }
+
+  /// Reads squares along `axis`, where the inputs are contiguous, and writes
+  /// them along the last.
+  void emitTransposing(int64_t axis, int64_t side) {
+    Shape outer = shape;
+    outer[axis] = ceilDiv(shape[axis], side);
+    outer[last] = 1;
+    kernel.parallelLoops(
+        outer, shape[last] * side / kElementsPerCycle, [&](Shape corner) {
+          corner[axis] = kernel.getRunStart(corner[axis], side, shape[axis]);
+          kernel.loop(0, ceilDiv(shape[last], side), [&](const Index &step) {
+            corner[last] = kernel.getRunStart(step, side, shape[last]);
+            auto runAt = [&](int64_t along, int64_t across, int64_t i) {
+              Run run = Run::along(corner, along, side);
+              run.first[across] = run.first[across] + i;
+              return run;
+            };
+            SmallVector<ComplexExpr> square;
+            for (int64_t i : llvm::seq(side))
+              square.push_back(in.read(runAt(axis, last, i)));
+            transpose(square);
+            for (int64_t i : llvm::seq(side))
+              out.write(runAt(last, axis, i), square[i]);
+          });
+        });
+  }
+
+private:
+  int64_t countFlatAxes(bool inWholeRows) {
+    int64_t count = last + 1;
+    while (count > 1 && !in.isFlat(count, inWholeRows))
+      --count;
+    return count;
+  }
+
+  /// Visits the positions on all axes but the last `inner`.
+  void forOuter(int64_t inner, function_ref<void(Shape)> body) {
+    Shape outer = shape;
+    std::fill(outer.end() - inner, outer.end(), 1);
+    kernel.parallelLoops(outer, product(ArrayRef(shape).take_back(inner)) / kElementsPerCycle, body);
+  }
+
+  void copy(const Shape &position, int64_t count, const Index &rowLength = 0) {
+    Run run = Run::along(position, last, count);
+    run.rowLength = rowLength;
+    out.write(run, in.read(run));
+  }
+
+  void emitAlongLast(int64_t flat) {
+    Index extent = product(ArrayRef(shape).take_back(flat));
+    int64_t unit = blockSize < width ? blockSize : 1;
+    forOuter(flat, [&](Shape position) {
+      kernel.forRuns(extent, unit * llvm::bit_floor<uint64_t>(width / unit),
+                     [&](const Index &start, int64_t count) {
+                       if (flat > 0)
+                         position.back() = start;
+                       copy(position, count);
+                     },
+                     /*oftenShort=*/true);
+    });
+  }
+
+  Index countRows(int64_t flat) const {
+    return product(ArrayRef(shape).take_back(flat).drop_back());
+  }
+
+  void emitStaticRows(int64_t flat, int64_t length) {
+    Index rows = countRows(flat);
+    forOuter(flat, [&](Shape position) {
+      kernel.forRuns(rows, llvm::bit_floor<uint64_t>(width / length),
+                     [&](const Index &row, int64_t count) {
+                       position[last - 1] = row;
+                       copy(position, count * length, length);
+                     });
+    });
+  }
+
+  /// Each run starts a row, and the next one repeats what it took of its last.
+  void emitDynamicRows(int64_t flat) {
+    Index rows = countRows(flat), length = shape.back(), step = width / length;
+    Index runs = (rows * length - width) / (step * length) + 1;
+    forOuter(flat, [&](Shape position) {
+      kernel.parallelLoop(runs, width / kElementsPerCycle, [&](const Index &run) {
+        position[last - 1] = run * step;
+        copy(position, width, length);
+      });
+      kernel.loop(runs * step, rows, [&](const Index &row) {
+        kernel.loop(0, length, [&](const Index &column) {
+          position[last - 1] = row;
+          position[last] = column;
+          copy(position, 1);
         });
       });
-}
+    });
+  }
 
-static void emitInRows(Reader &reader, Value tensor, Port &out) {
-  Kernel &kernel = reader.kernel;
-  Shape outer = kernel.shapeOf(tensor);
-  int64_t rank = outer.size(), flat = rank;
-  auto isFlat = [&](int64_t count, bool inWholeRows) {
-    return reader.isFlat(tensor, count, inWholeRows, /*isRoot=*/true) &&
-           out.isFlat(count, inWholeRows);
-  };
-  while (flat > 1 && !isFlat(flat, /*inWholeRows=*/false))
-    --flat;
-  int64_t width = chooseElementwiseWidth(tensor, kernel.target);
-
-  // Short rows with a parameter for each column go several to a vector.
-  int64_t rowLength =
-      rank >= 2 && flat == 1 ? outer.back().getConstant().value_or(0) : 0;
-  if (rowLength == 0 || 2 * rowLength > width ||
-      !isFlat(2, /*inWholeRows=*/true))
-    rowLength = 0;
-  Index extent =
-      rowLength ? outer[rank - 2] : product(ArrayRef(outer).take_back(flat));
-  std::fill(outer.end() - (rowLength ? 2 : flat), outer.end(), 1);
-  int64_t unit = std::max<int64_t>(rowLength, 1);
-
-  kernel.parallelLoops(
-      outer, extent * unit / kElementsPerCycle, [&](Shape position) {
-        kernel.forRuns(extent, llvm::bit_floor<uint64_t>(width / unit),
-                       [&](const Index &start, int64_t count) {
-                         if (rank > 0)
-                           position[rank - (rowLength ? 2 : 1)] = start;
-                         Run run = Run::along(position, rank - 1, count * unit);
-                         run.rowLength = rowLength;
-                         out.write(run, reader.compute(tensor, run));
-                       });
+  /// Runs go down the columns of a short last axis, and are joined to be stored.
+  void emitColumns(int64_t axis, int64_t length) {
+    forOuter(last + 1 - axis, [&](Shape position) {
+      kernel.forRuns(shape[axis], width, [&](const Index &row, int64_t count) {
+        position[axis] = row;
+        Run run = Run::along(position, axis, count);
+        SmallVector<ComplexExpr> columns;
+        for (int64_t column : llvm::seq(length))
+          columns.push_back(in.read(run.beside(column)));
+        out.writeColumns(run, columns);
       });
-}
+    });
+  }
 
-void qfft::emitElementwise(Reader &reader, Value tensor, Port &out) {
+  Kernel &kernel;
+  Input whole;
+  PortPart in, out;
+  const Shape &shape;
+  int64_t last, width, blockSize;
+};
+
+} // namespace
+
+void qfft::emitElementwise(Reader &reader, Destination &result,
+                           const Shape &origin, const Shape &shape) {
   Kernel &kernel = reader.kernel;
-  Shape shape = kernel.shapeOf(tensor);
-  int64_t axis = findContiguousAxis(tensor, /*isRoot=*/true);
-  if (axis + 1 == static_cast<int64_t>(shape.size()))
-    return emitInRows(reader, tensor, out);
+  Loops loops(reader, result, origin, shape);
+  int64_t axis = reader.findContiguousAxis(result.tensor);
+  if (axis + 1 == rankOf(result.tensor))
+    return loops.emitInRows();
   int64_t side = kernel.target.getLanes(
-      std::max<int64_t>(byteSize(partType(elementType(tensor))), 4));
+      std::max<int64_t>(byteSize(partType(elementType(result.tensor))), 4));
+  // A smaller square still beats a load for each element.
+  int64_t shortest = std::min(shape[axis].getConstant().value_or(side),
+                              shape.back().getConstant().value_or(side));
+  if (shortest > kLongestShortStep)
+    side = std::min<int64_t>(side, llvm::bit_floor<uint64_t>(shortest));
   kernel.branch(
       shape[axis] >= side && shape.back() >= side,
-      [&] { emitTransposing(reader, tensor, axis, side, out); },
-      [&] { emitInRows(reader, tensor, out); });
+      [&] { loops.emitTransposing(axis, side); }, [&] { loops.emitInRows(); });
 }

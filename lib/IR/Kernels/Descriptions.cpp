@@ -117,6 +117,50 @@ static Target::Dot chooseDot(const ConvolutionDescription &conv,
   return target.isX86() ? Dot::Pairs : Dot::Plain;
 }
 
+static void swapAxes(Layout &layout, char first, char second) {
+  std::string text = layout.str().str();
+  for (char &axis : text)
+    axis = axis == first ? second : axis == second ? first : axis;
+  layout = Layout::get(text);
+}
+
+static SmallVector<int64_t> getSizes(Value tensor, const Layout &layout, StringRef axes) {
+  return getStaticShape(getLogicalShape(layout, Rules({}, {}).shapeOf(tensor), axes));
+}
+
+/// A tile covers neighbours along the width, so that must not be a short axis.
+/// No tap should meet only the border either.
+static void lengthenRows(ConvolutionDescription &conv) {
+  constexpr int64_t kLeastWidth = 4, kMostWeights = 1 << 18;
+  ConvolutionGeometry &geometry = conv.geometry;
+  if (geometry.data.isBlocked() || geometry.kernel.isBlocked() || geometry.out.isBlocked())
+    return;
+  SmallVector<int64_t> data = getSizes(conv.data, geometry.data, "HWN");
+  int64_t shortest = geometry.out.str().ends_with("C") ? kLeastWidth : 2;
+  if (data[1] > 0 && data[1] < shortest &&
+      (ShapedType::isDynamic(data[0]) || data[0] > data[1])) {
+    for (Layout *layout : {&geometry.data, &geometry.kernel, &geometry.out})
+      swapAxes(*layout, 'H', 'W');
+    std::swap(geometry.axes[0], geometry.axes[1]);
+    std::swap(data[0], data[1]);
+  }
+  SmallVector<int64_t> taps = getSizes(conv.weight, geometry.kernel, "HWO");
+  if (llvm::product_of(taps) * geometry.groups > kMostWeights / 2)
+    return;
+  // The stride of a single input is free, and can make each tap a phase.
+  for (auto [axis, size, count] : llvm::zip(geometry.axes, data, taps))
+    if (size == 1 && axis.dilation == 1 && axis.stride < count)
+      axis.stride = count;
+  ConvolutionAxis &across = geometry.axes[1];
+  conv.joinsImages = data[0] == 1 && data[1] == 1 && data[2] != 1 &&
+                     across.dilation == 1 && across.padBegin == 0 &&
+                     across.padEnd == across.outputPadding;
+  if (conv.joinsImages) {
+    across.stride = taps[1];
+    swapAxes(geometry.data, 'N', 'W');
+  }
+}
+
 std::optional<ConvolutionDescription>
 ConvolutionDescription::get(Operation *op, const Target &target) {
   auto typed = dyn_cast<ConvolutionOpInterface>(op);
@@ -125,10 +169,11 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   auto [inputZeroPoint, kernelZeroPoint] = typed.getZeroPoints();
   ConvolutionDescription conv{typed.getData(), typed.getWeight(), inputZeroPoint, kernelZeroPoint, typed.getBias(), typed.getGeometry(), {}};
 
+  lengthenRows(conv);
+
   const ConvolutionGeometry &geometry = conv.geometry;
   Rules sizes({}, {});
-  SmallVector<int64_t> weight = getStaticShape(
-      getLogicalShape(geometry.kernel, sizes.shapeOf(conv.weight), "IOHW"));
+  SmallVector<int64_t> weight = getSizes(conv.weight, geometry.kernel, "IOHW");
   Shape data = getLogicalShape(geometry.data, sizes.shapeOf(conv.data), "HW");
   ConvolutionProblem &problem = conv.problem;
   problem.axes = geometry.axes;
@@ -144,8 +189,10 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   problem.width = weight[1];
   problem.isFloat = !conv.inputZeroPoint;
   problem.sumBytes = elementType(conv.data).isF64() ? 8 : 4;
-  problem.isChannelsLast =
-      geometry.out.isBlocked() || geometry.out.getDims().back().axis == 'C';
+  problem.isChannelsLast = geometry.out.isBlocked() ||
+      llvm::all_of(tensorType(op->getResult(0)).getShape().drop_front(geometry.out.findOuter('C') + 1),
+                   [](int64_t size) { return size == 1; });
+  problem.packsWeights = !findConstant(conv.weight) || (!problem.isFloat && !findConstant(conv.kernelZeroPoint));
   problem.dot = chooseDot(conv, target);
   problem.holdsDifferences =
       problem.isFloat ||

@@ -87,6 +87,8 @@ Error Schedule::cutInRows() {
     return Error::success();
 
   cut = Cut::Rows;
+  for (const Output &output : outputs)
+    leading = std::min(leading, rankOf(output.tensor));
   for (Stage &stage : stages)
     if (stage.op.getCut() == Cut::None)
       return createStringError(

@@ -180,6 +180,8 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   case Node::Few:
     if (place != Place::Root || plan.children[0].node == Node::Few || plan.children[1].node == Node::Few)
       return fail("must be outermost");
+    if (plan.lanes < 2 || plan.lanes > kMostLanes)
+      return fail("must have a limit of 2 to 16");
     if (Error error = plan.children[0].verify(plan.n, kind))
       return error;
     return plan.children[1].verify(plan.n, kind);

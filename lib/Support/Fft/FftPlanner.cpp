@@ -61,6 +61,8 @@ public:
     double floats = countFloats(problem.n, problem.kind);
     // Gathering and scattering go element by element.
     double strideToll = isStrided ? 3 * floats : 0;
+    if (problem.inner > 1 && problem.inner <= kMostInterleaved)
+      strideToll = floats * (2 + problem.inner) / mostLanes;
     for (const Candidate &line : planLine(problem.n, problem.kind))
       offer(ranking, line.plan, batch * (line.cost + strideToll));
 

@@ -2,6 +2,7 @@
 
 #include "qfft/Support/ConvolutionPlan.h"
 
+#include "Support/Target/Machines.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -33,14 +34,11 @@ bool ConvolutionProblem::isDepthwise(const qfft::Target &target) const {
 }
 
 int64_t ConvolutionProblem::getPacking() const {
-  return dot == Dot::Plain   ? 1
-         : dot == Dot::Pairs ? 2
-         : dot == Dot::Smmla ? 8
-                             : 4;
+  return getFormat(dot).packing;
 }
 
 int64_t ConvolutionProblem::getScalarBytes() const {
-  return dot == Dot::Plain ? sumBytes : dot == Dot::Pairs ? 2 : 1;
+  return dot == Dot::Plain ? sumBytes : getFormat(dot).scalarBytes;
 }
 
 int64_t ConvolutionProblem::getPaddedDepth() const {

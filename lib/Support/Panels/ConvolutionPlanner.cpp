@@ -1,5 +1,6 @@
 //===- ConvolutionPlanner.cpp - The cost model that picks tiles -----------===//
 
+#include "Support/Target/Machines.h"
 #include "qfft/Support/ConvolutionPlan.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -8,7 +9,6 @@
 
 using namespace mlir::qfft;
 using llvm::divideCeilSigned;
-using Dot = Target::Dot;
 
 namespace {
 
@@ -39,12 +39,11 @@ public:
 
   /// How many sites' accumulators fit beside the weights and the temporaries.
   int64_t getMostSites() const {
-    bool needsProduct = problem.dot == Dot::Pairs
-                            ? target.dot != Dot::Vnni
-                            : !problem.isFloat || !target.hasFma;
-    int64_t weights = base.vectors * (problem.dot == Dot::Smmla ? 2 : 1);
-    int64_t free =
-        target.registers - weights - 1 - (needsProduct && target.isX86());
+    bool needsProduct = problem.dot == Target::Dot::Plain
+                            ? target.isX86() && !(problem.isFloat && target.hasFma)
+                            : addsApart();
+    int64_t weights = base.vectors * getFormat(problem.dot).rows;
+    int64_t free = target.registers - weights - 1 - needsProduct;
     return std::min<int64_t>(free / base.vectors, 14);
   }
 
@@ -57,8 +56,7 @@ public:
         plan.vectors + (problem.isDepthwise(target) ? products : tileSites);
     // Two multiplications and two loads a cycle. A chain of sums that waits for
     // its multiplier takes four.
-    double latency =
-        problem.dot == Dot::Pairs && target.dot != Dot::Vnni ? 1 : 4;
+    double latency = addsApart() ? 1 : 4;
     // A panel that outgrows the first cache streams from the second.
     double stepBytes = plan.vectors * target.vectorBytes;
     bool streams =
@@ -80,6 +78,12 @@ public:
   }
 
 private:
+  /// Whether the instruction leaves it to another to add its products to a sum.
+  bool addsApart() const {
+    const DotInstruction *instruction = findInstruction(problem.dot, target);
+    return instruction && instruction->operands == DotInstruction::Operands::InputsWeights;
+  }
+
   /// How many sites each row of accumulators stands for.
   int64_t getGroup() const { return panels.isPaired ? 2 : 1; }
 
@@ -96,6 +100,10 @@ private:
                          problem.getLanes(target);
     double best = HUGE_VAL;
     int64_t tileWidth = plan.sites * getGroup();
+    // Where the halo alone fills the cache, a small block would stage it again
+    // for each few sites.
+    double haloBytes = (1 + panels.halo[0]) * (tileWidth + panels.halo[1]) * pixelBytes * getGroup();
+    double mostBytes = std::max((problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes, 4 * haloBytes);
     int64_t tilesAcross = divideCeilSigned(sites[1], tileWidth);
     // Even splits, into a power of two of blocks, which threads share well.
     for (int64_t down = 1; down < 2 * sites[0]; down *= 2)
@@ -107,8 +115,7 @@ private:
         double staged = (block[0] + panels.halo[0]) *
                         (block[1] + panels.halo[1]) * pixelBytes * getGroup();
         double bytes = staged + block[0] * block[1] * sumBytes;
-        if (bytes > (problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes &&
-            block[0] * block[1] > tileWidth)
+        if (bytes > mostBytes && block[0] * block[1] > tileWidth)
           continue;
         // Cycles for each byte that comes from beyond a cache.
         auto toll = [&](double size) {
@@ -131,7 +138,7 @@ private:
           plan.block = block;
         }
       }
-    return best;
+    return best + (problem.packsWeights ? weightBytes / 8 : 0);
   }
 
   const ConvolutionProblem &problem;

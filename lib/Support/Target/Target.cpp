@@ -2,6 +2,7 @@
 
 #include "qfft/Support/Target.h"
 
+#include "Machines.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -44,32 +45,6 @@ static std::string getFeaturesOfHost() {
       present.push_back(("+" + feature.first()).str());
   llvm::sort(present);
   return join(present, ",") + "," + getFeaturesMissingFromHost();
-}
-
-static void describeX86(qfft::Target &target) {
-  using Dot = qfft::Target::Dot;
-  bool hasAvx512 = target.has("avx512bw") && target.has("avx512vl");
-  target.vectorBytes = hasAvx512 ? 64 : target.has("avx2") ? 32 : 16;
-  target.registers = hasAvx512 ? 32 : 16;
-  target.hasFma = target.has("fma");
-  target.dot =
-      target.has(hasAvx512 ? "avx512vnni" : "avxvnni") ? Dot::Vnni : Dot::Pairs;
-  // LLVM's features do not give the caches, but they do give the generation.
-  bool isZen = target.has("clzero");
-  target.hasSeparateAdders = isZen;
-  bool hasLargeL1 = target.has(isZen ? "avx512vp2intersect" : "gfni");
-  target.l1Bytes = (hasLargeL1 ? 48 : 32) << 10;
-  target.l2Bytes = (hasAvx512 || hasLargeL1 ? 1024 : isZen ? 512 : 256) << 10;
-}
-
-static void describeAArch64(qfft::Target &target) {
-  using Dot = qfft::Target::Dot;
-  target.registers = 32;
-  target.hasFma = true;
-  target.dot = target.has("i8mm")      ? Dot::Smmla
-               : target.has("dotprod") ? Dot::Sdot
-                                       : Dot::Plain;
-  target.l1Bytes = 64 << 10;
 }
 
 Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
@@ -117,7 +92,7 @@ Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
   if (triple.isX86() && !target.has("64bit"))
     return createStringError("the CPU '" + cpu + "' has no 64-bit mode");
   if (emulate.empty()) {
-    triple.isX86() ? describeX86(target) : describeAArch64(target);
+    describeMachine(target);
     return target;
   }
 

@@ -93,12 +93,19 @@ struct Plan final : qfft::impl::PlanPassBase<Plan> {
     FailureOr<Target> target = getTarget(getOperation());
     if (failed(target))
       return signalPassFailure();
+    // The layers of a model repeat, and so need not be planned again.
+    DenseMap<std::tuple<const void *, Attribute, Type, int>, std::string> chosen;
     getOperation().walk([&](Operation *op) {
       std::optional<FftDescription> fft = FftDescription::get(op);
       auto conv = ConvolutionDescription::get(op, *target);
       if (!fft && !conv)
         return warnOfIgnoredPlan(op);
-      std::string text = getPlanText(op, *target);
+      std::string &text = chosen[{
+          op->getName().getAsOpaquePointer(), op->getAttrDictionary(),
+          FunctionType::get(&getContext(), op->getOperandTypes(), op->getResultTypes()),
+          conv ? 2 * llvm::to_underlying(conv->problem.dot) + conv->problem.packsWeights : 0}];
+      if (text.empty())
+        text = getPlanText(op, *target);
       op->setAttr(kPlanAttr, StringAttr::get(&getContext(), text));
       if (fft ? failed(getFftPlans(op, *fft, *target))
               : failed(getConvolutionPlan(op, *conv, *target)))

@@ -1,0 +1,41 @@
+//===- Whole.cpp - A kernel that needs no tiles ---------------------------===//
+
+#include "Cuts.h"
+#include "qfft/IR/ElementTypes.h"
+
+using namespace mlir;
+using namespace mlir::qfft;
+
+std::unique_ptr<Epilogue> qfft::makeEpilogue(Reader &reader, const Schedule &schedule,
+                                             Destinations results, Operation *leader) {
+  SmallVector<Destination *> written;
+  for (auto [output, result] : llvm::zip_equal(schedule.outputs, results))
+    if (output.writer == leader)
+      written.push_back(&result);
+  if (written.empty())
+    return nullptr;
+  return std::make_unique<Epilogue>(reader, leader->getResult(0), written);
+}
+
+LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule, Destinations results) {
+  Kernel &kernel = reader.kernel;
+  if (schedule.stages.empty()) {
+    for (Destination &result : results)
+      emitElementwise(reader, result, {}, kernel.shapeOf(result.tensor));
+    return success();
+  }
+  Operation *leader = schedule.stages.front().op;
+  std::unique_ptr<Epilogue> out = makeEpilogue(reader, schedule, results, leader);
+  if (std::optional<FftDescription> fft = FftDescription::get(leader)) {
+    auto plans = getFftPlans(leader, *fft, kernel.target);
+    Input in(reader, fft->input);
+    if (succeeded(plans))
+      emitFft(kernel, *fft, *plans, kernel.shapeOf(fft->input), in, *out);
+    return plans;
+  }
+  ConvolutionDescription conv = *ConvolutionDescription::get(leader, kernel.target);
+  FailureOr<ConvolutionPlan> plan = getConvolutionPlan(leader, conv, kernel.target);
+  if (succeeded(plan))
+    emitConvolution(reader, conv, *plan, elementType(leader->getResult(0)), *out);
+  return plan;
+}
