@@ -79,8 +79,9 @@ def MoveViewsPass : Pass<"qfft-move-views", "ModuleOp"> {
   let summary = "Move views out from between ops that could fuse";
   let description = [{
     Moves the reshapes around a 1-D convolution past its elementwise neighbours,
-    where those of the next layer cancel them, and a slice of a transform's rows
-    in front of the transform.
+    where those of the next layer cancel them. Moves the views, transposes and
+    padding between a `dequantize` and a convolution in front of both, and a slice
+    of a transform's rows in front of the transform.
   }];
   let dependentDialects = ["affine::AffineDialect"] # tensorDialects;
 }

@@ -200,6 +200,53 @@ private:
     draft.results[op->getResult(0)] = reason;
     if (readers.drafts.size() + !readers.need.empty() > 1)
       adoptReaders(draft, readers);
+    else if (isa<LeaderOpInterface>(op) && mayFuse(op) && readers.need.empty())
+      takeEpilogue(draft, *readers.drafts.front());
+  }
+
+  /// Whether `op` keeps the positions of `tensor`, and needs nothing else that
+  /// `draft` computes.
+  bool followsAlone(Operation *op, Value tensor, const Draft &draft) const {
+    return isa<linalg::GenericOp>(op) && op->getNumResults() == 1 &&
+           !draft.results.contains(op->getResult(0)) &&
+           llvm::all_of(cast<WindowOpInterface>(op).getWindows(), [&](const Window &window) {
+             return window.tensor == tensor
+                        ? window.fit == Window::Fit::Same
+                        : !llvm::is_contained(draft.ops, window.tensor.getDefiningOp());
+           });
+  }
+
+  /// Of the ops between a leader and the kernel that refused it, the leader takes
+  /// those up to the narrowest tensor, which is the cheapest to store.
+  void takeEpilogue(Draft &leader, Draft &reader) {
+    auto [tensor, reason] = leader.results.front();
+    SmallVector<Operation *> chain;
+    size_t taken = 0;
+    int64_t bytes = byteSize(elementType(tensor));
+    while (Operation *user = getOnlyUser(tensor)) {
+      if (!llvm::is_contained(reader.ops, user) || !isBeside(user, leader) ||
+          !followsAlone(user, tensor, reader))
+        break;
+      chain.push_back(user);
+      tensor = user->getResult(0);
+      if (byteSize(elementType(tensor)) <= bytes) {
+        bytes = byteSize(elementType(tensor));
+        taken = chain.size();
+      }
+    }
+    chain.resize(taken);
+    if (chain.empty())
+      return;
+    Draft grown{leader.ops, {}}, rest = reader;
+    addOps(grown, chain);
+    grown.results[chain.back()->getResult(0)] = reason;
+    llvm::erase_if(rest.ops, [&](Operation *op) { return llvm::is_contained(chain, op); });
+    if (!findObjection(grown).empty() || !findObjection(rest).empty())
+      return;
+    leader = std::move(grown);
+    reader = std::move(rest);
+    for (Operation *op : chain)
+      owners[op] = {&leader};
   }
 
   static bool isBeside(Operation *op, const Draft &draft) {

@@ -7,6 +7,8 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "qfft/Transforms/Passes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Planning.h"
 #include "qfft/Transforms/Tensors.h"
@@ -122,6 +124,65 @@ static void hoistExpansion(OpOperand &operand) {
   operand.set(cloneExpanded(b, dequantize, input, *kept));
 }
 
+/// Whether `op` only moves the elements of its first operand, or adds zeros.
+static bool movesElements(Operation *op) {
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return pad.getConstantPaddingValue() &&
+           matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat());
+  if (auto generic = dyn_cast<linalg::GenericOp>(op))
+    return generic.isSingleInputOutput() && generic.isAllParallelLoops() &&
+           generic.getIndexingMapsArray().back().isPermutation() &&
+           isa<TensorType>(op->getOperand(0).getType()) &&
+           llvm::hasSingleElement(*generic.getBody()) &&
+           generic.getBody()->back().getOperand(0) == generic.getBody()->getArgument(0);
+  return isView(op) && !isQFFTOp(op) && isa<RankedTensorType>(op->getResult(0).getType());
+}
+
+/// The same movement of `integers`, among which `zero` stands for 0.
+static Value cloneMovement(ImplicitLocOpBuilder &b, Operation *op, Value integers, int64_t zero) {
+  Type storage = elementType(integers);
+  RankedTensorType type = tensorType(op->getResult(0)).clone(storage);
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return tensor::PadOp::create(b, type, integers, pad.getMixedLowPad(), pad.getMixedHighPad(),
+                                 Expr(b, b.getI32Type(), zero).to(storage));
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  Value empty;
+  if (generic)
+    empty = makeEmpty(b, storage, getShape(b, generic.getOutputs().front()));
+  Operation *clone = b.clone(*op);
+  clone->setOperand(0, integers);
+  clone->getResult(0).setType(type);
+  if (generic) {
+    clone->setOperand(1, empty);
+    clone->getResult(0).setType(empty.getType());
+    for (BlockArgument element : clone->getRegion(0).getArguments())
+      element.setType(storage);
+  }
+  return clone->getResult(0);
+}
+
+/// move(dequantize(x)) -> dequantize(move(x)), with one scale for all of `x`.
+static void hoistMovements(OpOperand &operand, int64_t depth = 0) {
+  constexpr int64_t kMostMovements = 8;
+  Operation *op = operand.get().getDefiningOp();
+  if (!op || depth == kMostMovements || !movesElements(op))
+    return;
+  hoistMovements(op->getOpOperand(0), depth + 1);
+  auto dequantize = op->getOperand(0).getDefiningOp<DequantizeOp>();
+  if (!dequantize || dequantize.getAxis() ||
+      dequantize.getInput().getType().getShape() != dequantize.getType().getShape())
+    return hoistExpansion(operand);
+  std::optional<int64_t> zero = getSplatInteger(dequantize.getZeroPoint());
+  if (!zero && isa<tensor::PadOp>(op))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value moved = cloneMovement(b, op, dequantize.getInput(), zero.value_or(0));
+  auto clone = cast<DequantizeOp>(b.clone(*dequantize));
+  clone.getInputMutable().assign(moved);
+  clone.getResult().setType(tensorType(op->getResult(0)));
+  operand.set(clone);
+}
+
 /// op(collapse(x)) -> collapse(op(x)). Returns the new op, if there is one.
 static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
   auto kept =
@@ -130,7 +191,7 @@ static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
     return {};
   if (auto expand = dyn_cast<tensor::ExpandShapeOp>(user);
       expand && expand.getType() == collapse.getSrcType() &&
-      findKeptAxes(expand.getType(), expand.getReassociationIndices()) == kept)
+      findKeptAxes(expand.getResultType(), expand.getReassociationIndices()) == kept)
     expand.replaceAllUsesWith(collapse.getSrc());
   ImplicitLocOpBuilder b(user->getLoc(), user);
   Value source = collapse.getSrc(), narrow = collapse, result;
@@ -209,7 +270,7 @@ void qfft::moveViews(Operation *root) {
   }
   for (Operation *op : llvm::make_filter_range(kernels, isConvolution))
     for (OpOperand &operand : op->getOpOperands().take_front(2))
-      hoistExpansion(operand);
+      hoistMovements(operand);
   eraseUnusedOps(root);
 }
 
