@@ -81,7 +81,8 @@ class Program:
         generator = torch.Generator().manual_seed(seed)
 
         def disturb(result, *operands):
-            if not (_is_inexact(result) and result.numel()):
+            # A step that gives back an expanded operand has rounded nothing.
+            if not (_is_inexact(result) and result.numel()) or 0 in result.stride():
                 return
             # A step may round to its narrowest operand before it widens.
             floats = [x for x in (result, *operands) if _is_inexact(x) and x.numel()]
