@@ -396,7 +396,8 @@ struct MakeEntryPoints final
       auto callee = table.lookup<func::FuncOp>(call.getCallee());
       if (callee.isExternal())
         return call.emitError("@") << call.getCallee() << " has no body";
-      if (callee.getName().starts_with(kSharedKernelName) && callee.getNoInline())
+      if (callee.getName().starts_with(kSharedKernelName) &&
+          callee.getNoInline())
         return success();
       return call.emitError("the call to @")
              << call.getCallee() << " cannot be inlined; is it recursive?";

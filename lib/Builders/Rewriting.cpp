@@ -38,7 +38,8 @@ LogicalResult detail::replaceByLowering(
 }
 
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
-                         function_ref<bool(Operation *)> isChosen, RewriterBase::Listener *listener) {
+                         function_ref<bool(Operation *)> isChosen,
+                         RewriterBase::Listener *listener) {
   // The driver takes ops of one isolated region at a time.
   llvm::MapVector<Operation *, SmallVector<Operation *>> groups;
   root->walk([&](Operation *op) {
@@ -49,7 +50,8 @@ LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
   FrozenRewritePatternSet frozen(std::move(patterns));
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-      .enableConstantCSE(false).setListener(listener);
+      .enableConstantCSE(false)
+      .setListener(listener);
   // A pattern that reports an error can only decline to match.
   bool hasError = false;
   ScopedDiagnosticHandler watcher(root->getContext(), [&](Diagnostic &d) {

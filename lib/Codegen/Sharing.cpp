@@ -14,8 +14,10 @@ using namespace mlir;
 using namespace mlir::qfft;
 using Member = KernelSharing::Member;
 
-static llvm::iterator_range<Block::iterator> getLoops(const EmittedKernel &kernel) {
-  return {std::next(kernel.beforeLoops->getIterator()), kernel.afterLoops->getIterator()};
+static llvm::iterator_range<Block::iterator>
+getLoops(const EmittedKernel &kernel) {
+  return {std::next(kernel.beforeLoops->getIterator()),
+          kernel.afterLoops->getIterator()};
 }
 
 template <typename Visitor>
@@ -32,7 +34,8 @@ static TypedAttr getNumber(Operation *op) {
     return {};
   if (auto splat = dyn_cast<SplatElementsAttr>(constant.getValue()))
     return splat.getSplatValue<TypedAttr>();
-  return isa<ShapedType>(constant.getType()) ? TypedAttr() : constant.getValue();
+  return isa<ShapedType>(constant.getType()) ? TypedAttr()
+                                             : constant.getValue();
 }
 
 /// Fills in `member`, and gives a text that is equal for like kernels. Empty if
@@ -57,7 +60,8 @@ static std::vector<const void *> describe(Member &member) {
     if (number)
       member.numbers.push_back(number);
     form.push_back(op->getName().getAsOpaquePointer());
-    form.push_back(number ? nullptr : op->getPropertiesAsAttribute().getAsOpaquePointer());
+    form.push_back(
+        number ? nullptr : op->getPropertiesAsAttribute().getAsOpaquePointer());
     addCount(op->getNumOperands());
     for (Value operand : op->getOperands()) {
       if (!names.contains(operand)) {
@@ -102,16 +106,18 @@ static SmallVector<size_t> passNumbers(Block *body, ArrayRef<Member> members) {
   SmallVector<size_t> passed;
   DenseMap<Attribute, Value> arguments;
   for (size_t place : llvm::seq(constants.size())) {
-    auto values = llvm::map_to_vector(members, [&](const Member &member) -> Attribute {
-      return member.numbers[place];
-    });
+    auto values =
+        llvm::map_to_vector(members, [&](const Member &member) -> Attribute {
+          return member.numbers[place];
+        });
     if (llvm::all_equal(values))
       continue;
     Operation *constant = constants[place];
     auto b = ImplicitLocOpBuilder::atBlockBegin(constant->getLoc(), body);
     Value &argument = arguments[b.getArrayAttr(values)];
     if (!argument) {
-      argument = body->addArgument(members.front().numbers[place].getType(), b.getLoc());
+      argument = body->addArgument(members.front().numbers[place].getType(),
+                                   b.getLoc());
       passed.push_back(place);
     }
     Expr old(b, constant->getResult(0));
@@ -125,23 +131,28 @@ static SmallVector<size_t> passNumbers(Block *body, ArrayRef<Member> members) {
 
 /// Makes the allocations in `body` views of a new last argument.
 static MemRefType passScratch(Block *body, Location loc) {
-  // Prefetchers run to the end of a page, and would take another thread's lines.
+  // Prefetchers run to the end of a page, and would take another thread's
+  // lines.
   constexpr int64_t kPageBytes = 4096;
   ImplicitLocOpBuilder b(loc, loc.getContext());
   BlockArgument scratch = body->addArgument(b.getNoneType(), loc);
   int64_t total = 0;
   body->walk([&](memref::AllocOp allocation) {
     MemRefType type = allocation.getType();
-    int64_t bytes = llvm::alignTo(type.getNumElements() * byteSize(type.getElementType()), kCacheLine);
+    int64_t bytes = llvm::alignTo(
+        type.getNumElements() * byteSize(type.getElementType()), kCacheLine);
     Index offset = total;
     if (auto threads = allocation->getParentOfType<scf::ForallOp>()) {
-      offset = offset + Index(b, threads.getInductionVar(0)) * (bytes + kPageBytes);
+      offset =
+          offset + Index(b, threads.getInductionVar(0)) * (bytes + kPageBytes);
       bytes = (bytes + kPageBytes) * threads.getStaticUpperBound().front();
     }
     total += bytes;
     b.setInsertionPoint(allocation);
-    allocation.replaceAllUsesWith(
-        memref::ViewOp::create(b, type, scratch, offset.materialize(b), ValueRange()).getResult());
+    allocation.replaceAllUsesWith(memref::ViewOp::create(b, type, scratch,
+                                                         offset.materialize(b),
+                                                         ValueRange())
+                                      .getResult());
     allocation.erase();
   });
   auto type = MemRefType::get(total, b.getI8Type());
@@ -154,19 +165,25 @@ static MemRefType passScratch(Block *body, Location loc) {
 static void share(ArrayRef<Member> members, SymbolTableCollection &tables) {
   const EmittedKernel &first = members.front().kernel;
   ImplicitLocOpBuilder b(first.region->getLoc(), first.region->getContext());
-  auto function = func::FuncOp::create(b, kSharedKernelName, b.getFunctionType({}, {}));
+  auto function =
+      func::FuncOp::create(b, kSharedKernelName, b.getFunctionType({}, {}));
   function.setPrivate();
   function.setNoInline(true);
-  function->setAttr("llvm.linkage", LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
-  tables.getSymbolTable(SymbolTable::getNearestSymbolTable(first.region)).insert(function);
+  function->setAttr(
+      "llvm.linkage",
+      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  tables.getSymbolTable(SymbolTable::getNearestSymbolTable(first.region))
+      .insert(function);
 
   Block *body = function.addEntryBlock();
-  body->getOperations().splice(body->end(), first.beforeLoops->getBlock()->getOperations(),
+  body->getOperations().splice(body->end(),
+                               first.beforeLoops->getBlock()->getOperations(),
                                getLoops(first).begin(), getLoops(first).end());
   b.setInsertionPointToEnd(body);
   func::ReturnOp::create(b);
   for (Value operand : members.front().operands)
-    replaceAllUsesInRegionWith(operand, body->addArgument(operand.getType(), b.getLoc()),
+    replaceAllUsesInRegionWith(operand,
+                               body->addArgument(operand.getType(), b.getLoc()),
                                function.getBody());
   SmallVector<size_t> passed = passNumbers(body, members);
   MemRefType scratch = passScratch(body, b.getLoc());
@@ -179,7 +196,8 @@ static void share(ArrayRef<Member> members, SymbolTableCollection &tables) {
     for (size_t place : passed)
       operands.push_back(arith::ConstantOp::create(b, member.numbers[place]));
     if (scratch)
-      operands.push_back(memref::AllocOp::create(b, scratch, b.getI64IntegerAttr(kCacheLine)));
+      operands.push_back(
+          memref::AllocOp::create(b, scratch, b.getI64IntegerAttr(kCacheLine)));
     func::CallOp::create(b, function, operands);
   }
 }

@@ -29,7 +29,9 @@ static bool isPlain(const Layout &from, const Layout &to) {
 }
 
 /// Inserts a copy of `op` that `change` has adapted to `operands`.
-static Value copyWith(ImplicitLocOpBuilder &b, Operation *op, ValueRange operands, function_ref<void(Operation *)> change) {
+static Value copyWith(ImplicitLocOpBuilder &b, Operation *op,
+                      ValueRange operands,
+                      function_ref<void(Operation *)> change) {
   Operation *copy = op->clone();
   copy->setOperands(operands);
   change(copy);
@@ -262,11 +264,15 @@ static void attach(MLIRContext *context) {
 
 void qfft::registerLayoutExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
-    for (RegisteredOperationName name : context->getRegisteredOperationsByDialect(QFFTDialect::getDialectNamespace())) {
+    for (RegisteredOperationName name :
+         context->getRegisteredOperationsByDialect(
+             QFFTDialect::getDialectNamespace())) {
       if (name.hasInterface<ConvolutionOpInterface>())
         name.attachInterface<Convolution>();
       else if (name.hasInterface<ElementwiseOpInterface>())
-        llvm::is_contained(name.getAttributeNames(), "axis") ? name.attachInterface<Quantization>() : name.attachInterface<Broadcasting>();
+        llvm::is_contained(name.getAttributeNames(), "axis")
+            ? name.attachInterface<Quantization>()
+            : name.attachInterface<Broadcasting>();
     }
     attach<Transform, FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
            IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);

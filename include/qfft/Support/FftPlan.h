@@ -43,7 +43,9 @@ struct FftPlan {
   std::string str() const;
 
   /// The plan that a large batch takes.
-  const FftPlan &forMany() const { return node == Node::Few ? children[1] : *this; }
+  const FftPlan &forMany() const {
+    return node == Node::Few ? children[1] : *this;
+  }
   /// Whether it needs an axis after the transformed one.
   bool hasColumns() const;
 
@@ -78,7 +80,8 @@ struct FftProblem {
   int64_t leastBatch = 1, leastInner = 1;
 };
 
-/// Up to this many transforms that lie side by side are pulled apart by shuffles.
+/// Up to this many transforms that lie side by side are pulled apart by
+/// shuffles.
 inline constexpr int64_t kMostInterleaved = 8;
 
 /// Up to `count` plans, the one with the least estimated time first.

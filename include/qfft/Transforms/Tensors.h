@@ -117,7 +117,7 @@ void addLowering(RewritePatternSet &patterns,
 /// create. Other ops stay as they are.
 LogicalResult rewriteOps(Operation *root, RewritePatternSet patterns,
                          function_ref<bool(Operation *)> isChosen = isQFFTOp,
- RewriterBase::Listener *listener = nullptr);
+                         RewriterBase::Listener *listener = nullptr);
 
 /// Erases the ops whose results are used for nothing, or only for their sizes,
 /// which it computes from those of their operands: `--qfft-resolve-sizes`.

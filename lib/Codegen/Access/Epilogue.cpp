@@ -42,7 +42,8 @@ void Epilogue::writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) {
   for (Destination *result : results) {
     SmallVector<ComplexExpr> followed;
     for (auto [i, column] : llvm::enumerate(columns))
-      followed.push_back(follow(result->tensor, run.beside(i), run.beside(i), column));
+      followed.push_back(
+          follow(result->tensor, run.beside(i), run.beside(i), column));
     result->memory.writeColumns(run, followed);
   }
 }
@@ -61,9 +62,10 @@ ComplexExpr Epilogue::read(const Run &run) {
 
 bool Epilogue::isFlat(int64_t count, bool inWholeRows) {
   return count <= 1 || llvm::all_of(results, [&](Destination *result) {
-    bool parts = hasParts(*result);
-    return reader.isFlat(result->tensor, count + parts, inWholeRows && !parts);
-  });
+           bool parts = hasParts(*result);
+           return reader.isFlat(result->tensor, count + parts,
+                                inWholeRows && !parts);
+         });
 }
 
 Memory *Epilogue::getMemory() {

@@ -1,9 +1,10 @@
 //===- GenericBody.cpp - The body of a linalg.generic, on vectors ---------===//
 //
 // Positions stay scalar: each is a first value and a step from lane to lane.
-// Where an op on positions is not linear, as at the border of a padding, a check
-// sends that one run through the body element by element. Two kinds of read are
-// common enough to have vector code: those of blocks, and of each short row.
+// Where an op on positions is not linear, as at the border of a padding, a
+// check sends that one run through the body element by element. Two kinds of
+// read are common enough to have vector code: those of blocks, and of each
+// short row.
 //
 //===----------------------------------------------------------------------===//
 
@@ -107,21 +108,25 @@ private:
     }
     Index phase = run.first[axis] % size;
     auto spread = [&](const Index &offset) {
-      return readFrom(offset, 0, 1).map(
-          [&](const Expr &part) { return widen(part, width); });
+      return readFrom(offset, 0, 1).map([&](const Expr &part) {
+        return widen(part, width);
+      });
     };
     auto readAligned = [&] {
       SmallVector<int64_t> mask;
       for (int64_t lane : llvm::seq(width))
         mask.push_back(run.lanes[lane] / size);
-      return readFrom(0, size, count).map(
-          [&](const Expr &part) { return pickLanes(part, part, mask); });
+      return readFrom(0, size, count).map([&](const Expr &part) {
+        return pickLanes(part, part, mask);
+      });
     };
     auto blendNext = [&](const Index &block, const Kernel::Values &before) {
       Index begin = min((block + 1) * size - phase, width);
       Expr limit = Expr::fromIndex(b, begin).to(b.getI32Type());
-      return select(run.lanes.getOffsets(b, b.getI32Type()) < broadcast(limit, width),
-                    ComplexExpr::fromParts(before), spread(min(begin, width - 1)))
+      return select(run.lanes.getOffsets(b, b.getI32Type()) <
+                        broadcast(limit, width),
+                    ComplexExpr::fromParts(before),
+                    spread(min(begin, width - 1)))
           .getParts();
     };
     return kernel.chooseParts(
@@ -140,9 +145,10 @@ private:
         return repeat(part, width);
       });
     OpBuilder::InsertionGuard guard = reader.kernel.moveBeforeLoop();
-    return gatherElements(reader.kernel, value.getType(), run.lanes, [&](const Index &i) {
-      return computeValue(reader, op, value, row.beside(i % run.rowLength));
-    });
+    return gatherElements(
+        reader.kernel, value.getType(), run.lanes, [&](const Index &i) {
+          return computeValue(reader, op, value, row.beside(i % run.rowLength));
+        });
   }
 
   Position getPosition(Value value) {
@@ -237,7 +243,8 @@ private:
     int64_t size = by.step.is(0) ? by.first.getConstant().value_or(0) : 0;
     int64_t step = number.step.getConstant().value_or(0);
     if (size <= 0 || step <= 0 ||
-        (step % size != 0 && !shareBlock(number.first, step * (width - 1) + 1, size)))
+        (step % size != 0 &&
+         !shareBlock(number.first, step * (width - 1) + 1, size)))
       return std::nullopt;
     return isRemainder ? Position{number.first % size, step % size}
                        : Position{number.first / size, step / size};
@@ -324,10 +331,11 @@ private:
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
     return TypeSwitch<Operation *, ComplexExpr>(inner)
         .Case([&](tensor::ExtractOp extract) {
-          return readAt(extract.getTensor(),
-                        llvm::map_to_vector(
-                            extract.getIndices(),
-                            [&](Value index) { return getPosition(index); }));
+          return readAt(
+              extract.getTensor(),
+              llvm::map_to_vector(extract.getIndices(), [&](Value index) {
+                return getPosition(index);
+              }));
         })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
@@ -388,10 +396,10 @@ static ComplexExpr computeValue(Reader &reader, linalg::GenericOp op,
   return reader.kernel.chooseParts(
       body.emitPositions(), [&] { return body.getElements(value); },
       [&] {
-        return gatherElements(reader.kernel, value.getType(), run.lanes,
-                              [&](const Index &i) {
-                                return computeValue(reader, op, value, run.at(i));
-                              });
+        return gatherElements(
+            reader.kernel, value.getType(), run.lanes, [&](const Index &i) {
+              return computeValue(reader, op, value, run.at(i));
+            });
       });
 }
 
@@ -399,7 +407,8 @@ ComplexExpr qfft::computeGeneric(Reader &reader, OpResult result,
                                  const Run &run) {
   auto op = cast<linalg::GenericOp>(result.getOwner());
   Operation *yield = op.getBody()->getTerminator();
-  return computeValue(reader, op, yield->getOperand(result.getResultNumber()), run);
+  return computeValue(reader, op, yield->getOperand(result.getResultNumber()),
+                      run);
 }
 
 bool qfft::isGenericFlat(Reader &reader, linalg::GenericOp op, int64_t count,
@@ -407,21 +416,27 @@ bool qfft::isGenericFlat(Reader &reader, linalg::GenericOp op, int64_t count,
   int64_t last = op.getNumLoops() - 1, first = last + 1 - count;
   for (auto index : op.getBody()->getOps<linalg::IndexOp>())
     if (int64_t axis = index.getDim();
-        axis >= first && !(inWholeRows && axis == last && IndexUses::get(op, last)))
+        axis >= first &&
+        !(inWholeRows && axis == last && IndexUses::get(op, last)))
       return false;
-  AffineMap identity = AffineMap::getMultiDimIdentityMap(last + 1, op.getContext());
+  AffineMap identity =
+      AffineMap::getMultiDimIdentityMap(last + 1, op.getContext());
   auto ignoresRow = [&](AffineExpr expr) {
-    return llvm::none_of(llvm::seq(first, last + 1),
-                         [&](int64_t dim) { return expr.isFunctionOfDim(dim); });
+    return llvm::none_of(llvm::seq(first, last + 1), [&](int64_t dim) {
+      return expr.isFunctionOfDim(dim);
+    });
   };
   auto isSameInEachRow = [&](AffineExpr expr) {
-    return ignoresRow(expr) || (inWholeRows && expr == identity.getResult(last));
+    return ignoresRow(expr) ||
+           (inWholeRows && expr == identity.getResult(last));
   };
   return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
-    ArrayRef<AffineExpr> results = op.getMatchingIndexingMap(&operand).getResults();
+    ArrayRef<AffineExpr> results =
+        op.getMatchingIndexingMap(&operand).getResults();
     return !op.payloadUsesValueFromOperand(&operand) ||
            llvm::all_of(results, isSameInEachRow) ||
-           (results.take_back(count) == identity.getResults().take_back(count) &&
+           (results.take_back(count) ==
+                identity.getResults().take_back(count) &&
             llvm::all_of(results.drop_back(count), ignoresRow) &&
             reader.isFlat(operand.get(), count, inWholeRows));
   });

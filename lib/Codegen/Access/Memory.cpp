@@ -127,8 +127,9 @@ ComplexExpr Memory::readSparse(const Index &offset, int64_t step,
   bool isColumn = shape.back().is(step) && column >= 0 &&
                   (offset - column).isKnownMultipleOf(step);
   int64_t first = isColumn ? column : 0;
-  Expr all = buffer.load((offset - first) * parts,
-                         (isColumn ? width * step : (width - 1) * step + 1) * parts);
+  Expr all =
+      buffer.load((offset - first) * parts,
+                  (isColumn ? width * step : (width - 1) * step + 1) * parts);
   SmallVector<int64_t> mask;
   for (int64_t i : llvm::seq(width * parts))
     mask.push_back((first + i / parts * step) * parts + i % parts);

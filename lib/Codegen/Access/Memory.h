@@ -82,7 +82,8 @@ private:
 /// A part of a port, whose first element is at `origin`.
 class PortPart final : public Port {
 public:
-  PortPart(Port &whole, Shape origin) : whole(whole), origin(std::move(origin)) {}
+  PortPart(Port &whole, Shape origin)
+      : whole(whole), origin(std::move(origin)) {}
   ComplexExpr read(const Run &run) override { return whole.read(move(run)); }
   void write(const Run &run, const ComplexExpr &values) override {
     whole.write(move(run), values);

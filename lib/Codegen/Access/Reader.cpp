@@ -39,8 +39,9 @@ Memory *Reader::getMemory(Value tensor) {
   if (!schedule.contains(tensor)) {
     if (!loaded.contains(tensor)) {
       OpBuilder::InsertionGuard guard = kernel.moveToStart();
-      loaded[tensor] = &memories.emplace_back(kernel, kernel.read(tensor), elementType(tensor),
-                                              kernel.shapeOf(tensor));
+      loaded[tensor] =
+          &memories.emplace_back(kernel, kernel.read(tensor),
+                                 elementType(tensor), kernel.shapeOf(tensor));
     }
     return loaded[tensor];
   }
@@ -50,8 +51,8 @@ Memory *Reader::getMemory(Value tensor) {
                        : nullptr;
   if (!viewed)
     return nullptr;
-  return &memories.emplace_back(isa<ViewAsRealOp>(op) ? viewed->viewAsReal()
-                                                      : viewed->viewAsComplex());
+  return &memories.emplace_back(
+      isa<ViewAsRealOp>(op) ? viewed->viewAsReal() : viewed->viewAsComplex());
 }
 
 ComplexExpr Reader::read(Value tensor, const Run &run) {
@@ -106,10 +107,12 @@ void Reader::prefetch(Value tensor, ArrayRef<Index> position) {
       at.push_back(0);
       pending.emplace_back(view.getInput(), at);
     } else if (isComputed(source)) {
-      SmallVector<Window> windows = source.getDefiningOp<WindowOpInterface>().getWindows();
+      SmallVector<Window> windows =
+          source.getDefiningOp<WindowOpInterface>().getWindows();
       for (const Window &window : llvm::reverse(windows))
         if (window.fit != Window::Fit::Other)
-          pending.emplace_back(window.tensor, Shape(ArrayRef(at).take_front(rankOf(window.tensor))));
+          pending.emplace_back(window.tensor, Shape(ArrayRef(at).take_front(
+                                                  rankOf(window.tensor))));
     }
   }
 }

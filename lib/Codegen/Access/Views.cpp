@@ -25,13 +25,12 @@ static bool followsLastAxis(const Run &run) {
                       [](const Index &step) { return step.is(0); });
 }
 
-static ComplexExpr compute(Reader &reader, tensor::CastOp op,
-                               const Run &run) {
+static ComplexExpr compute(Reader &reader, tensor::CastOp op, const Run &run) {
   return reader.read(op.getSource(), run);
 }
 
 static ComplexExpr compute(Reader &reader, tensor::ExtractSliceOp op,
-                               const Run &run) {
+                           const Run &run) {
   ImplicitLocOpBuilder &b = reader.kernel.b;
   Run source{{}, {}, run.lanes};
   llvm::SmallBitVector dropped = op.getDroppedDims();
@@ -50,7 +49,7 @@ static ComplexExpr compute(Reader &reader, tensor::ExtractSliceOp op,
 }
 
 static ComplexExpr compute(Reader &reader, tensor::ExpandShapeOp op,
-                               const Run &run) {
+                           const Run &run) {
   Shape shape = reader.kernel.shapeOf(op);
   Run source{{}, {}, run.lanes};
   for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
@@ -66,7 +65,7 @@ static ComplexExpr compute(Reader &reader, tensor::ExpandShapeOp op,
 }
 
 static ComplexExpr compute(Reader &reader, tensor::CollapseShapeOp op,
-                               const Run &run) {
+                           const Run &run) {
   Shape shape = reader.kernel.shapeOf(op.getSrc());
   Run source{Shape(shape.size()), Shape(shape.size()), run.lanes};
   Condition staysInRow = true;
@@ -92,8 +91,7 @@ static ComplexExpr compute(Reader &reader, tensor::CollapseShapeOp op,
                           [&] { return reader.read(op.getSrc(), source); });
 }
 
-static ComplexExpr compute(Reader &reader, tensor::PadOp op,
-                               const Run &run) {
+static ComplexExpr compute(Reader &reader, tensor::PadOp op, const Run &run) {
   Kernel &kernel = reader.kernel;
   ImplicitLocOpBuilder &b = kernel.b;
   Run source{run.first, run.step, run.lanes};
@@ -138,8 +136,7 @@ static ComplexExpr compute(Reader &reader, ViewAsComplexOp op, Run run) {
   return {re, reader.read(op.getInput(), run).re};
 }
 
-static ComplexExpr compute(Reader &reader, ViewAsRealOp op,
-                               const Run &run) {
+static ComplexExpr compute(Reader &reader, ViewAsRealOp op, const Run &run) {
   int64_t width = run.lanes.size();
   Run source{run.first, run.step, run.lanes};
   Index along = source.first.pop_back_val(), part = along % 2;
@@ -148,9 +145,11 @@ static ComplexExpr compute(Reader &reader, ViewAsRealOp op,
     source.first.back() = source.first.back() + along / 2;
   if (followsLastAxis(run) && width % 2 == 0)
     return computeIfRegular(reader, op, run, part == 0, [&] {
-      Run numbers = Run::along(source.first, source.first.size() - 1, width / 2);
+      Run numbers =
+          Run::along(source.first, source.first.size() - 1, width / 2);
       return ComplexExpr{
-          run.lanes.arrange(interleave(reader.read(op.getInput(), numbers))), {}};
+          run.lanes.arrange(interleave(reader.read(op.getInput(), numbers))),
+          {}};
     });
   return computeIfRegular(reader, op, run, step * (width - 1) == 0, [&] {
     ComplexExpr z = reader.read(op.getInput(), source);
@@ -163,24 +162,29 @@ static ComplexExpr compute(Reader &reader, ViewAsRealOp op,
 /// These say over how many axes the source must be flat, for the view to be so
 /// over `count`. Zero means that nothing would make it so.
 static int64_t countFlatAxes(tensor::CastOp, int64_t count) { return count; }
-static int64_t countFlatAxes(ViewAsComplexOp, int64_t count) { return count + 1; }
+static int64_t countFlatAxes(ViewAsComplexOp, int64_t count) {
+  return count + 1;
+}
 static int64_t countFlatAxes(ViewAsRealOp, int64_t count) { return count - 1; }
 
 static int64_t countFlatAxes(tensor::ExpandShapeOp op, int64_t count) {
-  return llvm::count_if(op.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
-    return group.back() >= rankOf(op) - count;
-  });
+  return llvm::count_if(op.getReassociationIndices(),
+                        [&](ArrayRef<int64_t> group) {
+                          return group.back() >= rankOf(op) - count;
+                        });
 }
 
 static int64_t countFlatAxes(tensor::CollapseShapeOp op, int64_t count) {
-  return rankOf(op.getSrc()) - op.getReassociationIndices().end()[-count].front();
+  return rankOf(op.getSrc()) -
+         op.getReassociationIndices().end()[-count].front();
 }
 
 static int64_t countFlatAxes(tensor::ExtractSliceOp op, int64_t count) {
   ArrayRef<int64_t> row = op.getType().getShape().take_back(count - 1);
-  bool keepsRows = op.hasUnitStride() && ShapedType::isStaticShape(row) &&
-                   row == op.getSourceType().getShape().take_back(count - 1) &&
-                   op.getDroppedDims().find_last() < rankOf(op.getSource()) - count;
+  bool keepsRows =
+      op.hasUnitStride() && ShapedType::isStaticShape(row) &&
+      row == op.getSourceType().getShape().take_back(count - 1) &&
+      op.getDroppedDims().find_last() < rankOf(op.getSource()) - count;
   return keepsRows ? count : 0;
 }
 
@@ -191,18 +195,20 @@ static int64_t countFlatAxes(tensor::PadOp op, int64_t count) {
 template <typename Result, typename Visitor>
 static Result visitView(Operation *view, Visitor visitor) {
   return TypeSwitch<Operation *, Result>(view)
-      .template Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-            tensor::ExtractSliceOp, tensor::PadOp, ViewAsComplexOp,
-            ViewAsRealOp>(visitor);
+      .template Case<tensor::CastOp, tensor::CollapseShapeOp,
+                     tensor::ExpandShapeOp, tensor::ExtractSliceOp,
+                     tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(visitor);
 }
 
 ComplexExpr qfft::computeView(Reader &reader, Operation *view, const Run &run) {
-  return visitView<ComplexExpr>(view, [&](auto op) { return compute(reader, op, run); });
+  return visitView<ComplexExpr>(
+      view, [&](auto op) { return compute(reader, op, run); });
 }
 
 bool qfft::isViewFlat(Reader &reader, Operation *view, int64_t count,
                       bool inWholeRows) {
-  int64_t needed = visitView<int64_t>(view, [&](auto op) { return countFlatAxes(op, count); });
+  int64_t needed = visitView<int64_t>(
+      view, [&](auto op) { return countFlatAxes(op, count); });
   // Only a cast hands on the length of a row.
   return needed > 0 && reader.isFlat(view->getOperand(0), needed,
                                      inWholeRows && isa<tensor::CastOp>(view));

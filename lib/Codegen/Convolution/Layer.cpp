@@ -8,7 +8,8 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-static MatrixProblem describeMatrix(Kernel &kernel, const ConvolutionProblem &problem) {
+static MatrixProblem describeMatrix(Kernel &kernel,
+                                    const ConvolutionProblem &problem) {
   Builder &b = kernel.b;
   Type real = problem.sumBytes == 8 ? b.getF64Type() : b.getF32Type();
   return {problem.isFloat ? real : b.getI32Type(), problem.dot,
@@ -23,25 +24,33 @@ Layer::Layer(Kernel &kernel, const ConvolutionDescription &conv,
       result(result), scalar(tile.getScalarType()),
       sumType(result.isInteger(64) ? result : tile.problem.sumType),
       lanes(tile.lanes), channels(problem.groups * problem.width),
-      inShape(getLogicalShape(conv.geometry.data, kernel.shapeOf(conv.data), "NHWC")),
+      inShape(getLogicalShape(conv.geometry.data, kernel.shapeOf(conv.data),
+                              "NHWC")),
       outShape{inShape[0], 0, 0, channels},
       inputShift(tile.getInputShift(elementType(conv.data))),
-      zeroPoint(problem.isFloat ? Expr(kernel.b, sumType, 0)
-                                : readParameter(kernel, conv.inputZeroPoint, 0, sumType) + inputShift) {
+      zeroPoint(problem.isFloat
+                    ? Expr(kernel.b, sumType, 0)
+                    : readParameter(kernel, conv.inputZeroPoint, 0, sumType) +
+                          inputShift) {
   for (int i : {0, 1})
-    outShape[1 + i] = problem.axes[i].getOutputSize(inShape[1 + i], Index(problem.kernel[i]));
+    outShape[1 + i] =
+        problem.axes[i].getOutputSize(inShape[1 + i], Index(problem.kernel[i]));
 }
 
 Index Layer::countSites(int axis, const Index &phase) const {
-  return ceilDiv(outShape[1 + axis] + panels.shift[axis] - phase, problem.axes[axis].stride);
+  return ceilDiv(outShape[1 + axis] + panels.shift[axis] - phase,
+                 problem.axes[axis].stride);
 }
 
-Index Layer::countSites(int axis, const Index &phase, const SiteBlock &block) const {
+Index Layer::countSites(int axis, const Index &phase,
+                        const SiteBlock &block) const {
   return min(countSites(axis, phase) - block.first[axis], plan.block[axis]);
 }
 
-Run qfft::makeRun(const Layout &layout, ArrayRef<Index> position, char along, int64_t width) {
-  return Run::along(getPhysicalPosition(layout, position, "NHWC"), layout.findOuter(along), width);
+Run qfft::makeRun(const Layout &layout, ArrayRef<Index> position, char along,
+                  int64_t width) {
+  return Run::along(getPhysicalPosition(layout, position, "NHWC"),
+                    layout.findOuter(along), width);
 }
 
 Expr qfft::readParameter(Kernel &kernel, Value tensor, const Index &channel,

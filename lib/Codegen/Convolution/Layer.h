@@ -45,10 +45,12 @@ struct Layer {
 };
 
 /// A run along one axis of a tensor of `layout`, from a `position` in NHWC.
-Run makeRun(const Layout &layout, ArrayRef<Index> position, char along, int64_t width);
+Run makeRun(const Layout &layout, ArrayRef<Index> position, char along,
+            int64_t width);
 
 /// An element of a tensor of quantization parameters, as a scalar of `type`.
-Expr readParameter(Kernel &kernel, Value tensor, const Index &channel, Type type);
+Expr readParameter(Kernel &kernel, Value tensor, const Index &channel,
+                   Type type);
 
 } // namespace mlir::qfft
 

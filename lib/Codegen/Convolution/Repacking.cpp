@@ -26,7 +26,8 @@ public:
         steps(problem.getPaddedDepth() / packing),
         word(kernel.b.getIntegerType(8 * packing * problem.getScalarBytes())),
         outputs(problem.width == 1 ? problem.groups : problem.width),
-        outputStride(problem.width == 1 ? problem.depth * map.inputStride : map.outputStride),
+        outputStride(problem.width == 1 ? problem.depth * map.inputStride
+                                        : map.outputStride),
         rowSize(layer.channels + lanes) {
     for (int64_t down : llvm::seq(problem.kernel[0]))
       for (int64_t across : llvm::seq(problem.kernel[1]))
@@ -34,26 +35,34 @@ public:
     llvm::sort(taps);
     if (map.inputStride == 1 && problem.depth % packing == 0)
       chunk = std::gcd(steps, lanes);
-    while (nearTaps < static_cast<int64_t>(taps.size()) && taps[nearTaps] == nearTaps && !isDeep())
+    while (nearTaps < static_cast<int64_t>(taps.size()) &&
+           taps[nearTaps] == nearTaps && !isDeep())
       ++nearTaps;
   }
 
   PackedWeights emit() {
-    PackedWeights packed{kernel.scratch(layer.scalar, map.firstTerms.back() * map.columns * steps * packing), {}};
+    PackedWeights packed{
+        kernel.scratch(layer.scalar,
+                       map.firstTerms.back() * map.columns * steps * packing),
+        {}};
     if (!problem.isFloat) {
       packed.initialSums = kernel.scratch(layer.sumType, map.channels.size());
       clear(packed.initialSums, map.channels.size());
       spreadZeroPoints();
     }
-    joined = kernel.scratch(layer.scalar, ((outputs + lanes) * getRunLength() + lanes) * packing);
-    sheet = kernel.scratch(layer.scalar, (getZeroRow() + chunk * rowSize) * packing);
+    joined = kernel.scratch(
+        layer.scalar, ((outputs + lanes) * getRunLength() + lanes) * packing);
+    sheet = kernel.scratch(layer.scalar,
+                           (getZeroRow() + chunk * rowSize) * packing);
     clear(sheet.from(getZeroRow() * packing), chunk * rowSize * packing);
     Lookup offsetOf(kernel, taps);
     kernel.loop(0, steps / chunk, [&](const Index &count) {
       Index step = count * chunk;
       kernel.loop(0, layer.channels / outputs, [&](const Index &group) {
         kernel.loop(0, taps.size() / nearTaps, [&](const Index &run) {
-          join(group * problem.depth * map.inputStride + offsetOf(run * nearTaps), step);
+          join(group * problem.depth * map.inputStride +
+                   offsetOf(run * nearTaps),
+               step);
           transposeToSheet(run * getRunLength(), group * outputs, step);
         });
       });
@@ -72,15 +81,18 @@ private:
 
   void clear(const Buffer &buffer, int64_t count) {
     kernel.forRuns(count, lanes, [&](const Index &i, int64_t width) {
-      buffer.store(i, {kernel.b, VectorType::get(width, buffer.getScalarType()), 0});
+      buffer.store(
+          i, {kernel.b, VectorType::get(width, buffer.getScalarType()), 0});
     });
   }
 
   void spreadZeroPoints() {
     zeroPoints = kernel.scratch(layer.scalar, layer.channels * packing);
     kernel.loop(0, layer.channels, [&](const Index &channel) {
-      Expr zero = readParameter(kernel, layer.conv.kernelZeroPoint, channel, layer.sumType);
-      zeroPoints.store(channel * packing, broadcast(zero.to(layer.scalar), packing));
+      Expr zero = readParameter(kernel, layer.conv.kernelZeroPoint, channel,
+                                layer.sumType);
+      zeroPoints.store(channel * packing,
+                       broadcast(zero.to(layer.scalar), packing));
     });
   }
 
@@ -88,8 +100,10 @@ private:
   void join(const Index &first, const Index &step) {
     Buffer weights = kernel.read(layer.conv.weight).from(first);
     auto load = [&](const Index &channel, const Index &offset, int64_t width) {
-      return fromCarrier(weights.load(channel * map.inputStride + offset, width),
-                         elementType(layer.conv.weight)).to(layer.scalar);
+      return fromCarrier(
+                 weights.load(channel * map.inputStride + offset, width),
+                 elementType(layer.conv.weight))
+          .to(layer.scalar);
     };
     bool isDense = !isDeep() && outputStride == nearTaps;
     kernel.loop(0, isDense ? 1 : outputs, [&](const Index &output) {
@@ -99,14 +113,16 @@ private:
         return run.store(0, load(step * packing, offset, chunk * packing));
       Shape channels;
       for (int64_t i : llvm::seq(packing))
-        channels.push_back(steps * packing == problem.depth ? step * packing + i
-                                                            : min(step * packing + i, problem.depth - 1));
-      kernel.forRuns(nearTaps * (isDense ? outputs : 1), lanes * packing, [&](const Index &i, int64_t width) {
-        SmallVector<Expr> parts;
-        for (const Index &channel : channels)
-          parts.push_back(load(channel, offset + i, width));
-        run.store(i * packing, zip(parts));
-      });
+        channels.push_back(steps * packing == problem.depth
+                               ? step * packing + i
+                               : min(step * packing + i, problem.depth - 1));
+      kernel.forRuns(nearTaps * (isDense ? outputs : 1), lanes * packing,
+                     [&](const Index &i, int64_t width) {
+                       SmallVector<Expr> parts;
+                       for (const Index &channel : channels)
+                         parts.push_back(load(channel, offset + i, width));
+                       run.store(i * packing, zip(parts));
+                     });
     });
   }
 
@@ -118,21 +134,27 @@ private:
     weights = weights - zeroPoints.load(output * packing, width);
     if (steps * packing == problem.depth)
       return weights;
-    Expr real = Expr::fromIndex(kernel.b, min(problem.depth - step * packing, packing)).to(layer.scalar);
-    Expr channels = repeat(Lanes(packing).getOffsets(kernel.b, layer.scalar), width);
+    Expr real =
+        Expr::fromIndex(kernel.b, min(problem.depth - step * packing, packing))
+            .to(layer.scalar);
+    Expr channels =
+        repeat(Lanes(packing).getOffsets(kernel.b, layer.scalar), width);
     return select(channels < broadcast(real, width), weights, weights.like(0));
   }
 
-  void transposeToSheet(const Index &firstRow, const Index &firstOutput, const Index &step) {
+  void transposeToSheet(const Index &firstRow, const Index &firstOutput,
+                        const Index &step) {
     int64_t length = getRunLength(), count = std::min(outputs, lanes);
     auto load = [&](const Index &position, int64_t words) {
-      return reinterpret(joined.load(position * packing, words * packing), word);
+      return reinterpret(joined.load(position * packing, words * packing),
+                         word);
     };
     kernel.loop(0, llvm::divideCeil(outputs, count), [&](const Index &run) {
       Index output = kernel.getRunStart(run, count, outputs);
       auto store = [&](const Index &row, const Expr &words) {
         Expr weights = reinterpret(pick(words, 0, count), layer.scalar);
-        sheet.store(((firstRow + row) * rowSize + firstOutput + output) * packing,
+        sheet.store(((firstRow + row) * rowSize + firstOutput + output) *
+                        packing,
                     center(weights, firstOutput + output, step));
       };
       if (length <= kLongestShortStep) {
@@ -145,7 +167,8 @@ private:
       kernel.loop(0, llvm::divideCeil(length, rows), [&](const Index &square) {
         Index row = kernel.getRunStart(square, rows, length);
         transposeSquare(
-            lanes, [&](int64_t i) { return load((output + i) * length + row, lanes); },
+            lanes,
+            [&](int64_t i) { return load((output + i) * length + row, lanes); },
             [&](int64_t i, const Expr &words) {
               if (i < rows)
                 store(row + i, words);
@@ -158,13 +181,17 @@ private:
   std::vector<int64_t> locateWords() const {
     std::vector<int64_t> places;
     for (size_t panel : llvm::seq(map.firstTerms.size() - 1))
-      for (int64_t term : llvm::seq(map.firstTerms[panel], map.firstTerms[panel + 1]))
+      for (int64_t term :
+           llvm::seq(map.firstTerms[panel], map.firstTerms[panel + 1]))
         for (int64_t addend : llvm::seq(map.addends))
           for (int64_t column : llvm::seq(map.columns)) {
-            int64_t tap = map.taps[(term * map.columns + column) * map.addends + addend];
+            int64_t tap =
+                map.taps[(term * map.columns + column) * map.addends + addend];
             int64_t row = (llvm::lower_bound(taps, tap) - taps.begin()) * chunk;
-            places.push_back(tap < 0 ? getZeroRow() + column % lanes
-                                     : row * rowSize + map.channels[panel * map.columns + column]);
+            places.push_back(
+                tap < 0 ? getZeroRow() + column % lanes
+                        : row * rowSize +
+                              map.channels[panel * map.columns + column]);
           }
     return places;
   }
@@ -181,15 +208,21 @@ private:
     Lookup startOf(kernel, starts), termsFrom(kernel, map.firstTerms),
         signOf(kernel, map.signs), zeroPointsIn(kernel, map.zeroPointCounts);
     auto spread = [&](const Index &number, const Expr &model) {
-      return broadcast(Expr::fromIndex(kernel.b, number).to(model.getElementType()), widthOf(model));
+      return broadcast(
+          Expr::fromIndex(kernel.b, number).to(model.getElementType()),
+          widthOf(model));
     };
     auto gather = [&](const Index &term, int64_t vector, const Index &step) {
       Expr sum;
       for (int64_t addend : llvm::seq(map.addends)) {
-        Index first = ((term * map.addends + addend) * map.columns + vector * lanes) / piece;
+        Index first =
+            ((term * map.addends + addend) * map.columns + vector * lanes) /
+            piece;
         SmallVector<Expr> pieces;
         for (int64_t i : llvm::seq(lanes / piece))
-          pieces.push_back(sheet.load((startOf(first + i) + step * rowSize) * packing, piece * packing));
+          pieces.push_back(
+              sheet.load((startOf(first + i) + step * rowSize) * packing,
+                         piece * packing));
         sum = sum ? sum + concatenate(pieces) : concatenate(pieces);
       }
       return layer.panels.isPaired ? sum * spread(signOf(term), sum) : sum;
@@ -202,17 +235,27 @@ private:
         Index term = firstTerm + count / chunk, step = count % chunk;
         for (int64_t vector : llvm::seq(layer.plan.vectors)) {
           Expr weights = gather(term, vector, step);
-          packed.weights.store(((term * steps + firstStep + step) * map.columns + vector * lanes) * packing, weights);
+          packed.weights.store(
+              ((term * steps + firstStep + step) * map.columns +
+               vector * lanes) *
+                  packing,
+              weights);
           if (!problem.isFloat)
             sums[vector] = layer.tile.addColumns(
-                sums[vector], layer.panels.isPaired ? weights * spread(zeroPointsIn(term), weights) : weights);
+                sums[vector],
+                layer.panels.isPaired
+                    ? weights * spread(zeroPointsIn(term), weights)
+                    : weights);
         }
         return sums;
       };
-      Kernel::Values sums = kernel.reduce((termsFrom(panel + 1) - firstTerm) * chunk,
-          Kernel::Values(problem.isFloat ? 0 : layer.plan.vectors, none), packStep);
+      Kernel::Values sums = kernel.reduce(
+          (termsFrom(panel + 1) - firstTerm) * chunk,
+          Kernel::Values(problem.isFloat ? 0 : layer.plan.vectors, none),
+          packStep);
       for (auto [vector, sum] : llvm::enumerate(sums)) {
-        Buffer total = packed.initialSums.from(panel * map.columns + vector * lanes);
+        Buffer total =
+            packed.initialSums.from(panel * map.columns + vector * lanes);
         total.store(0, total.load(0, lanes) + sum.to(layer.sumType));
       }
     });

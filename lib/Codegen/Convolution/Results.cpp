@@ -8,8 +8,10 @@ using llvm::alignTo;
 
 /// A direct panel has its phases and its channel. Any other has, for each
 /// segment, a place in the buffer.
-SmallVector<int64_t> Results::describe(const ConvolutionPanels::Panel &panel) const {
-  if (const auto &[phase, channel] = panel.columns.front(); layer.panels.isDirect)
+SmallVector<int64_t>
+Results::describe(const ConvolutionPanels::Panel &panel) const {
+  if (const auto &[phase, channel] = panel.columns.front();
+      layer.panels.isDirect)
     return {phase[0], phase[1], channel};
   SmallVector<int64_t> places;
   for (int64_t vector : llvm::seq(layer.plan.vectors))
@@ -24,32 +26,38 @@ SmallVector<int64_t> Results::describe(const ConvolutionPanels::Panel &panel) co
 void Results::beginBlock() {
   // Transposes read past the end.
   if (!layer.panels.isDirect)
-    gathered = kernel.scratch(layer.sumType,
-                              layer.plan.block[0] * problem.axes[0].stride * getRowSize() +
-                                  layer.lanes * (channels + 1));
+    gathered = kernel.scratch(layer.sumType, layer.plan.block[0] *
+                                                     problem.axes[0].stride *
+                                                     getRowSize() +
+                                                 layer.lanes * (channels + 1));
 }
 
-void Results::write(ArrayRef<Index> position, char along, const Expr &sums, int64_t rowLength) {
+void Results::write(ArrayRef<Index> position, char along, const Expr &sums,
+                    int64_t rowLength) {
   Run run = makeRun(layer.conv.geometry.out, position, along, widthOf(sums));
   run.rowLength = rowLength;
   out.write(run, {toCarrier(sums.to(layer.result)), {}});
 }
 
 void Results::take(ArrayRef<Expr> sums, ArrayRef<Index> description,
-                   const SiteBlock &block, const Index &down, const Index &across) {
+                   const SiteBlock &block, const Index &down,
+                   const Index &across) {
   if (layer.panels.isDirect) {
-    Shape position = {block.batch, block.first[0] + down, block.first[1] + across, description[2]};
+    Shape position = {block.batch, block.first[0] + down,
+                      block.first[1] + across, description[2]};
     if (layer.conv.joinsImages)
       std::swap(position[0], position[2]);
     for (int i : {0, 1})
-      position[1 + i] = position[1 + i] * problem.axes[i].stride + description[i];
+      position[1 + i] =
+          position[1 + i] * problem.axes[i].stride + description[i];
     return write(position, 'C', concatenate(sums));
   }
   Index site = down * problem.axes[0].stride * getRowSize() +
                across * problem.axes[1].stride * channels;
   int64_t size = layer.panels.segment, perVector = layer.lanes / size;
   for (auto [segment, place] : llvm::enumerate(description))
-    gathered.store(site + place, pick(sums[segment / perVector], segment % perVector * size, size));
+    gathered.store(site + place, pick(sums[segment / perVector],
+                                      segment % perVector * size, size));
 }
 
 void Results::endBlock(const SiteBlock &block) {
@@ -59,16 +67,19 @@ void Results::endBlock(const SiteBlock &block) {
   for (auto [i, axis] : llvm::enumerate(problem.axes)) {
     origin[i] = block.first[i] * axis.stride - layer.panels.shift[i];
     begin[i] = max(origin[i], 0);
-    end[i] = min(origin[i] + layer.plan.block[i] * axis.stride, layer.outShape[1 + i]);
+    end[i] = min(origin[i] + layer.plan.block[i] * axis.stride,
+                 layer.outShape[1 + i]);
   }
   auto flush = [&](const Shape &first, const Index &count, const Buffer &row) {
-    problem.isChannelsLast ? flushPixels(first, count, row) : flushPlanes(first, count, row);
+    problem.isChannelsLast ? flushPixels(first, count, row)
+                           : flushPlanes(first, count, row);
   };
-  auto forRows = [&](function_ref<void(const Index &y, const Buffer &row)> body) {
-    kernel.loop(begin[0], end[0], [&](const Index &y) {
-      body(y, gathered.from((y - origin[0]) * getRowSize()));
-    });
-  };
+  auto forRows =
+      [&](function_ref<void(const Index &y, const Buffer &row)> body) {
+        kernel.loop(begin[0], end[0], [&](const Index &y) {
+          body(y, gathered.from((y - origin[0]) * getRowSize()));
+        });
+      };
   if (!layer.conv.joinsImages)
     return forRows([&](const Index &y, const Buffer &row) {
       flush({block.batch, y, begin[1], 0}, end[1] - begin[1],
@@ -77,12 +88,14 @@ void Results::endBlock(const SiteBlock &block) {
   int64_t width = problem.axes[1].stride;
   kernel.loop(0, layer.countSites(1, 0, block), [&](const Index &image) {
     forRows([&](const Index &y, const Buffer &row) {
-      flush({block.first[1] + image, y, 0, 0}, width, row.from(image * width * channels));
+      flush({block.first[1] + image, y, 0, 0}, width,
+            row.from(image * width * channels));
     });
   });
 }
 
-void Results::flushPixels(const Shape &first, const Index &count, const Buffer &row) {
+void Results::flushPixels(const Shape &first, const Index &count,
+                          const Buffer &row) {
   auto at = [&](const Index &x, const Index &channel) {
     return Shape{first[0], first[1], first[2] + x, channel};
   };
@@ -90,21 +103,28 @@ void Results::flushPixels(const Shape &first, const Index &count, const Buffer &
   int64_t flat = layout.ends_with("WC")                               ? 2
                  : layout.ends_with("WHC") && layer.outShape[1].is(1) ? 3
                                                                       : 0;
-  if (flat > 0 && 2 * channels <= getEpilogueWidth() && out.isFlat(flat, /*inWholeRows=*/true))
-    return kernel.forRuns(count, llvm::bit_floor<uint64_t>(getEpilogueWidth() / channels),
-                          [&](const Index &x, int64_t pixels) {
-                            write(at(x, 0), 'C', row.load(x * channels, pixels * channels), channels);
-                          });
+  if (flat > 0 && 2 * channels <= getEpilogueWidth() &&
+      out.isFlat(flat, /*inWholeRows=*/true))
+    return kernel.forRuns(
+        count, llvm::bit_floor<uint64_t>(getEpilogueWidth() / channels),
+        [&](const Index &x, int64_t pixels) {
+          write(at(x, 0), 'C', row.load(x * channels, pixels * channels),
+                channels);
+        });
   kernel.loop(0, count, [&](const Index &x) {
-    kernel.forRuns(channels, getEpilogueWidth(), [&](const Index &channel, int64_t width) {
-      write(at(x, channel), 'C', row.load(x * channels + channel, width));
-    });
+    kernel.forRuns(
+        channels, getEpilogueWidth(), [&](const Index &channel, int64_t width) {
+          write(at(x, channel), 'C', row.load(x * channels + channel, width));
+        });
   });
 }
 
-void Results::flushPlanes(const Shape &first, const Index &count, const Buffer &row) {
+void Results::flushPlanes(const Shape &first, const Index &count,
+                          const Buffer &row) {
   int64_t lanes = layer.lanes;
-  int64_t length = alignTo(count.getConstant().value_or(layer.plan.block[1] * problem.axes[1].stride), lanes);
+  int64_t length = alignTo(count.getConstant().value_or(layer.plan.block[1] *
+                                                        problem.axes[1].stride),
+                           lanes);
   Buffer planes = row;
   if (channels > 1) {
     planes = kernel.scratch(layer.sumType, alignTo(channels, lanes) * length);
@@ -112,18 +132,27 @@ void Results::flushPlanes(const Shape &first, const Index &count, const Buffer &
       kernel.loop(0, llvm::divideCeil(channels, lanes), [&](const Index &deep) {
         Index x = across * lanes, channel = deep * lanes;
         transposeSquare(
-            lanes, [&](int64_t i) { return row.load((x + i) * channels + channel, lanes); },
-            [&](int64_t i, const Expr &words) { planes.store((channel + i) * length + x, words); });
+            lanes,
+            [&](int64_t i) {
+              return row.load((x + i) * channels + channel, lanes);
+            },
+            [&](int64_t i, const Expr &words) {
+              planes.store((channel + i) * length + x, words);
+            });
       });
     });
   }
-  int64_t widest = std::min(length, layer.outShape[2].getConstant().value_or(length));
+  int64_t widest =
+      std::min(length, layer.outShape[2].getConstant().value_or(length));
   kernel.loop(0, channels, [&](const Index &channel) {
-    kernel.forRuns(count, std::min<int64_t>(getEpilogueWidth(), llvm::bit_floor<uint64_t>(widest)),
-                   [&](const Index &x, int64_t width) {
-                     write({first[0], first[1], first[2] + x, channel}, 'W',
-                           planes.load(channel * length + x, width));
-                   },
-                   /*oftenShort=*/layer.isDynamic(1));
+    kernel.forRuns(
+        count,
+        std::min<int64_t>(getEpilogueWidth(),
+                          llvm::bit_floor<uint64_t>(widest)),
+        [&](const Index &x, int64_t width) {
+          write({first[0], first[1], first[2] + x, channel}, 'W',
+                planes.load(channel * length + x, width));
+        },
+        /*oftenShort=*/layer.isDynamic(1));
   });
 }

@@ -21,7 +21,8 @@ public:
 
   /// The numbers by which `take` knows where the sums of `panel` go.
   SmallVector<int64_t> describe(const ConvolutionPanels::Panel &panel) const;
-  /// The first phase on `axis` among the columns, if the others cannot be early.
+  /// The first phase on `axis` among the columns, if the others cannot be
+  /// early.
   Index getPhase(ArrayRef<Index> description, int axis) const {
     return layer.panels.isDirect ? description[axis] : 0;
   }
@@ -38,7 +39,8 @@ private:
   }
   /// Enough sums to fill a register once they are bytes.
   int64_t getEpilogueWidth() const { return 4 * layer.lanes; }
-  void write(ArrayRef<Index> position, char along, const Expr &sums, int64_t rowLength = 0);
+  void write(ArrayRef<Index> position, char along, const Expr &sums,
+             int64_t rowLength = 0);
   void flushPixels(const Shape &first, const Index &count, const Buffer &row);
   void flushPlanes(const Shape &first, const Index &count, const Buffer &row);
 

@@ -29,12 +29,14 @@ Staging::Staging(const Layer &layer, Reader &reader)
     pitch += kCacheLine / problem.getScalarBytes();
 }
 
-int64_t Staging::locate(const ConvolutionPanels::Term &term, int64_t channel) const {
+int64_t Staging::locate(const ConvolutionPanels::Term &term,
+                        int64_t channel) const {
   const Spatial &least = layer.panels.leastOffset;
   int64_t first = layer.tile.problem.isLanewise
                       ? channel
                       : channel / problem.width * problem.getPaddedDepth();
-  return *locate(term.input[0] - least[0], term.input[1] - least[1]).getConstant() +
+  return *locate(term.input[0] - least[0], term.input[1] - least[1])
+              .getConstant() +
          first + (term.isDifference ? getSize() : 0);
 }
 
@@ -43,7 +45,8 @@ Index Staging::countNeeded(int axis, const SiteBlock &block) const {
   if (!layer.isDynamic(axis))
     return staged[axis];
   int64_t tile = axis == 0 ? 1 : layer.plan.sites * layer.getSiteStep();
-  return ceilDiv(layer.countSites(axis, 0, block), tile) * tile + layer.panels.halo[axis];
+  return ceilDiv(layer.countSites(axis, 0, block), tile) * tile +
+         layer.panels.halo[axis];
 }
 
 Buffer Staging::stage(const SiteBlock &block) {
@@ -55,7 +58,8 @@ Buffer Staging::stage(const SiteBlock &block) {
   kernel.loop(0, height, [&](const Index &down) {
     Index y = block.first[0] + layer.panels.leastOffset[0] + down;
     Buffer row = inputs.from(locate(down, 0));
-    Index count = select(y >= 0 && y < layer.inShape[1], end - begin, 0, kernel.b);
+    Index count =
+        select(y >= 0 && y < layer.inShape[1], end - begin, 0, kernel.b);
     Shape first = {block.batch, y, left + begin, 0};
     if (isChannelsLast)
       copyPixels(first, count, row.from(begin * pitch));
@@ -73,30 +77,33 @@ Buffer Staging::stage(const SiteBlock &block) {
 }
 
 Expr Staging::read(ArrayRef<Index> position, char along, int64_t width) {
-  Expr raw = in.read(makeRun(layer.conv.geometry.data, position, along, width)).re;
+  Expr raw =
+      in.read(makeRun(layer.conv.geometry.data, position, along, width)).re;
   Expr value = fromCarrier(raw, elementType(layer.conv.data)).to(layer.scalar);
   return layer.inputShift ? value + layer.inputShift : value;
 }
 
 /// After the inputs comes each of them less its right neighbour.
 void Staging::stageDifferences(const Buffer &inputs, const Index &pixels) {
-  kernel.forRuns((pixels - 1) * pitch, vectorSize, [&](const Index &i, int64_t width) {
-    Expr left = inputs.load(i, width);
-    inputs.store(getSize() + i, left - inputs.load(i + pitch, width));
-  });
+  kernel.forRuns(
+      (pixels - 1) * pitch, vectorSize, [&](const Index &i, int64_t width) {
+        Expr left = inputs.load(i, width);
+        inputs.store(getSize() + i, left - inputs.load(i + pitch, width));
+      });
 }
 
-void Staging::fillBorder(const Buffer &row, const Index &begin, const Index &end) {
+void Staging::fillBorder(const Buffer &row, const Index &begin,
+                         const Index &end) {
   kernel.loop(begin, end, [&](const Index &x) {
-    kernel.forRuns(pitch, vectorSize,
-                   [&](const Index &channel, int64_t width) {
-                     row.store(x * pitch + channel,
-                               broadcast(layer.zeroPoint.to(layer.scalar), width));
-                   });
+    kernel.forRuns(pitch, vectorSize, [&](const Index &channel, int64_t width) {
+      row.store(x * pitch + channel,
+                broadcast(layer.zeroPoint.to(layer.scalar), width));
+    });
   });
 }
 
-void Staging::copyPixels(const Shape &first, const Index &count, const Buffer &row) {
+void Staging::copyPixels(const Shape &first, const Index &count,
+                         const Buffer &row) {
   int64_t padded = problem.getPaddedDepth();
   int64_t parts = padded == problem.depth ? 1 : problem.groups;
   int64_t partSize = problem.groups * problem.depth / parts;
@@ -106,8 +113,8 @@ void Staging::copyPixels(const Shape &first, const Index &count, const Buffer &r
                      [&](const Index &channel, int64_t width) {
                        row.store(x * pitch + part * padded + channel,
                                  read({first[0], first[1], first[2] + x,
-                                             part * partSize + channel},
-                                            'C', width));
+                                       part * partSize + channel},
+                                      'C', width));
                      });
     });
   });
@@ -115,7 +122,8 @@ void Staging::copyPixels(const Shape &first, const Index &count, const Buffer &r
 
 /// Copies each channel's row, joins the channels of a word, and transposes.
 void Staging::transposePixels(const Shape &first, const Index &begin,
-                     const Index &count, const Index &needed, const Buffer &row) {
+                              const Index &count, const Index &needed,
+                              const Buffer &row) {
   int64_t planeCount =
       alignTo(problem.groups * problem.getPaddedDepth(), vectorSize);
   Buffer planes = kernel.scratch(layer.scalar, planeCount * staged[1]);
@@ -127,14 +135,15 @@ void Staging::transposePixels(const Shape &first, const Index &begin,
     kernel.forRuns(
         count,
         std::min<int64_t>(
-            vectorSize,
-            llvm::bit_floor<uint64_t>(std::min(
-                staged[1], layer.inShape[2].getConstant().value_or(staged[1])))),
+            vectorSize, llvm::bit_floor<uint64_t>(std::min(
+                            staged[1], layer.inShape[2].getConstant().value_or(
+                                           staged[1])))),
         [&](const Index &x, int64_t width) {
-          planes.store(plane * staged[1] + begin + x,
-                       read({first[0], first[1], first[2] + x, channel},
-                                  'W', width));
-        }, /*oftenShort=*/layer.isDynamic(1));
+          planes.store(
+              plane * staged[1] + begin + x,
+              read({first[0], first[1], first[2] + x, channel}, 'W', width));
+        },
+        /*oftenShort=*/layer.isDynamic(1));
   });
   Type word = layer.tile.problem.sumType;
   kernel.loop(0, ceilDiv(needed, layer.lanes), [&](const Index &across) {
@@ -145,12 +154,14 @@ void Staging::transposePixels(const Shape &first, const Index &begin,
           [&](int64_t i) {
             SmallVector<Expr> parts;
             for (int64_t part : llvm::seq(wordSize))
-              parts.push_back(planes.load(
-                  (channel + i * wordSize + part) * staged[1] + x, layer.lanes));
+              parts.push_back(
+                  planes.load((channel + i * wordSize + part) * staged[1] + x,
+                              layer.lanes));
             return reinterpret(zip(parts), word);
           },
           [&](int64_t i, const Expr &words) {
-            row.store((x + i) * pitch + channel, reinterpret(words, layer.scalar));
+            row.store((x + i) * pitch + channel,
+                      reinterpret(words, layer.scalar));
           });
     });
   });

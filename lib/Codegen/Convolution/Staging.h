@@ -31,8 +31,9 @@ private:
   Index countNeeded(int axis, const SiteBlock &block) const;
   Expr read(ArrayRef<Index> position, char along, int64_t width);
   void copyPixels(const Shape &first, const Index &count, const Buffer &row);
-  void transposePixels(const Shape &first, const Index &begin, const Index &count,
-                       const Index &needed, const Buffer &row);
+  void transposePixels(const Shape &first, const Index &begin,
+                       const Index &count, const Index &needed,
+                       const Buffer &row);
   void fillBorder(const Buffer &row, const Index &begin, const Index &end);
   void stageDifferences(const Buffer &inputs, const Index &pixels);
 

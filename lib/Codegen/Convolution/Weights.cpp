@@ -11,17 +11,23 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 WeightMap::WeightMap(const Layer &layer)
-    : columns(layer.plan.vectors * layer.lanes), addends(layer.getSiteStep()), firstTerms{0} {
+    : columns(layer.plan.vectors * layer.lanes), addends(layer.getSiteStep()),
+      firstTerms{0} {
   const ConvolutionPanels &panels = layer.panels;
-  SmallVector<int64_t> strides = computeStrides(tensorType(layer.conv.weight).getShape());
-  auto stride = [&](char axis) { return strides[layer.conv.geometry.kernel.findOuter(axis)]; };
+  SmallVector<int64_t> strides =
+      computeStrides(tensorType(layer.conv.weight).getShape());
+  auto stride = [&](char axis) {
+    return strides[layer.conv.geometry.kernel.findOuter(axis)];
+  };
   inputStride = stride('I');
   outputStride = stride('O');
   tapStrides = {stride('H'), stride('W')};
   auto findTap = [&](const Spatial &phase, const Spatial &offset) {
     int64_t down = panels.findTap(0, phase[0], offset[0]);
     int64_t across = panels.findTap(1, phase[1], offset[1]);
-    return down < 0 || across < 0 ? -1 : down * tapStrides[0] + across * tapStrides[1];
+    return down < 0 || across < 0
+               ? -1
+               : down * tapStrides[0] + across * tapStrides[1];
   };
   for (const ConvolutionPanels::Panel &panel : panels.panels) {
     firstTerms.push_back(firstTerms.back() + panel.terms.size());
@@ -32,26 +38,31 @@ WeightMap::WeightMap(const Layer &layer)
       zeroPointCounts.push_back(!term.isDifference);
       for (const ConvolutionPanels::Column &column : panel.columns)
         for (size_t addend : llvm::seq<size_t>(addends))
-          taps.push_back(addend < term.weights.size() ? findTap(column.phase, term.weights[addend].first) : -1);
+          taps.push_back(addend < term.weights.size()
+                             ? findTap(column.phase, term.weights[addend].first)
+                             : -1);
     }
   }
 }
 
 template <typename Number>
-static Buffer makeTable(Kernel &kernel, Type type, const std::vector<Number> &values) {
+static Buffer makeTable(Kernel &kernel, Type type,
+                        const std::vector<Number> &values) {
   auto tensor = RankedTensorType::get(values.size(), type);
   auto valueAt = [&](int64_t i) { return values[i]; };
-  return kernel.table(isFloat(type) ? makeFloats(tensor, valueAt) : makeIntegers(tensor, valueAt));
+  return kernel.table(isFloat(type) ? makeFloats(tensor, valueAt)
+                                    : makeIntegers(tensor, valueAt));
 }
 
-static Buffer emitInitialSums(const Layer &layer, const WeightMap &map, const Buffer &weightSums) {
+static Buffer emitInitialSums(const Layer &layer, const WeightMap &map,
+                              const Buffer &weightSums) {
   Kernel &kernel = layer.kernel;
   Buffer initial = kernel.scratch(layer.sumType, map.channels.size());
   Lookup outputs(kernel, map.channels);
   kernel.loop(0, map.channels.size(), [&](const Index &entry) {
-    Expr start = layer.conv.bias
-                     ? readParameter(kernel, layer.conv.bias, outputs(entry), layer.sumType)
-                     : layer.zeroPoint.like(0);
+    Expr start = layer.conv.bias ? readParameter(kernel, layer.conv.bias,
+                                                 outputs(entry), layer.sumType)
+                                 : layer.zeroPoint.like(0);
     if (!layer.problem.isFloat)
       start = start - layer.zeroPoint * weightSums.loadScalar(entry);
     initial.store(entry, broadcast(start, 1));
@@ -61,15 +72,19 @@ static Buffer emitInitialSums(const Layer &layer, const WeightMap &map, const Bu
 
 static Buffer makeInitialSums(const Layer &layer, const WeightMap &map,
                               const std::vector<int64_t> &weightSums) {
-  std::optional<Constant> bias = layer.conv.bias ? Constant::get(layer.conv.bias) : std::nullopt;
+  std::optional<Constant> bias =
+      layer.conv.bias ? Constant::get(layer.conv.bias) : std::nullopt;
   bool isFloat = layer.problem.isFloat;
   APInt zero(64, 0);
   if ((layer.conv.bias && !bias) ||
       !(isFloat || matchPattern(Value(layer.zeroPoint), m_ConstantInt(&zero))))
-    return emitInitialSums(layer, map, makeTable(layer.kernel, layer.sumType, weightSums));
+    return emitInitialSums(layer, map,
+                           makeTable(layer.kernel, layer.sumType, weightSums));
   std::vector<double> initial;
   for (auto [channel, sum] : llvm::zip_equal(map.channels, weightSums))
-    initial.push_back((!bias ? 0 : isFloat ? bias->real(channel) : bias->integer(channel)) -
+    initial.push_back((!bias     ? 0
+                       : isFloat ? bias->real(channel)
+                                 : bias->integer(channel)) -
                       zero.getSExtValue() * sum);
   return makeTable(layer.kernel, layer.sumType, initial);
 }
@@ -80,7 +95,8 @@ static PackedWeights packConstant(const Layer &layer, const WeightMap &map) {
   std::optional<Constant> zeroPoints;
   if (!problem.isFloat)
     zeroPoints = Constant::get(layer.conv.kernelZeroPoint);
-  int64_t packing = problem.getPacking(), termSize = map.columns * problem.getPaddedDepth();
+  int64_t packing = problem.getPacking(),
+          termSize = map.columns * problem.getPaddedDepth();
   std::vector<double> packed(map.firstTerms.back() * termSize);
   std::vector<int64_t> sums(map.channels.size());
   for (auto [entry, output] : llvm::enumerate(map.channels)) {
@@ -88,18 +104,24 @@ static PackedWeights packConstant(const Layer &layer, const WeightMap &map) {
     int64_t zero = zeroPoints ? zeroPoints->integer(output) : 0;
     int64_t first = output / problem.width * problem.depth * map.inputStride +
                     output % problem.width * map.outputStride;
-    for (int64_t term : llvm::seq(map.firstTerms[panel], map.firstTerms[panel + 1]))
-      for (int64_t tap : ArrayRef(map.taps).slice((term * map.columns + column) * map.addends, map.addends))
+    for (int64_t term :
+         llvm::seq(map.firstTerms[panel], map.firstTerms[panel + 1]))
+      for (int64_t tap : ArrayRef(map.taps).slice(
+               (term * map.columns + column) * map.addends, map.addends))
         for (int64_t channel : llvm::seq(tap < 0 ? 0 : problem.depth)) {
           int64_t position = first + tap + channel * map.inputStride;
-          double value = zeroPoints ? weights.integer(position) - zero : weights.real(position);
-          packed[term * termSize + (channel / packing * map.columns + column) * packing + channel % packing] +=
-              map.signs[term] * value;
+          double value = zeroPoints ? weights.integer(position) - zero
+                                    : weights.real(position);
+          packed[term * termSize +
+                 (channel / packing * map.columns + column) * packing +
+                 channel % packing] += map.signs[term] * value;
           if (zeroPoints)
-            sums[entry] += map.zeroPointCounts[term] * static_cast<int64_t>(value);
+            sums[entry] +=
+                map.zeroPointCounts[term] * static_cast<int64_t>(value);
         }
   }
-  return {makeTable(layer.kernel, layer.scalar, packed), makeInitialSums(layer, map, sums)};
+  return {makeTable(layer.kernel, layer.scalar, packed),
+          makeInitialSums(layer, map, sums)};
 }
 
 PackedWeights qfft::packWeights(const Layer &layer) {

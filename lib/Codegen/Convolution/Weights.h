@@ -35,7 +35,8 @@ struct WeightMap {
   std::vector<int64_t> channels;
   /// For each [term][column][addend], the offset of its tap, or -1.
   std::vector<int64_t> taps;
-  /// For each term, 1 or -1; and 1 if its input holds the zero point, or else 0.
+  /// For each term, 1 or -1; and 1 if its input holds the zero point, or else
+  /// 0.
   std::vector<int64_t> signs, zeroPointCounts;
 };
 

@@ -264,7 +264,8 @@ Index Kernel::getRunStart(const Index &run, int64_t width,
 }
 
 void Kernel::forRuns(const Index &extent, int64_t width,
-                     function_ref<void(const Index &, int64_t)> body, bool oftenShort) {
+                     function_ref<void(const Index &, int64_t)> body,
+                     bool oftenShort) {
   constexpr int64_t kOddWidthLimit = 8, kNarrowest = 4;
   if (std::optional<int64_t> size = extent.getConstant(); size && *size < width)
     width = *size <= kOddWidthLimit ? std::max<int64_t>(*size, 1)
@@ -278,11 +279,13 @@ void Kernel::forRuns(const Index &extent, int64_t width,
   };
   if (width == 1)
     return cover(1);
-  int64_t narrower = oftenShort && width > kNarrowest
-                         ? std::max<int64_t>(llvm::bit_floor<uint64_t>(width) / 4, kNarrowest)
-                         : 1;
-  branch(extent >= width, [&] { cover(width); },
-         [&] { forRuns(extent, narrower, body, oftenShort); });
+  int64_t narrower =
+      oftenShort && width > kNarrowest
+          ? std::max<int64_t>(llvm::bit_floor<uint64_t>(width) / 4, kNarrowest)
+          : 1;
+  branch(
+      extent >= width, [&] { cover(width); },
+      [&] { forRuns(extent, narrower, body, oftenShort); });
 }
 
 std::optional<std::pair<int64_t, int64_t>>

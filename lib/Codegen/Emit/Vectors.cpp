@@ -239,7 +239,7 @@ void transpose(MutableArrayRef<ComplexExpr> rows) {
 }
 
 void transposeSquare(int64_t side, function_ref<Expr(int64_t)> load,
-                            function_ref<void(int64_t, const Expr &)> store) {
+                     function_ref<void(int64_t, const Expr &)> store) {
   SmallVector<Expr> square = llvm::map_to_vector(llvm::seq(side), load);
   transpose(square);
   for (auto [row, words] : llvm::enumerate(square))

@@ -71,7 +71,9 @@ struct AxisSchedule {
     const FftPlan &plan = plans[listed];
     Index inner = product(ArrayRef(shape).drop_front(axis + 1));
     auto run = [&](const FftPlan &chosen, int64_t mostInner) {
-      AxisTask task{axis, chosen, fft.problems[listed].kind, real, fft.isForward, scale, isStreaming()};
+      AxisTask task{axis,         chosen,        fft.problems[listed].kind,
+                    real,         fft.isForward, scale,
+                    isStreaming()};
       if (mostInner > 1 && !chosen.hasColumns())
         return emitInterleaved(kernel, task, prefix, shape, mostInner, in, out);
       emitAxisPass(kernel, task, prefix, shape, in, out);
@@ -82,11 +84,14 @@ struct AxisSchedule {
     if (plan.node != FftPlan::Node::Few)
       return run(plan, known);
     bool isColumns = plan.forMany().hasColumns();
-    Index outer = product(ArrayRef(shape).slice(prefix.size(), axis - prefix.size()));
-    kernel.branch(
-        (isColumns ? inner : outer * inner) < plan.lanes,
-        [&] { run(plan.children[0], inner.getConstant() ? known : plan.lanes - 1); },
-        [&] { run(plan.forMany(), known); });
+    Index outer =
+        product(ArrayRef(shape).slice(prefix.size(), axis - prefix.size()));
+    kernel.branch((isColumns ? inner : outer * inner) < plan.lanes,
+                  [&] {
+                    run(plan.children[0],
+                        inner.getConstant() ? known : plan.lanes - 1);
+                  },
+                  [&] { run(plan.forMany(), known); });
   }
 };
 

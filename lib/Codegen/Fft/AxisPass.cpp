@@ -14,8 +14,8 @@ class AxisPass {
 public:
   AxisPass(Kernel &kernel, const AxisTask &task, const Shape &prefix,
            const Shape &shape, Port &in, Port &out)
-      : kernel(kernel), real(task.real), task(task), prefix(prefix), batch(shape),
-        in{in, task.isComplex(true), task.count(true)},
+      : kernel(kernel), real(task.real), task(task), prefix(prefix),
+        batch(shape), in{in, task.isComplex(true), task.count(true)},
         out{out, task.isComplex(false), task.count(false)},
         lanes(task.plan.lanes), cycles(estimateCycles(task.plan.n)) {
     std::fill_n(batch.begin(), prefix.size(), 1);
@@ -342,7 +342,8 @@ private:
 
 } // namespace
 
-void qfft::emitAxisPass(Kernel &kernel, const AxisTask &task, const Shape &prefix,
-                        const Shape &shape, Port &in, Port &out) {
+void qfft::emitAxisPass(Kernel &kernel, const AxisTask &task,
+                        const Shape &prefix, const Shape &shape, Port &in,
+                        Port &out) {
   AxisPass(kernel, task, prefix, shape, in, out).emit();
 }

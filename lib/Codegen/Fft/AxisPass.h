@@ -20,12 +20,14 @@ struct AxisTask {
 
   /// The elements of one transform's input or output.
   int64_t count(bool isInput) const {
-    return kind == (isInput ? TransformKind::HalfToReal : TransformKind::RealToHalf)
+    return kind == (isInput ? TransformKind::HalfToReal
+                            : TransformKind::RealToHalf)
                ? plan.n / 2 + 1
                : plan.n;
   }
   bool isComplex(bool isInput) const {
-    return kind != (isInput ? TransformKind::RealToHalf : TransformKind::HalfToReal);
+    return kind !=
+           (isInput ? TransformKind::RealToHalf : TransformKind::HalfToReal);
   }
 };
 
@@ -33,8 +35,8 @@ struct AxisTask {
 void emitAxisPass(Kernel &kernel, const AxisTask &task, const Shape &prefix,
                   const Shape &shape, Port &in, Port &out);
 
-/// The same where at most `most` transforms lie side by side, as the channels of
-/// a recording do. They are pulled apart into rows, and joined again.
+/// The same where at most `most` transforms lie side by side, as the channels
+/// of a recording do. They are pulled apart into rows, and joined again.
 void emitInterleaved(Kernel &kernel, const AxisTask &task, const Shape &prefix,
                      const Shape &shape, int64_t most, Port &in, Port &out);
 

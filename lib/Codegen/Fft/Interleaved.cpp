@@ -20,9 +20,12 @@ struct Mover {
   void emitFrom(int64_t count) const {
     if (count == 0)
       return kernel.loop(0, inner, [&](const Index &channel) {
-        forRuns([&](const Index &i, int64_t width) { move(channel, i, width); });
+        forRuns(
+            [&](const Index &i, int64_t width) { move(channel, i, width); });
       });
-    kernel.branch(inner == count, [&] { moveTogether(count); }, [&] { emitFrom(count - 1); });
+    kernel.branch(
+        inner == count, [&] { moveTogether(count); },
+        [&] { emitFrom(count - 1); });
   }
 
   void moveTogether(int64_t count) const {
@@ -32,12 +35,14 @@ struct Mover {
       if (isInput && isFlat()) {
         ComplexExpr all = port.read(flat);
         for (int64_t channel : llvm::seq(count))
-          rows.write(inRows(channel, i, width),
-                     all.map([&](const Expr &part) { return pick(part, channel, width, count); }));
+          rows.write(inRows(channel, i, width), all.map([&](const Expr &part) {
+            return pick(part, channel, width, count);
+          }));
         return;
       }
       if (isInput || (!isFlat() && innerShape.size() > 1))
-        return kernel.unroll(count, [&](const Index &channel) { move(channel, i, width); });
+        return kernel.unroll(
+            count, [&](const Index &channel) { move(channel, i, width); });
       SmallVector<ComplexExpr> columns;
       SmallVector<Expr> re, im;
       for (int64_t channel : llvm::seq(count)) {
@@ -54,7 +59,8 @@ struct Mover {
 
   void move(const Index &channel, const Index &i, int64_t width) const {
     Run there = inPort(channel, i, width), here = inRows(channel, i, width);
-    isInput ? rows.write(here, port.read(there)) : port.write(there, rows.read(here));
+    isInput ? rows.write(here, port.read(there))
+            : port.write(there, rows.read(here));
   }
 
   void forRuns(function_ref<void(const Index &, int64_t)> body) const {
@@ -85,10 +91,12 @@ struct Mover {
 
 } // namespace
 
-void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task, const Shape &prefix,
-                           const Shape &shape, int64_t most, Port &in, Port &out) {
+void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
+                           const Shape &prefix, const Shape &shape,
+                           int64_t most, Port &in, Port &out) {
   ArrayRef<Index> innerShape = ArrayRef(shape).drop_front(task.axis + 1);
-  ArrayRef<Index> outerShape = ArrayRef(shape).slice(prefix.size(), task.axis - prefix.size());
+  ArrayRef<Index> outerShape =
+      ArrayRef(shape).slice(prefix.size(), task.axis - prefix.size());
   Index inner = product(innerShape), outer = product(outerShape);
   // Enough positions at a time for their rows to fill the lanes.
   int64_t group = task.plan.node == FftPlan::Node::Rows ? task.plan.lanes : 1;
@@ -96,22 +104,29 @@ void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task, const Shape &pr
   AxisTask onRows = task;
   onRows.axis = 1;
   onRows.isStreaming = false;
-  int64_t cycles = group * most * estimateCycles(task.plan.n) / kernel.target.getLanes(byteSize(task.real));
+  int64_t cycles = group * most * estimateCycles(task.plan.n) /
+                   kernel.target.getLanes(byteSize(task.real));
 
   kernel.parallelLoop(ceilDiv(outer, group), cycles, [&](const Index &tile) {
-    Index count = outer.isKnownMultipleOf(group) ? group : min(outer - tile * group, group);
+    Index count = outer.isKnownMultipleOf(group)
+                      ? group
+                      : min(outer - tile * group, group);
     auto allocate = [&](bool isInput) {
       bool isComplex = task.isComplex(isInput);
       Shape size = {group * most, task.count(isInput)};
-      return Memory(kernel, kernel.scratch(task.real, product(size) * (isComplex ? 2 : 1)),
-                    isComplex ? ComplexType::get(task.real) : task.real, size);
+      return Memory(
+          kernel,
+          kernel.scratch(task.real, product(size) * (isComplex ? 2 : 1)),
+          isComplex ? ComplexType::get(task.real) : task.real, size);
     };
     auto move = [&](bool isInput, Port &port, Memory &rows) {
       kernel.loop(0, count, [&](const Index &i) {
         Shape origin = prefix;
         llvm::append_range(origin, delinearize(tile * group + i, outerShape));
         origin.resize(shape.size());
-        Mover{kernel, task, isInput, port, origin, innerShape, inner, rows, i * inner}.emit();
+        Mover{kernel,     task,  isInput, port,     origin,
+              innerShape, inner, rows,    i * inner}
+            .emit();
       });
     };
     Memory from = allocate(/*isInput=*/true), to = allocate(/*isInput=*/false);

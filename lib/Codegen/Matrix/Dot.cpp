@@ -63,11 +63,14 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs,
   if (kernel.target.isEmulated)
     return emulate(sum, inputs, weights);
   ImplicitLocOpBuilder &b = kernel.b;
-  const DotInstruction &instruction = *findInstruction(problem.dot, kernel.target);
+  const DotInstruction &instruction =
+      *findInstruction(problem.dot, kernel.target);
   auto call = [&](ArrayRef<Value> operands) {
-    return Expr(b, LLVM::CallIntrinsicOp::create(
-                       b, sum.getType(), b.getStringAttr("llvm." + instruction.intrinsic), operands)
-                       .getResult(0));
+    return Expr(b,
+                LLVM::CallIntrinsicOp::create(
+                    b, sum.getType(),
+                    b.getStringAttr("llvm." + instruction.intrinsic), operands)
+                    .getResult(0));
   };
   if (instruction.operands == Operands::SumInputsWeights)
     return call({sum, inputs, weights});
@@ -106,8 +109,7 @@ Kernel::Values DotTile::start(const Kernel::Values &sums) const {
   for (int64_t row = 0; row < rows; row += 2)
     for (int64_t vector : llvm::seq(vectors)) {
       const Expr &first = sums[row * vectors + vector];
-      const Expr &second =
-          sums[std::min(row + 1, rows - 1) * vectors + vector];
+      const Expr &second = sums[std::min(row + 1, rows - 1) * vectors + vector];
       registers.append({pickLanes(first, second, {0, 1, 4, 5}),
                         pickLanes(first, second, {2, 3, 6, 7})});
     }

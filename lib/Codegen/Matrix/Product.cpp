@@ -10,7 +10,8 @@ namespace {
 
 struct Tap {
   /// Adds `count` steps, from step `first` on.
-  Values multiplySteps(Values registers, const Index &first, int64_t count) const {
+  Values multiplySteps(Values registers, const Index &first,
+                       int64_t count) const {
     int64_t packing = tile.format.packing;
     auto add = [&](Values &values, const Index &step) {
       tile.accumulate(values, inputs.from(step * packing), pitch,
@@ -35,15 +36,18 @@ struct Tap {
     constexpr int64_t kSafeProducts = 256;
     int64_t chunk = kSafeProducts / tile.format.packing;
     auto addChunk = [&](Values wide, const Index &first, int64_t size) {
-      Expr zero(tile.kernel.b, VectorType::get(tile.lanes, tile.problem.sumType), 0);
-      Values part = tile.finish(multiplySteps(tile.start(Values(wide.size(), zero)), first, size));
+      Expr zero(tile.kernel.b,
+                VectorType::get(tile.lanes, tile.problem.sumType), 0);
+      Values part = tile.finish(
+          multiplySteps(tile.start(Values(wide.size(), zero)), first, size));
       for (auto [sum, more] : llvm::zip_equal(wide, part))
         sum = sum + more.to(sum.getElementType());
       return wide;
     };
-    sums = tile.kernel.reduce(steps / chunk, sums, [&](const Index &i, const Values &wide) {
-      return addChunk(wide, i * chunk, chunk);
-    });
+    sums = tile.kernel.reduce(steps / chunk, sums,
+                              [&](const Index &i, const Values &wide) {
+                                return addChunk(wide, i * chunk, chunk);
+                              });
     return addChunk(sums, steps - steps % chunk, steps % chunk);
   }
 
@@ -56,17 +60,20 @@ struct Tap {
 } // namespace
 
 Values qfft::multiplyTile(const DotTile &tile, const MatrixOperands &operands,
-                          const Values &sums, const Index &firstTap, const Index &taps) {
+                          const Values &sums, const Index &firstTap,
+                          const Index &taps) {
   int64_t tapSize = tile.vectors * tile.lanes * tile.problem.depth;
   int64_t steps = tile.problem.depth / tile.format.packing;
   bool isWide = sums.front().getElementType() != tile.problem.sumType;
   Lookup offsetOf(tile.kernel, operands.tapOffsets);
   Values total = tile.kernel.reduce(
-      taps, isWide ? sums : tile.start(sums), [&](const Index &count, const Values &values) {
+      taps, isWide ? sums : tile.start(sums),
+      [&](const Index &count, const Values &values) {
         Index index = firstTap + count;
         Tap tap{tile, operands.inputs.from(offsetOf(index)), operands.pitch,
                 operands.weights.from(index * tapSize)};
-        return isWide ? tap.multiplyWide(values, steps) : tap.multiplySteps(values, 0, steps);
+        return isWide ? tap.multiplyWide(values, steps)
+                      : tap.multiplySteps(values, 0, steps);
       });
   return isWide ? total : tile.finish(total);
 }

@@ -30,9 +30,11 @@ namespace {
 
 class Loops {
 public:
-  Loops(Reader &reader, Destination &result, const Shape &origin, const Shape &shape)
+  Loops(Reader &reader, Destination &result, const Shape &origin,
+        const Shape &shape)
       : kernel(reader.kernel), whole(reader, result.tensor), in(whole, origin),
-        out(result.memory, origin), shape(shape), last(rankOf(result.tensor) - 1),
+        out(result.memory, origin), shape(shape),
+        last(rankOf(result.tensor) - 1),
         width(chooseElementwiseWidth(reader, result.tensor)),
         blockSize(findBlockSize(reader, result.tensor)) {}
 
@@ -46,16 +48,18 @@ public:
     if (rows > 1 && !length) {
       // Spreading the parameters over the lanes takes as long as a few runs.
       constexpr int64_t kLeastRuns = 8;
-      return kernel.branch(2 * shape.back() <= width &&
-                               product(ArrayRef(shape).take_back(rows)) >= kLeastRuns * width,
-                           [&] { emitDynamicRows(rows); }, [&] { emitAlongLast(1); });
+      return kernel.branch(
+          2 * shape.back() <= width &&
+              product(ArrayRef(shape).take_back(rows)) >= kLeastRuns * width,
+          [&] { emitDynamicRows(rows); }, [&] { emitAlongLast(1); });
     }
     if (rows > 1 && length > 0 && 2 * *length <= width)
       return emitStaticRows(rows, *length);
     int64_t axis = last - 1;
     while (axis > 0 && shape[axis].is(1))
       --axis;
-    if (length > 0 && length <= kLongestShortStep && !(shape[axis] <= *length).isTrue())
+    if (length > 0 && length <= kLongestShortStep &&
+        !(shape[axis] <= *length).isTrue())
       return emitColumns(axis, *length);
     emitAlongLast(1);
   }
@@ -98,7 +102,9 @@ private:
   void forOuter(int64_t inner, function_ref<void(Shape)> body) {
     Shape outer = shape;
     std::fill(outer.end() - inner, outer.end(), 1);
-    kernel.parallelLoops(outer, product(ArrayRef(shape).take_back(inner)) / kElementsPerCycle, body);
+    kernel.parallelLoops(
+        outer, product(ArrayRef(shape).take_back(inner)) / kElementsPerCycle,
+        body);
   }
 
   void copy(const Shape &position, int64_t count, const Index &rowLength = 0) {
@@ -111,13 +117,14 @@ private:
     Index extent = product(ArrayRef(shape).take_back(flat));
     int64_t unit = blockSize < width ? blockSize : 1;
     forOuter(flat, [&](Shape position) {
-      kernel.forRuns(extent, unit * llvm::bit_floor<uint64_t>(width / unit),
-                     [&](const Index &start, int64_t count) {
-                       if (flat > 0)
-                         position.back() = start;
-                       copy(position, count);
-                     },
-                     /*oftenShort=*/true);
+      kernel.forRuns(
+          extent, unit * llvm::bit_floor<uint64_t>(width / unit),
+          [&](const Index &start, int64_t count) {
+            if (flat > 0)
+              position.back() = start;
+            copy(position, count);
+          },
+          /*oftenShort=*/true);
     });
   }
 
@@ -141,10 +148,11 @@ private:
     Index rows = countRows(flat), length = shape.back(), step = width / length;
     Index runs = (rows * length - width) / (step * length) + 1;
     forOuter(flat, [&](Shape position) {
-      kernel.parallelLoop(runs, width / kElementsPerCycle, [&](const Index &run) {
-        position[last - 1] = run * step;
-        copy(position, width, length);
-      });
+      kernel.parallelLoop(runs, width / kElementsPerCycle,
+                          [&](const Index &run) {
+                            position[last - 1] = run * step;
+                            copy(position, width, length);
+                          });
       kernel.loop(runs * step, rows, [&](const Index &row) {
         kernel.loop(0, length, [&](const Index &column) {
           position[last - 1] = row;
@@ -155,7 +163,8 @@ private:
     });
   }
 
-  /// Runs go down the columns of a short last axis, and are joined to be stored.
+  /// Runs go down the columns of a short last axis, and are joined to be
+  /// stored.
   void emitColumns(int64_t axis, int64_t length) {
     forOuter(last + 1 - axis, [&](Shape position) {
       kernel.forRuns(shape[axis], width, [&](const Index &row, int64_t count) {

@@ -11,14 +11,17 @@ namespace mlir::qfft {
 using Destinations = MutableArrayRef<Destination>;
 
 /// Emits a kernel with at most one leader, which writes all results.
-LogicalResult emitWhole(Reader &reader, const Schedule &schedule, Destinations results);
+LogicalResult emitWhole(Reader &reader, const Schedule &schedule,
+                        Destinations results);
 
 /// Runs all stages on a few rows at a time, while those are in the cache.
-LogicalResult emitInRowTiles(Reader &reader, const Schedule &schedule, Destinations results);
+LogicalResult emitInRowTiles(Reader &reader, const Schedule &schedule,
+                             Destinations results);
 
 /// Cuts the result along its last axis. Each tile computes the frames that its
 /// overlap-adds need.
-LogicalResult emitInHops(Reader &reader, const Schedule &schedule, Destination &result);
+LogicalResult emitInHops(Reader &reader, const Schedule &schedule,
+                         Destination &result);
 
 /// The port through which `leader` writes the results that ride on its stores,
 /// or null if none does.

@@ -30,8 +30,9 @@ struct OverlapStage {
     Index end = min(begin + mostHops, frameCount + overlap - 1);
     origin.push_back(max(begin - (overlap - 1), 0));
     Index count = max(min(end, frameCount) - origin.back(), 0);
-    frames.emit(origin, mostHops + overlap - 1,
-                [&](Value, function_ref<void(const Index &)> body) { body(count); });
+    frames.emit(
+        origin, mostHops + overlap - 1,
+        [&](Value, function_ref<void(const Index &)> body) { body(count); });
 
     origin.back() = begin * hop;
     Shape shape(origin.size(), 1);
@@ -137,14 +138,14 @@ LogicalResult qfft::emitInHops(Reader &reader, const Schedule &schedule,
         Index first = position.back() * size;
         for (OverlapStage &stage : stages)
           stage.emit(reader, position, first, size);
-        kernel.forRuns(min(extent - first, size),
-                       chooseElementwiseWidth(reader, result.tensor),
-                       [&](const Index &start, int64_t width) {
-                         position.back() = first + start;
-                         Run run =
-                             Run::along(position, position.size() - 1, width);
-                         result.memory.write(run, reader.read(result.tensor, run));
-                       });
+        kernel.forRuns(
+            min(extent - first, size),
+            chooseElementwiseWidth(reader, result.tensor),
+            [&](const Index &start, int64_t width) {
+              position.back() = first + start;
+              Run run = Run::along(position, position.size() - 1, width);
+              result.memory.write(run, reader.read(result.tensor, run));
+            });
       });
   return success();
 }

@@ -8,7 +8,8 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 std::unique_ptr<Memory> qfft::allocateTile(Kernel &kernel, Type element,
-                                           const Shape &shape, const Shape &origin) {
+                                           const Shape &shape,
+                                           const Shape &origin) {
   int64_t axis = origin.size() - 1, parts = isComplex(element) ? 2 : 1;
   Shape strides = getDenseStrides(shape);
   std::fill_n(strides.begin(), axis, 0);
@@ -18,7 +19,8 @@ std::unique_ptr<Memory> qfft::allocateTile(Kernel &kernel, Type element,
       shape, strides);
 }
 
-Shape qfft::getTileShape(Kernel &kernel, Value tensor, int64_t axis, const Index &count) {
+Shape qfft::getTileShape(Kernel &kernel, Value tensor, int64_t axis,
+                         const Index &count) {
   Shape shape = kernel.shapeOf(tensor);
   std::fill_n(shape.begin(), axis, 1);
   shape[axis] = count;
@@ -29,7 +31,8 @@ LogicalResult RowChain::add(Operation *transform, Port *out) {
   FftDescription fft = *FftDescription::get(transform);
   auto plans = getFftPlans(transform, fft, reader.kernel.target);
   if (succeeded(plans))
-    stages.push_back({transform->getResult(0), fft, std::move(*plans), out, nullptr});
+    stages.push_back(
+        {transform->getResult(0), fft, std::move(*plans), out, nullptr});
   return plans;
 }
 
@@ -43,11 +46,13 @@ static int64_t getRowBytes(Value tensor, int64_t axis) {
 int64_t RowChain::chooseRows(int64_t axis, int64_t wanted) const {
   int64_t lanes = 1, bytes = 1;
   for (const Stage &stage : stages) {
-    if (const FftPlan &plan = stage.plans.back().forMany(); plan.node == FftPlan::Node::Rows)
+    if (const FftPlan &plan = stage.plans.back().forMany();
+        plan.node == FftPlan::Node::Rows)
       lanes = std::max(lanes, plan.lanes);
     bytes = std::max(bytes, getRowBytes(stage.result, axis));
   }
-  return llvm::alignTo(std::max(wanted, reader.kernel.target.l1Bytes / 2 / bytes), lanes);
+  return llvm::alignTo(
+      std::max(wanted, reader.kernel.target.l1Bytes / 2 / bytes), lanes);
 }
 
 void RowChain::emit(const Shape &origin, int64_t capacity, ForRows forRows) {
@@ -55,10 +60,12 @@ void RowChain::emit(const Shape &origin, int64_t capacity, ForRows forRows) {
   int64_t axis = origin.size() - 1;
   for (Stage &stage : stages) {
     if (!stage.out)
-      stage.tile = allocateTile(kernel, elementType(stage.result),
-                                getTileShape(kernel, stage.result, axis, capacity), origin);
+      stage.tile = allocateTile(
+          kernel, elementType(stage.result),
+          getTileShape(kernel, stage.result, axis, capacity), origin);
     Input input(reader, stage.fft.input);
-    PortPart from(input, origin), to(stage.out ? *stage.out : *stage.tile, origin);
+    PortPart from(input, origin),
+        to(stage.out ? *stage.out : *stage.tile, origin);
     forRows(stage.result, [&](const Index &count) {
       emitFft(kernel, stage.fft, stage.plans,
               getTileShape(kernel, stage.fft.input, axis, count), from, to);

@@ -14,8 +14,10 @@ inline constexpr int64_t kCyclesPerElement = 2;
 std::unique_ptr<Memory> allocateTile(Kernel &kernel, Type element,
                                      const Shape &shape, const Shape &origin);
 
-/// The shape of `count` rows of `tensor` on `axis`, at one place of those before.
-Shape getTileShape(Kernel &kernel, Value tensor, int64_t axis, const Index &count);
+/// The shape of `count` rows of `tensor` on `axis`, at one place of those
+/// before.
+Shape getTileShape(Kernel &kernel, Value tensor, int64_t axis,
+                   const Index &count);
 
 class RowChain {
 public:
@@ -30,7 +32,8 @@ public:
   int64_t chooseRows(int64_t axis, int64_t wanted) const;
 
   /// Emits `body` for the rows that `tensor` has in the tile.
-  using ForRows = function_ref<void(Value tensor, function_ref<void(const Index &)> body)>;
+  using ForRows =
+      function_ref<void(Value tensor, function_ref<void(const Index &)> body)>;
   /// Runs on up to `capacity` rows from `origin`, which ends on the tiled axis.
   void emit(const Shape &origin, int64_t capacity, ForRows forRows);
 

@@ -6,8 +6,10 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-std::unique_ptr<Epilogue> qfft::makeEpilogue(Reader &reader, const Schedule &schedule,
-                                             Destinations results, Operation *leader) {
+std::unique_ptr<Epilogue> qfft::makeEpilogue(Reader &reader,
+                                             const Schedule &schedule,
+                                             Destinations results,
+                                             Operation *leader) {
   SmallVector<Destination *> written;
   for (auto [output, result] : llvm::zip_equal(schedule.outputs, results))
     if (output.writer == leader)
@@ -17,7 +19,8 @@ std::unique_ptr<Epilogue> qfft::makeEpilogue(Reader &reader, const Schedule &sch
   return std::make_unique<Epilogue>(reader, leader->getResult(0), written);
 }
 
-LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule, Destinations results) {
+LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
+                              Destinations results) {
   Kernel &kernel = reader.kernel;
   if (schedule.stages.empty()) {
     for (Destination &result : results)
@@ -25,7 +28,8 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule, Destinat
     return success();
   }
   Operation *leader = schedule.stages.front().op;
-  std::unique_ptr<Epilogue> out = makeEpilogue(reader, schedule, results, leader);
+  std::unique_ptr<Epilogue> out =
+      makeEpilogue(reader, schedule, results, leader);
   if (std::optional<FftDescription> fft = FftDescription::get(leader)) {
     auto plans = getFftPlans(leader, *fft, kernel.target);
     Input in(reader, fft->input);
@@ -33,9 +37,12 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule, Destinat
       emitFft(kernel, *fft, *plans, kernel.shapeOf(fft->input), in, *out);
     return plans;
   }
-  ConvolutionDescription conv = *ConvolutionDescription::get(leader, kernel.target);
-  FailureOr<ConvolutionPlan> plan = getConvolutionPlan(leader, conv, kernel.target);
+  ConvolutionDescription conv =
+      *ConvolutionDescription::get(leader, kernel.target);
+  FailureOr<ConvolutionPlan> plan =
+      getConvolutionPlan(leader, conv, kernel.target);
   if (succeeded(plan))
-    emitConvolution(reader, conv, *plan, elementType(leader->getResult(0)), *out);
+    emitConvolution(reader, conv, *plan, elementType(leader->getResult(0)),
+                    *out);
   return plan;
 }

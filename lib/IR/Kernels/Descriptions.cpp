@@ -62,7 +62,8 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
     bool isLast = axis == fft.axes.back();
     SmallVector<int64_t> others = shape;
     others[axis] = 1;
-    auto batch = ArrayRef(others).drop_front(findFirstBatchAxis(fft.axes, axis));
+    auto batch =
+        ArrayRef(others).drop_front(findFirstBatchAxis(fft.axes, axis));
     auto inner = ArrayRef(others).drop_front(axis);
     fft.problems.push_back({isLast ? last : shape[axis],
                             isLast ? fft.kind : TransformKind::Complex,
@@ -82,8 +83,11 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
 /// Looks out of a kernel too.
 static std::optional<Constant> findConstant(Value tensor) {
   auto argument = dyn_cast<BlockArgument>(tensor);
-  auto kernel = argument ? dyn_cast_or_null<KernelOp>(argument.getOwner()->getParentOp()) : nullptr;
-  return Constant::get(kernel ? kernel.getOperand(argument.getArgNumber()) : tensor);
+  auto kernel =
+      argument ? dyn_cast_or_null<KernelOp>(argument.getOwner()->getParentOp())
+               : nullptr;
+  return Constant::get(kernel ? kernel.getOperand(argument.getArgNumber())
+                              : tensor);
 }
 
 /// Whether each weight, less its zero point, is known to fit in an i8.
@@ -124,8 +128,10 @@ static void swapAxes(Layout &layout, char first, char second) {
   layout = Layout::get(text);
 }
 
-static SmallVector<int64_t> getSizes(Value tensor, const Layout &layout, StringRef axes) {
-  return getStaticShape(getLogicalShape(layout, Rules({}, {}).shapeOf(tensor), axes));
+static SmallVector<int64_t> getSizes(Value tensor, const Layout &layout,
+                                     StringRef axes) {
+  return getStaticShape(
+      getLogicalShape(layout, Rules({}, {}).shapeOf(tensor), axes));
 }
 
 /// A tile covers neighbours along the width, so that must not be a short axis.
@@ -133,7 +139,8 @@ static SmallVector<int64_t> getSizes(Value tensor, const Layout &layout, StringR
 static void lengthenRows(ConvolutionDescription &conv) {
   constexpr int64_t kLeastWidth = 4, kMostWeights = 1 << 18;
   ConvolutionGeometry &geometry = conv.geometry;
-  if (geometry.data.isBlocked() || geometry.kernel.isBlocked() || geometry.out.isBlocked())
+  if (geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
+      geometry.out.isBlocked())
     return;
   SmallVector<int64_t> data = getSizes(conv.data, geometry.data, "HWN");
   int64_t shortest = geometry.out.str().ends_with("C") ? kLeastWidth : 2;
@@ -167,7 +174,13 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   if (!typed || !tensorType(typed.getWeight()).hasStaticShape())
     return std::nullopt;
   auto [inputZeroPoint, kernelZeroPoint] = typed.getZeroPoints();
-  ConvolutionDescription conv{typed.getData(), typed.getWeight(), inputZeroPoint, kernelZeroPoint, typed.getBias(), typed.getGeometry(), {}};
+  ConvolutionDescription conv{typed.getData(),
+                              typed.getWeight(),
+                              inputZeroPoint,
+                              kernelZeroPoint,
+                              typed.getBias(),
+                              typed.getGeometry(),
+                              {}};
 
   lengthenRows(conv);
 
@@ -189,10 +202,15 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   problem.width = weight[1];
   problem.isFloat = !conv.inputZeroPoint;
   problem.sumBytes = elementType(conv.data).isF64() ? 8 : 4;
-  problem.isChannelsLast = geometry.out.isBlocked() ||
-      llvm::all_of(tensorType(op->getResult(0)).getShape().drop_front(geometry.out.findOuter('C') + 1),
+  problem.isChannelsLast =
+      geometry.out.isBlocked() ||
+      llvm::all_of(tensorType(op->getResult(0))
+                       .getShape()
+                       .drop_front(geometry.out.findOuter('C') + 1),
                    [](int64_t size) { return size == 1; });
-  problem.packsWeights = !findConstant(conv.weight) || (!problem.isFloat && !findConstant(conv.kernelZeroPoint));
+  problem.packsWeights =
+      !findConstant(conv.weight) ||
+      (!problem.isFloat && !findConstant(conv.kernelZeroPoint));
   problem.dot = chooseDot(conv, target);
   problem.holdsDifferences =
       problem.isFloat ||

@@ -119,9 +119,10 @@ static Window::Reuse findReuse(RankedTensorType result, RankedTensorType source,
       return Window::Reuse::Broadcast;
   if (indices.divides != indices.wraps)
     return Window::Reuse::Broadcast;
-  bool overlaps = static_cast<int64_t>(indices.used.count()) > source.getRank() &&
-                  (ShapedType::isDynamic(result.getShape().back()) ||
-                   indices.stride < result.getShape().back());
+  bool overlaps =
+      static_cast<int64_t>(indices.used.count()) > source.getRank() &&
+      (ShapedType::isDynamic(result.getShape().back()) ||
+       indices.stride < result.getShape().back());
   return overlaps ? Window::Reuse::Overlap : Window::Reuse::None;
 }
 

@@ -11,11 +11,10 @@ LogicalResult qfft::refusePlan(Operation *op, const Twine &reason) {
   return op->emitOpError("has an invalid qfft.plan: ") << reason;
 }
 
-FailureOr<ConvolutionPlan>
-qfft::readPlan(Operation *op, StringRef text, const ConvolutionDescription &conv,
-                         const Target &target) {
-  llvm::Expected<ConvolutionPlan> plan =
-      ConvolutionPlan::parse(text);
+FailureOr<ConvolutionPlan> qfft::readPlan(Operation *op, StringRef text,
+                                          const ConvolutionDescription &conv,
+                                          const Target &target) {
+  llvm::Expected<ConvolutionPlan> plan = ConvolutionPlan::parse(text);
   if (plan)
     plan = plan->adapt(conv.problem, target);
   if (!plan)
@@ -23,9 +22,9 @@ qfft::readPlan(Operation *op, StringRef text, const ConvolutionDescription &conv
   return *plan;
 }
 
-FailureOr<std::vector<FftPlan>> qfft::readPlan(Operation *op, StringRef text, const FftDescription &fft) {
-  llvm::Expected<std::vector<FftPlan>> plans =
-      FftPlan::parse(text);
+FailureOr<std::vector<FftPlan>> qfft::readPlan(Operation *op, StringRef text,
+                                               const FftDescription &fft) {
+  llvm::Expected<std::vector<FftPlan>> plans = FftPlan::parse(text);
   if (!plans)
     return refusePlan(op, toString(plans.takeError()));
   if (plans->size() != fft.axes.size())
@@ -56,5 +55,6 @@ LogicalResult qfft::verifyPlan(Operation *op) {
 void qfft::warnOfIgnoredPlan(Operation *op) {
   auto leader = dyn_cast<LeaderOpInterface>(op);
   if (leader && leader.getCut() != Cut::Hops && op->hasAttr(kPlanAttr))
-    emitWarning(op->getLoc(), "the qfft.plan is ignored, as this op has no tuned kernel for its sizes");
+    emitWarning(op->getLoc(), "the qfft.plan is ignored, as this op has no "
+                              "tuned kernel for its sizes");
 }

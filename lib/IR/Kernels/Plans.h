@@ -8,8 +8,11 @@
 namespace mlir::qfft {
 
 /// These report a plan that is malformed or does not fit `op`.
-FailureOr<std::vector<FftPlan>> readPlan(Operation *op, StringRef text, const FftDescription &fft);
-FailureOr<ConvolutionPlan> readPlan(Operation *op, StringRef text, const ConvolutionDescription &conv, const Target &target);
+FailureOr<std::vector<FftPlan>> readPlan(Operation *op, StringRef text,
+                                         const FftDescription &fft);
+FailureOr<ConvolutionPlan> readPlan(Operation *op, StringRef text,
+                                    const ConvolutionDescription &conv,
+                                    const Target &target);
 
 LogicalResult refusePlan(Operation *op, const Twine &reason);
 

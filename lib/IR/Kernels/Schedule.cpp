@@ -18,8 +18,9 @@ static SmallVector<Window> getWindows(Operation *op) {
 static Window compose(const Window &outer, const Window &inner) {
   return {inner.tensor,
           std::min(outer.leading, inner.leading),
-          outer.shift && inner.shift ? std::optional(*outer.shift + *inner.shift)
-                                     : std::nullopt,
+          outer.shift && inner.shift
+              ? std::optional(*outer.shift + *inner.shift)
+              : std::nullopt,
           outer.fit == Fit::Same   ? inner.fit
           : inner.fit == Fit::Same ? outer.fit
                                    : Fit::Other,

@@ -15,7 +15,8 @@ static constexpr int64_t kMostLanes = 16;
 static constexpr std::pair<Node, StringLiteral> kNames[] = {
     {Node::Grid, "grid"},   {Node::Half, "half"},
     {Node::Rader, "rader"}, {Node::Bluestein, "bluestein"},
-    {Node::Rows, "rows"},   {Node::Columns, "columns"}, {Node::Few, "few"}};
+    {Node::Rows, "rows"},   {Node::Columns, "columns"},
+    {Node::Few, "few"}};
 
 static bool hasLanes(Node node) {
   return is_contained({Node::Grid, Node::Rows, Node::Columns, Node::Few}, node);
@@ -33,7 +34,9 @@ FftPlan FftPlan::wrap(Node node, int64_t n, FftPlan inner, int64_t lanes) {
 }
 
 bool FftPlan::hasColumns() const {
-  return node == Node::Columns || any_of(children, [](const FftPlan &child) { return child.hasColumns(); });
+  return node == Node::Columns || any_of(children, [](const FftPlan &child) {
+           return child.hasColumns();
+         });
 }
 
 std::string FftPlan::str() const {
@@ -172,13 +175,15 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   auto fail = [&](const Twine &rule) {
     return createStringError("\"" + plan.str() + "\" " + rule);
   };
-  if (plan.node != Node::Few && (plan.lanes > kMostLanes || !isPowerOf2_64(plan.lanes)))
+  if (plan.node != Node::Few &&
+      (plan.lanes > kMostLanes || !isPowerOf2_64(plan.lanes)))
     return fail("must have 1, 2, 4, 8 or 16 lanes");
   bool isReal = kind != TransformKind::Complex;
   Place inner = place == Place::InLanes ? place : Place::OneTransform;
   switch (plan.node) {
   case Node::Few:
-    if (place != Place::Root || plan.children[0].node == Node::Few || plan.children[1].node == Node::Few)
+    if (place != Place::Root || plan.children[0].node == Node::Few ||
+        plan.children[1].node == Node::Few)
       return fail("must be outermost");
     if (plan.lanes < 2 || plan.lanes > kMostLanes)
       return fail("must have a limit of 2 to 16");

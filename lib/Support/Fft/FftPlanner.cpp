@@ -49,7 +49,12 @@ public:
     Candidate one = planAxis(1, /*offersColumns=*/false).front();
     double batch = problem.batch ? problem.batch : kDynamicBatch;
     // Columns that do not fill their lanes go element by element.
-    auto limit = isRows ? std::min<int64_t>(plan.lanes, std::ceil(many.cost / std::ceil(batch / plan.lanes) / one.cost)) : plan.lanes;
+    auto limit = isRows
+                     ? std::min<int64_t>(
+                           plan.lanes,
+                           std::ceil(many.cost / std::ceil(batch / plan.lanes) /
+                                     one.cost))
+                     : plan.lanes;
     if (limit <= (isRows ? problem.leastBatch : problem.leastInner))
       return plan;
     return {Node::Few, plan.n, limit, {one.plan, plan}};
@@ -287,7 +292,8 @@ std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
                                          const Target &target, size_t count) {
   Planner planner(problem, target, count);
   std::vector<FftPlan> plans;
-  for (Candidate &candidate : planner.planAxis(problem.batch ? problem.batch : kDynamicBatch))
+  for (Candidate &candidate :
+       planner.planAxis(problem.batch ? problem.batch : kDynamicBatch))
     plans.push_back(planner.provideForFew(candidate));
   return plans;
 }

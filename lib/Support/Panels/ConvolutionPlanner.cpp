@@ -39,9 +39,10 @@ public:
 
   /// How many sites' accumulators fit beside the weights and the temporaries.
   int64_t getMostSites() const {
-    bool needsProduct = problem.dot == Target::Dot::Plain
-                            ? target.isX86() && !(problem.isFloat && target.hasFma)
-                            : addsApart();
+    bool needsProduct =
+        problem.dot == Target::Dot::Plain
+            ? target.isX86() && !(problem.isFloat && target.hasFma)
+            : addsApart();
     int64_t weights = base.vectors * getFormat(problem.dot).rows;
     int64_t free = target.registers - weights - 1 - needsProduct;
     return std::min<int64_t>(free / base.vectors, 14);
@@ -81,7 +82,8 @@ private:
   /// Whether the instruction leaves it to another to add its products to a sum.
   bool addsApart() const {
     const DotInstruction *instruction = findInstruction(problem.dot, target);
-    return instruction && instruction->operands == DotInstruction::Operands::InputsWeights;
+    return instruction &&
+           instruction->operands == DotInstruction::Operands::InputsWeights;
   }
 
   /// How many sites each row of accumulators stands for.
@@ -102,8 +104,10 @@ private:
     int64_t tileWidth = plan.sites * getGroup();
     // Where the halo alone fills the cache, a small block would stage it again
     // for each few sites.
-    double haloBytes = (1 + panels.halo[0]) * (tileWidth + panels.halo[1]) * pixelBytes * getGroup();
-    double mostBytes = std::max((problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes, 4 * haloBytes);
+    double haloBytes = (1 + panels.halo[0]) * (tileWidth + panels.halo[1]) *
+                       pixelBytes * getGroup();
+    double mostBytes = std::max(
+        (problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes, 4 * haloBytes);
     int64_t tilesAcross = divideCeilSigned(sites[1], tileWidth);
     // Even splits, into a power of two of blocks, which threads share well.
     for (int64_t down = 1; down < 2 * sites[0]; down *= 2)

@@ -74,20 +74,24 @@ static const auto *findRow(const Table &table, Predicate matches) {
 }
 
 const DotFormat &mlir::qfft::getFormat(Dot dot) {
-  return *findRow(kFormats, [&](const DotFormat &row) { return row.dot == dot; });
+  return *findRow(kFormats,
+                  [&](const DotFormat &row) { return row.dot == dot; });
 }
 
-const DotInstruction *mlir::qfft::findInstruction(Dot dot, const Target &target) {
+const DotInstruction *mlir::qfft::findInstruction(Dot dot,
+                                                  const Target &target) {
   return findRow(kInstructions, [&](const DotInstruction &row) {
-    return row.dot == dot && row.best == target.dot && row.vectorBytes == target.vectorBytes;
+    return row.dot == dot && row.best == target.dot &&
+           row.vectorBytes == target.vectorBytes;
   });
 }
 
 void mlir::qfft::describeMachine(Target &target) {
   auto hasAll = [&](llvm::StringRef features) {
-    return llvm::all_of(llvm::split(features, ' '), [&](llvm::StringRef feature) {
-      return feature.empty() || target.has(feature);
-    });
+    return llvm::all_of(llvm::split(features, ' '),
+                        [&](llvm::StringRef feature) {
+                          return feature.empty() || target.has(feature);
+                        });
   };
   auto applies = [&](const auto &row) { return hasAll(row.features); };
   const VectorUnit &unit = *findRow(kVectorUnits, applies);
@@ -98,8 +102,9 @@ void mlir::qfft::describeMachine(Target &target) {
   target.l1Bytes = core.l1KiB << 10;
   target.l2Bytes = core.l2KiB << 10;
   target.hasSeparateAdders = core.hasSeparateAdders;
-  const DotInstruction *best = findRow(kInstructions, [&](const DotInstruction &row) {
-    return row.vectorBytes == unit.bytes && target.has(row.feature);
-  });
+  const DotInstruction *best =
+      findRow(kInstructions, [&](const DotInstruction &row) {
+        return row.vectorBytes == unit.bytes && target.has(row.feature);
+      });
   target.dot = best ? best->best : Dot::Plain;
 }

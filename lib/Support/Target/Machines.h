@@ -25,7 +25,11 @@ struct DotInstruction {
   Target::Dot dot, best;
   int64_t vectorBytes;
   llvm::StringLiteral feature, intrinsic;
-  enum class Operands : uint8_t { InputsWeights, SumInputsWeights, SumWeightsInputs } operands;
+  enum class Operands : uint8_t {
+    InputsWeights,
+    SumInputsWeights,
+    SumWeightsInputs
+  } operands;
 };
 /// Null for `Plain`, which needs no special instruction.
 const DotInstruction *findInstruction(Target::Dot dot, const Target &target);

@@ -137,7 +137,8 @@ private:
   static std::string findObjection(const Draft &draft) {
     llvm::Expected<Schedule> schedule =
         Schedule::get(draft.ops, draft.getResults());
-    return schedule ? findExcessCost(*schedule) : toString(schedule.takeError());
+    return schedule ? findExcessCost(*schedule)
+                    : toString(schedule.takeError());
   }
 
   /// Adds `op` to `draft`, or says why not.
@@ -209,15 +210,18 @@ private:
   bool followsAlone(Operation *op, Value tensor, const Draft &draft) const {
     return isa<linalg::GenericOp>(op) && op->getNumResults() == 1 &&
            !draft.results.contains(op->getResult(0)) &&
-           llvm::all_of(cast<WindowOpInterface>(op).getWindows(), [&](const Window &window) {
-             return window.tensor == tensor
-                        ? window.fit == Window::Fit::Same
-                        : !llvm::is_contained(draft.ops, window.tensor.getDefiningOp());
-           });
+           llvm::all_of(cast<WindowOpInterface>(op).getWindows(),
+                        [&](const Window &window) {
+                          return window.tensor == tensor
+                                     ? window.fit == Window::Fit::Same
+                                     : !llvm::is_contained(
+                                           draft.ops,
+                                           window.tensor.getDefiningOp());
+                        });
   }
 
-  /// Of the ops between a leader and the kernel that refused it, the leader takes
-  /// those up to the narrowest tensor, which is the cheapest to store.
+  /// Of the ops between a leader and the kernel that refused it, the leader
+  /// takes those up to the narrowest tensor, which is the cheapest to store.
   void takeEpilogue(Draft &leader, Draft &reader) {
     auto [tensor, reason] = leader.results.front();
     SmallVector<Operation *> chain;
@@ -240,7 +244,8 @@ private:
     Draft grown{leader.ops, {}}, rest = reader;
     addOps(grown, chain);
     grown.results[chain.back()->getResult(0)] = reason;
-    llvm::erase_if(rest.ops, [&](Operation *op) { return llvm::is_contained(chain, op); });
+    llvm::erase_if(
+        rest.ops, [&](Operation *op) { return llvm::is_contained(chain, op); });
     if (!findObjection(grown).empty() || !findObjection(rest).empty())
       return;
     leader = std::move(grown);
@@ -343,11 +348,11 @@ private:
       return false;
     IRRewriter rewriter(draft.ops.back());
     SmallVector<Value> results = draft.getResults();
-    auto kernel = KernelOp::create(
-        rewriter, draft.ops.back()->getLoc(), ValueRange(results).getTypes(),
-        ValueRange(),
-        rewriter.getStrArrayAttr(llvm::to_vector_of<StringRef>(
-            llvm::make_second_range(draft.results))));
+    auto kernel =
+        KernelOp::create(rewriter, draft.ops.back()->getLoc(),
+                         ValueRange(results).getTypes(), ValueRange(),
+                         rewriter.getStrArrayAttr(llvm::to_vector_of<StringRef>(
+                             llvm::make_second_range(draft.results))));
     rewriter.createBlock(&kernel.getRegion());
     IRMapping inner;
     for (Operation *op : draft.ops) {

@@ -9,11 +9,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "qfft/IR/Constant.h"
@@ -39,13 +39,16 @@ namespace {
 struct BinaryStep {
   static std::optional<BinaryStep> match(Value input) {
     auto linalg = dyn_cast_or_null<linalg::LinalgOp>(getOnlyUser(input));
-    if (!linalg || linalg->getNumResults() != 1 || !linalg.isAllParallelLoops() ||
+    if (!linalg || linalg->getNumResults() != 1 ||
+        !linalg.isAllParallelLoops() ||
         !linalg.getIndexingMapsArray().back().isIdentity())
       return std::nullopt;
     // An `arith` op on tensors also has its input as its destination.
-    auto reads = llvm::make_filter_range(linalg->getOpOperands(), [&](OpOperand &operand) {
-      return operand.get() == input && linalg.payloadUsesValueFromOperand(&operand);
-    });
+    auto reads = llvm::make_filter_range(
+        linalg->getOpOperands(), [&](OpOperand &operand) {
+          return operand.get() == input &&
+                 linalg.payloadUsesValueFromOperand(&operand);
+        });
     if (!llvm::hasSingleElement(reads))
       return std::nullopt;
     OpOperand &use = *reads.begin();
@@ -139,7 +142,8 @@ public:
   }
 
   void rewrite() {
-    ImplicitLocOpBuilder b(conv.getLoc(), quantize ? quantize : conv.getOperation());
+    ImplicitLocOpBuilder b(conv.getLoc(),
+                           quantize ? quantize : conv.getOperation());
     Value weightScale = perChannel(b, weight.getScale());
     SmallVector<Value> operands = {
         data.getInput(),     weight.getInput(),
@@ -218,13 +222,16 @@ private:
   Value scaleBack(ImplicitLocOpBuilder &b, Value sums, Value weightScale) {
     Type type = elementType(conv);
     SmallVector<Operand> operands = {sums};
-    for (Value parameter : {multiplyScales(b, weightScale, type), conv.getBias()})
+    for (Value parameter :
+         {multiplyScales(b, weightScale, type), conv.getBias()})
       if (parameter)
-        operands.push_back(Operand::parameter(parameter, rankOf(sums), geometry.out.findOuter('C')));
+        operands.push_back(Operand::parameter(parameter, rankOf(sums),
+                                              geometry.out.findOuter('C')));
     return mapElements(b, type, getShape(b, sums), operands,
                        [&](ArrayRef<Expr> values) -> Value {
                          Expr scaled = values[0].to(type) * values[1].to(type);
-                         return values.size() == 3 ? scaled + values[2] : scaled;
+                         return values.size() == 3 ? scaled + values[2]
+                                                   : scaled;
                        });
   }
 
@@ -306,7 +313,8 @@ private:
   }
 
   /// A product of constants has the type `folded`.
-  Value multiplyScales(ImplicitLocOpBuilder &b, Value weightScale, Type folded) {
+  Value multiplyScales(ImplicitLocOpBuilder &b, Value weightScale,
+                       Type folded) {
     Type type = elementType(weightScale);
     std::optional<Constant> x = Constant::get(data.getScale()),
                             w = Constant::get(weightScale);
@@ -382,8 +390,11 @@ void qfft::fuseQuantizedConvolutions(Operation *root) {
         fusion.rewrite();
         continue;
       }
-    } else if (conv.getWeight().getDefiningOp<DequantizeOp>() || conv.getData().getDefiningOp<DequantizeOp>()) {
-      remarkMissed(conv, "fusion", "the convolution stays in floats: only one of its data and its weight comes straight from a dequantize");
+    } else if (conv.getWeight().getDefiningOp<DequantizeOp>() ||
+               conv.getData().getDefiningOp<DequantizeOp>()) {
+      remarkMissed(conv, "fusion",
+                   "the convolution stays in floats: only one of its data and "
+                   "its weight comes straight from a dequantize");
     }
     // Float weights that are constant can be packed at compile time.
     if (auto weight = conv.getWeight().getDefiningOp<DequantizeOp>())
@@ -397,7 +408,8 @@ void qfft::fuseQuantizedConvolutions(Operation *root) {
 
 namespace {
 
-struct FuseQuantizers final : qfft::impl::FuseQuantizersPassBase<FuseQuantizers> {
+struct FuseQuantizers final
+    : qfft::impl::FuseQuantizersPassBase<FuseQuantizers> {
   void runOnOperation() override { fuseQuantizedConvolutions(getOperation()); }
 };
 

@@ -81,7 +81,8 @@ static void dropUnreadOperands(linalg::GenericOp op) {
         tensor.getDefiningOp<tensor::EmptyOp>() ||
         op.payloadUsesValueFromOperand(&operand))
       continue;
-    SmallVector<Value> sizes = tensor::createDynamicDimValues(b, b.getLoc(), tensor);
+    SmallVector<Value> sizes =
+        tensor::createDynamicDimValues(b, b.getLoc(), tensor);
     operand.set(tensor::EmptyOp::create(b, tensorType(tensor), sizes));
   }
 }

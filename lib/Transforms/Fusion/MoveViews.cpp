@@ -3,13 +3,13 @@
 #include "Fusion.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "qfft/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Transforms/Passes.h"
 #include "qfft/Transforms/Planning.h"
 #include "qfft/Transforms/Tensors.h"
 
@@ -57,7 +57,8 @@ static Value cloneExpanded(ImplicitLocOpBuilder &b, OpTy op, Value input,
 
 /// The same elementwise op, on the source of `narrow`.
 static Value cloneExpanded(ImplicitLocOpBuilder &b, linalg::GenericOp op,
-                           tensor::CollapseShapeOp narrow, ArrayRef<unsigned> kept) {
+                           tensor::CollapseShapeOp narrow,
+                           ArrayRef<unsigned> kept) {
   Value input = narrow.getSrc();
   int64_t rank = rankOf(input);
   AffineMap identity = b.getMultiDimIdentityMap(rank);
@@ -134,16 +135,20 @@ static bool movesElements(Operation *op) {
            generic.getIndexingMapsArray().back().isPermutation() &&
            isa<TensorType>(op->getOperand(0).getType()) &&
            llvm::hasSingleElement(*generic.getBody()) &&
-           generic.getBody()->back().getOperand(0) == generic.getBody()->getArgument(0);
-  return isView(op) && !isQFFTOp(op) && isa<RankedTensorType>(op->getResult(0).getType());
+           generic.getBody()->back().getOperand(0) ==
+               generic.getBody()->getArgument(0);
+  return isView(op) && !isQFFTOp(op) &&
+         isa<RankedTensorType>(op->getResult(0).getType());
 }
 
 /// The same movement of `integers`, among which `zero` stands for 0.
-static Value cloneMovement(ImplicitLocOpBuilder &b, Operation *op, Value integers, int64_t zero) {
+static Value cloneMovement(ImplicitLocOpBuilder &b, Operation *op,
+                           Value integers, int64_t zero) {
   Type storage = elementType(integers);
   RankedTensorType type = tensorType(op->getResult(0)).clone(storage);
   if (auto pad = dyn_cast<tensor::PadOp>(op))
-    return tensor::PadOp::create(b, type, integers, pad.getMixedLowPad(), pad.getMixedHighPad(),
+    return tensor::PadOp::create(b, type, integers, pad.getMixedLowPad(),
+                                 pad.getMixedHighPad(),
                                  Expr(b, b.getI32Type(), zero).to(storage));
   auto generic = dyn_cast<linalg::GenericOp>(op);
   Value empty;
@@ -170,7 +175,8 @@ static void hoistMovements(OpOperand &operand, int64_t depth = 0) {
   hoistMovements(op->getOpOperand(0), depth + 1);
   auto dequantize = op->getOperand(0).getDefiningOp<DequantizeOp>();
   if (!dequantize || dequantize.getAxis() ||
-      dequantize.getInput().getType().getShape() != dequantize.getType().getShape())
+      dequantize.getInput().getType().getShape() !=
+          dequantize.getType().getShape())
     return hoistExpansion(operand);
   std::optional<int64_t> zero = getSplatInteger(dequantize.getZeroPoint());
   if (!zero && isa<tensor::PadOp>(op))
@@ -191,7 +197,8 @@ static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
     return {};
   if (auto expand = dyn_cast<tensor::ExpandShapeOp>(user);
       expand && expand.getType() == collapse.getSrcType() &&
-      findKeptAxes(expand.getResultType(), expand.getReassociationIndices()) == kept)
+      findKeptAxes(expand.getResultType(), expand.getReassociationIndices()) ==
+          kept)
     expand.replaceAllUsesWith(collapse.getSrc());
   ImplicitLocOpBuilder b(user->getLoc(), user);
   Value source = collapse.getSrc(), narrow = collapse, result;
@@ -223,10 +230,10 @@ static void sinkCollapses(Value convolved) {
       if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(next))
         collapses.push_back(collapse);
     for (tensor::CollapseShapeOp collapse : std::exchange(collapses, {}))
-    for (Operation *user :
-         SetVector<Operation *>(collapse->user_begin(), collapse->user_end()))
-      if (Value result = sinkCollapse(collapse, user))
-        pending.push_back(result);
+      for (Operation *user :
+           SetVector<Operation *>(collapse->user_begin(), collapse->user_end()))
+        if (Value result = sinkCollapse(collapse, user))
+          pending.push_back(result);
   }
 }
 

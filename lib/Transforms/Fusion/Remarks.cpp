@@ -15,7 +15,8 @@ static Operation *findReader(Operation *op, Block *body) {
   for (Operation *user : op->getUsers())
     if (!isa<tensor::DimOp>(user))
       reader = body->findAncestorOpInBlock(*user);
-  Operation *next = reader && isView(reader) ? findReader(reader, body) : nullptr;
+  Operation *next =
+      reader && isView(reader) ? findReader(reader, body) : nullptr;
   return next && !isa<YieldOp>(next) ? next : reader;
 }
 
@@ -35,7 +36,8 @@ static std::string explainScalarLoops(Operation *op) {
 void qfft::reportKernels(Operation *root) {
   // One op of the source may have become many.
   DenseMap<Location, llvm::StringSet<>> said;
-  auto say = [&](auto remark, Operation *op, StringRef topic, const Twine &text) {
+  auto say = [&](auto remark, Operation *op, StringRef topic,
+                 const Twine &text) {
     if (said[op->getLoc()].insert(text.str()).second)
       remark(op, topic, text);
   };
@@ -44,7 +46,8 @@ void qfft::reportKernels(Operation *root) {
     if (!kernel) {
       if (std::string reason = explainScalarLoops(op); !reason.empty())
         say(remarkMissed, op, "fallback",
-            getSourceName(op) + " runs as scalar loops, and its result is stored: " + reason);
+            getSourceName(op) +
+                " runs as scalar loops, and its result is stored: " + reason);
       return WalkResult::advance();
     }
     ValueRange yielded = kernel.getYielded();
@@ -53,7 +56,8 @@ void qfft::reportKernels(Operation *root) {
                yielded, kernel.getReasons().getAsValueRange<StringAttr>()))
         if (result.getDefiningOp() == inner)
           say(reason == kReturned ? remarkDone : remarkMissed, inner, "memory",
-              "the result of " + getSourceName(inner) + " is stored: " + reason);
+              "the result of " + getSourceName(inner) +
+                  " is stored: " + reason);
       Operation *reader = findReader(inner, kernel.getBody());
       if (reader && !isView(inner) &&
           llvm::none_of(inner->getUsers(), llvm::IsaPred<YieldOp>))

@@ -94,16 +94,20 @@ struct Plan final : qfft::impl::PlanPassBase<Plan> {
     if (failed(target))
       return signalPassFailure();
     // The layers of a model repeat, and so need not be planned again.
-    DenseMap<std::tuple<const void *, Attribute, Type, int>, std::string> chosen;
+    DenseMap<std::tuple<const void *, Attribute, Type, int>, std::string>
+        chosen;
     getOperation().walk([&](Operation *op) {
       std::optional<FftDescription> fft = FftDescription::get(op);
       auto conv = ConvolutionDescription::get(op, *target);
       if (!fft && !conv)
         return warnOfIgnoredPlan(op);
-      std::string &text = chosen[{
-          op->getName().getAsOpaquePointer(), op->getAttrDictionary(),
-          FunctionType::get(&getContext(), op->getOperandTypes(), op->getResultTypes()),
-          conv ? 2 * llvm::to_underlying(conv->problem.dot) + conv->problem.packsWeights : 0}];
+      std::string &text =
+          chosen[{op->getName().getAsOpaquePointer(), op->getAttrDictionary(),
+                  FunctionType::get(&getContext(), op->getOperandTypes(),
+                                    op->getResultTypes()),
+                  conv ? 2 * llvm::to_underlying(conv->problem.dot) +
+                             conv->problem.packsWeights
+                       : 0}];
       if (text.empty())
         text = getPlanText(op, *target);
       op->setAttr(kPlanAttr, StringAttr::get(&getContext(), text));
