@@ -20,6 +20,10 @@ TRANSFORMS = {
 }
 
 
+def use_qfft() -> None:
+    scipy.fft.set_global_backend(qfft.fft, only=True)
+
+
 class Witness:
     """A pytest plugin that counts the tests, and the calls that each library answers."""
 
@@ -27,6 +31,7 @@ class Witness:
         self.outcomes: collections.Counter[str] = collections.Counter()
         self.by_qfft: collections.Counter[str] = collections.Counter()
         self.handed_over: collections.Counter[str] = collections.Counter()
+        self.is_counting = True
 
     def pytest_sessionstart(self) -> None:
         for name in TRANSFORMS:
@@ -38,14 +43,16 @@ class Witness:
 
         def counted(x: Any, *args: Any, **kwargs: Any) -> Any:
             result = function(x, *args, **kwargs)
-            if np.asarray(x).dtype.type not in (np.longdouble, np.clongdouble):
+            if self.is_counting and np.asarray(x).dtype.type not in (np.longdouble, np.clongdouble):
                 calls[name] += 1
             return result
 
         setattr(module, name, counted)
 
-    def pytest_runtest_setup(self) -> None:
-        scipy.fft.set_global_backend(qfft.fft, only=True)
+    def pytest_runtest_setup(self, item: Any) -> None:
+        use_qfft()
+        # `fht` is SciPy's alone, with the transforms inside it.
+        self.is_counting = item.path.name != "test_fftlog.py"
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
@@ -68,3 +75,5 @@ def main(arguments: list[str]) -> int:
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:]))
+# A test compares its worker processes, which import this file, with itself.
+use_qfft()

@@ -6,6 +6,7 @@ qfft_add_library(Pipelines
   EntryPoints.cpp
   EntrySizes.cpp
   ExpandComplex.cpp
+  Expansions.cpp
   FinishLLVM.cpp
   LegalizeFloats.cpp
   Loops.cpp

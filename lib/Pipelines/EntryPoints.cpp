@@ -2,6 +2,7 @@
 
 #include "Aliases.h"
 #include "EntrySizes.h"
+#include "Expansions.h"
 #include "Pointers.h"
 #include "Workspace.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -381,6 +382,7 @@ struct MakeEntryPoints final
          llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>()))
       if (function.isPublic() && failed(EntryPoints(function).build()))
         return signalPassFailure();
+    getOperation().walk(spellOutStrides);
   }
 
   LogicalResult checkSymbols() {

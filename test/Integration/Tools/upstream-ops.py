@@ -28,6 +28,7 @@ for entry, inputs, expected in [
     ("math", [row], np.arctan2(np.tanh(np.log1p(row * row)), np.exp(row))),
     ("pieces", [row], np.fft.rfft(np.concatenate([[1, 1], row[1:11:2], [1], row]), 24)),
     ("constant", [], [1.5, -2]),
+    ("folded", [row, np.int64(3)], 2 * row[1::2].reshape(3, 3)),
 ]:
     for path in [], ["--portable"]:
         actual = evaluate(sys.argv[2], *inputs, flags=["--entry", entry, *path])

@@ -115,6 +115,18 @@ class Ops(Case):
         model = make_model("(float[2] x) => (float[] y)", "y = Pow(x, h)", h=np.float32(0.5))
         self.assertEqual(run(model, np.float32([-np.inf, 4])).tolist(), [np.inf, 2])
 
+    def test_an_inverse_of_too_many_or_too_few_bins_is_left(self):
+        body = "y = DFT<inverse = 1, onesided = 1>(x, n)"
+        for length in 3, 10:
+            model = make_model("(float[1, 5, 2] x) => (float[] y)", body, 20, n=np.int64(length))
+            with self.assertRaisesRegex(qfft.onnx.Unsupported, f"5 bins for {length} samples"):
+                qfft.onnx.import_model(model, whole=True)
+
+    def test_a_flattening_into_two_dynamic_sizes(self):
+        body = "n = Neg(x)\n y = Flatten<axis = 2>(n)"
+        x = np.arange(120).reshape(2, 3, 4, 5)
+        self.check(make_model("(float[2, A, B, 5] x) => (float[] y)", body), x, -x.reshape(6, 20))
+
 
 def doubling():
     body = "y = Mul(a, k)\n a = Neg(x)"

@@ -111,3 +111,16 @@ func.func @grows(%a: tensor<?xf32>) -> tensor<?xf32> {
   }
   return %last : tensor<?xf32>
 }
+
+func.func @folded(%a: tensor<?xf32>, %rows: index) -> tensor<?x?xf32> {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %length = tensor.dim %a, %c0 : tensor<?xf32>
+  %half = arith.divui %length, %c2 : index
+  %columns = arith.divui %half, %rows : index
+  %odd = tensor.extract_slice %a[1] [%half] [2] : tensor<?xf32> to tensor<?xf32>
+  %grid = tensor.expand_shape %odd [[0, 1]] output_shape [%rows, %columns]
+      : tensor<?xf32> into tensor<?x?xf32>
+  %sum = arith.addf %grid, %grid : tensor<?x?xf32>
+  return %sum : tensor<?x?xf32>
+}

@@ -34,6 +34,12 @@ def _dft(node: Operands) -> Tensor:
     family = "i" * bool(node.attribute("inverse")) + "r" * bool(node.attribute("onesided")) + "fft"
     if family == "irfft" and x.shape[-1] == 1:
         raise Unsupported("a one-sided inverse of real numbers")
+    if family == "irfft" and length and isinstance(bins := x.shape[axis], int):
+        needed = length // 2 + 1
+        if bins > needed or (bins < needed and length % 2 == 0):
+            raise Unsupported(
+                f"ONNX Runtime departs from the specification on {bins} bins for {length} samples"
+            )
     element = precision_of(x.element) if family == "irfft" else complex_of(x.element)
     y = layers.transform(family, _signal(x), element, [axis], length and [length])
     return convert(views.unsqueeze(y, -1) if family == "irfft" else views.as_real(y), x.element)
