@@ -264,9 +264,10 @@ static void attach(MLIRContext *context) {
 
 void qfft::registerLayoutExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
-    for (RegisteredOperationName name :
-         context->getRegisteredOperationsByDialect(
-             QFFTDialect::getDialectNamespace())) {
+    for (RegisteredOperationName name : context->getRegisteredOperations()) {
+      // A host's own ops bring their own models.
+      if (!isa<QFFTDialect>(name.getDialect()))
+        continue;
       if (name.hasInterface<ConvolutionOpInterface>())
         name.attachInterface<Convolution>();
       else if (name.hasInterface<ElementwiseOpInterface>())

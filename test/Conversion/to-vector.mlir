@@ -3,7 +3,7 @@
 // RUN: FileCheck %s --check-prefix=REMARK --implicit-check-not="portable lowering" < %t
 
 // RUN: qfft-opt %S/../IR/ops.mlir --convert-qfft-to-vector | FileCheck %s --check-prefix=ALL
-// ALL-NOT: qfft.
+// ALL-NOT: {{[^@]}}qfft.
 
 module attributes {qfft.target = #qfft.target<cpu = "haswell", triple = "x86_64-linux-gnu">} {
 

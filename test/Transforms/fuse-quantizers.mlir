@@ -1,4 +1,4 @@
-// RUN: qfft-opt %s --qfft-decompose --qfft-fuse-quantizers --remarks 2> %t | FileCheck %s
+// RUN: qfft-opt %s --convert-elementwise-to-linalg --qfft-fuse-quantizers --remarks 2> %t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REMARK < %t
 
 // CHECK-LABEL: func @integer(

@@ -189,8 +189,11 @@ Kernel::reduce(const Index &count, const Values &initial,
       scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], toValues(initial));
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(loop.getBody());
-  scf::YieldOp::create(b, toValues(body(Index(b, loop.getInductionVar()),
-                                        toExprs(b, loop.getRegionIterArgs()))));
+  Values next = body(Index(b, loop.getInductionVar()),
+                     toExprs(b, loop.getRegionIterArgs()));
+  // A loop without values comes with its terminator.
+  if (!next.empty())
+    scf::YieldOp::create(b, toValues(next));
   return toExprs(b, loop.getResults());
 }
 

@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Passes.h"
@@ -59,6 +60,34 @@ static bool isKernelOp(Operation *op) {
 /// Whether bufferization gives the result its source's memory as it is.
 static bool isReshape(Operation *op) {
   return isView(op) && !isQFFTOp(op) && !isa<tensor::ExtractSliceOp>(op);
+}
+
+/// Makes an operand of each value that the body takes from outside. Numbers and
+/// empty tensors are copied in instead.
+static void isolate(KernelOp kernel) {
+  Region &region = kernel.getRegion();
+  auto findOutside = [&] {
+    SetVector<Value> outside;
+    getUsedValuesDefinedAbove(region, outside);
+    return outside;
+  };
+  auto copyIn = [&](Value value) -> Value {
+    return OpBuilder(region).clone(*value.getDefiningOp())->getResult(0);
+  };
+  for (Value value : findOutside())
+    if (value.getDefiningOp<tensor::EmptyOp>())
+      replaceAllUsesInRegionWith(value, copyIn(value), region);
+  for (Value value : findOutside()) {
+    bool isNumber =
+        matchPattern(value, m_Constant()) && !isa<TensorType>(value.getType());
+    if (!isNumber)
+      kernel.getInputsMutable().append(value);
+    replaceAllUsesInRegionWith(
+        value,
+        isNumber ? copyIn(value)
+                 : region.addArgument(value.getType(), value.getLoc()),
+        region);
+  }
 }
 
 namespace {
@@ -369,12 +398,7 @@ private:
                     llvm::map_to_vector(results, [&](Value result) {
                       return inner.lookup(result);
                     }));
-    kernel.getInputsMutable().assign(makeRegionIsolatedFromAbove(
-        rewriter, kernel.getRegion(), [](Operation *op) {
-          return isa<tensor::EmptyOp>(op) ||
-                 (op->hasTrait<OpTrait::ConstantLike>() &&
-                  !isa<TensorType>(op->getResult(0).getType()));
-        }));
+    isolate(kernel);
     rewriter.replaceAllUsesWith(results, kernel.getResults());
     return true;
   }
