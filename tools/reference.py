@@ -27,6 +27,7 @@ NOISE = [
 ]
 # The other attribute types are named after their mnemonic.
 ATTRIBUTE_TYPES = {
+    "ArrayAttr": "list",
     "BoolAttr": "boolean",
     "DenseI64ArrayAttr": "list",
     "FloatAttr": "float",
