@@ -6,6 +6,7 @@ also fails if SciPy computed a transform that qfft has, or if qfft never compute
 
 import collections
 import sys
+import traceback
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ def use_qfft() -> None:
     scipy.fft.set_global_backend(qfft.fft, only=True)
 
 
+def is_inside_fht() -> bool:
+    """`fht` and `ifht` are SciPy's alone, with the transforms that they call."""
+    return any(frame.f_code.co_name in ("fht", "ifht") for frame, _ in traceback.walk_stack(None))
+
+
 class Witness:
     """A pytest plugin that counts the tests, and the calls that each library answers."""
 
@@ -31,7 +37,6 @@ class Witness:
         self.outcomes: collections.Counter[str] = collections.Counter()
         self.by_qfft: collections.Counter[str] = collections.Counter()
         self.handed_over: collections.Counter[str] = collections.Counter()
-        self.is_counting = True
 
     def pytest_sessionstart(self) -> None:
         for name in TRANSFORMS:
@@ -43,16 +48,15 @@ class Witness:
 
         def counted(x: Any, *args: Any, **kwargs: Any) -> Any:
             result = function(x, *args, **kwargs)
-            if self.is_counting and np.asarray(x).dtype.type not in (np.longdouble, np.clongdouble):
+            is_long = np.asarray(x).dtype.type in (np.longdouble, np.clongdouble)
+            if not is_long and not is_inside_fht():
                 calls[name] += 1
             return result
 
         setattr(module, name, counted)
 
-    def pytest_runtest_setup(self, item: Any) -> None:
+    def pytest_runtest_setup(self) -> None:
         use_qfft()
-        # `fht` is SciPy's alone, with the transforms inside it.
-        self.is_counting = item.path.name != "test_fftlog.py"
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
