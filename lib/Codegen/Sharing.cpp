@@ -169,6 +169,8 @@ static void share(ArrayRef<Member> members, SymbolTableCollection &tables) {
       func::FuncOp::create(b, kSharedKernelName, b.getFunctionType({}, {}));
   function.setPrivate();
   function.setNoInline(true);
+  // The conversion to LLVM drops that mark, but keeps this one.
+  function->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
   function->setAttr(
       "llvm.linkage",
       LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));

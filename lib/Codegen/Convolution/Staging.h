@@ -23,8 +23,6 @@ public:
   }
   /// From a site to the inputs of `term`, for the output `channel`.
   int64_t locate(const ConvolutionPanels::Term &term, int64_t channel) const;
-  /// The scalars from one pixel to the next.
-  int64_t getPitch() const { return pitch; }
 
 private:
   int64_t getSize() const { return staged[0] * staged[1] * pitch; }

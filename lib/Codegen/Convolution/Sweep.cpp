@@ -26,9 +26,12 @@ public:
       llvm::append_values(records, tapOffsets.size(),
                           panel.terms.size() / (panels.isPaired ? 3 : 1));
       llvm::append_range(records, results.describe(panel));
-      for (const ConvolutionPanels::Term &term : panel.terms)
+      for (const ConvolutionPanels::Term &term : panel.terms) {
         tapOffsets.push_back(
             staging.locate(term, panel.columns.front().channel));
+        for (int axis : {0, 1})
+          tapInputs[axis].push_back(term.input[axis]);
+      }
     }
   }
 
@@ -86,33 +89,78 @@ private:
                   (plan.sites - 1) / few * few * layer.getSiteStep()
             : false,
         [&] {
-          sweep(task, DotTile(kernel, layer.tile.problem, few, plan.vectors));
+          if (!layer.isDynamic(0) && plan.block[0] >= plan.sites)
+            return sweepDown(task);
+          sweepAcross(task,
+                      DotTile(kernel, layer.tile.problem, few, plan.vectors));
         },
-        [&] { sweep(task, layer.tile); });
+        [&] { sweepAcross(task, layer.tile); });
   }
 
-  void sweep(const Task &task, const DotTile &tile) {
+  void sweepAcross(const Task &task, const DotTile &tile) {
     int64_t tileWidth = tile.rows * layer.getSiteStep();
     kernel.loop(0, task.sites[0], [&](const Index &down) {
       kernel.loop(0, ceilDiv(max(task.sites[1], 0), tileWidth),
                   [&](const Index &step) {
-                    emitTile(task, tile, down, step * tileWidth);
+                    emitTile(task, tile, {down, step * tileWidth},
+                             {0, layer.getSiteStep()});
                   });
     });
   }
 
-  void emitTile(const Task &task, const DotTile &tile, const Index &down,
-                const Index &across) {
+  /// With tiles that stand upright. The last moves back to stay in the block.
+  void sweepDown(const Task &task) {
+    Index tiles = ceilDiv(max(task.sites[0], 0), plan.sites);
+    Index columns = ceilDiv(max(task.sites[1], 0), layer.getSiteStep());
+    kernel.loop(0, tiles, [&](const Index &step) {
+      Index down = min(step * plan.sites, plan.block[0] - plan.sites);
+      kernel.loop(0, columns, [&](const Index &column) {
+        emitTile(task, layer.tile, {down, column * layer.getSiteStep()},
+                 {1, 0});
+      });
+    });
+  }
+
+  /// Whether a dilation puts many of a site's taps on the border. Only a border
+  /// of floats is 0, and adds nothing.
+  bool skipsTaps(int axis) const {
+    constexpr int64_t kLeastHalo = 16;
+    int64_t halo = panels.halo[axis];
+    return layer.problem.isFloat && layer.problem.axes[axis].dilation > 1 &&
+           halo >= kLeastHalo &&
+           2 * halo >= layer.inShape[1 + axis].getConstant().value_or(0);
+  }
+
+  /// The tile's rows are the sites from `first` on, each `step` from the last.
+  void emitTile(const Task &task, const DotTile &tile,
+                const std::array<Index, 2> &first, Spatial step) {
+    const Index &down = first[0], &across = first[1];
+    auto meetsInput = [&](const Index &tap) {
+      Condition meets = true;
+      for (int axis : {0, 1}) {
+        if (!skipsTaps(axis))
+          continue;
+        Index begin = task.block.first[axis] + first[axis] +
+                      Lookup(kernel, tapInputs[axis])(tap);
+        // A pair of sites reads two pixels further.
+        Index last = begin + (tile.rows - 1) * step[axis] + 2 * panels.isPaired;
+        meets = meets && last >= 0 && begin < layer.inShape[1 + axis];
+      }
+      return meets;
+    };
     MatrixOperands operands{inputs.from(staging.locate(down, across)),
-                            staging.getPitch() * layer.getSiteStep(),
-                            tapOffsets, packed.weights};
-    auto finish = [&](ArrayRef<Expr> all, const Index &first) {
+                            *staging.locate(step[0], step[1]).getConstant(),
+                            tapOffsets, packed.weights, meetsInput};
+    auto finish = [&](ArrayRef<Expr> all, const Index &left) {
       for (int64_t row : llvm::seq(tile.rows)) {
-        Index x = first + row * layer.getSiteStep();
+        Index y = down + row * step[0], x = left + row * step[1];
         bool isSafe = !panels.isDirect || (row == 0 && !panels.isPaired);
-        kernel.branch(isSafe ? true : x < task.sites[1], [&] {
+        Condition isInside = isSafe ? true : x < task.sites[1];
+        if (!isSafe && step[0] != 0)
+          isInside = isInside && y < task.sites[0];
+        kernel.branch(isInside, [&] {
           results.take(all.slice(row * plan.vectors, plan.vectors),
-                       task.description, task.block, down, x);
+                       task.description, task.block, y, x);
         });
       }
     };
@@ -150,6 +198,8 @@ private:
   std::vector<int64_t> records;
   /// For each tap of each panel, where its inputs lie from a site.
   std::vector<int64_t> tapOffsets;
+  /// The same in pixels, down and across.
+  std::array<std::vector<int64_t>, 2> tapInputs;
 };
 
 } // namespace

@@ -72,8 +72,13 @@ Values qfft::multiplyTile(const DotTile &tile, const MatrixOperands &operands,
         Index index = firstTap + count;
         Tap tap{tile, operands.inputs.from(offsetOf(index)), operands.pitch,
                 operands.weights.from(index * tapSize)};
-        return isWide ? tap.multiplyWide(values, steps)
-                      : tap.multiplySteps(values, 0, steps);
+        return tile.kernel.choose(
+            operands.isLive ? operands.isLive(index) : true,
+            [&] {
+              return isWide ? tap.multiplyWide(values, steps)
+                            : tap.multiplySteps(values, 0, steps);
+            },
+            [&] { return values; });
       });
   return isWide ? total : tile.finish(total);
 }

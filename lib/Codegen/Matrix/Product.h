@@ -20,6 +20,8 @@ struct MatrixOperands {
   const std::vector<int64_t> &tapOffsets;
   /// As [tap][step in depth][column][weight of the step].
   Buffer weights;
+  /// If set, says of a tap whether any of its inputs may differ from 0.
+  function_ref<Condition(const Index &)> isLive;
 };
 
 /// Adds `taps` taps from `firstTap` on to `sums`, which has the vectors of each
