@@ -29,18 +29,20 @@ class Unit:
 
 
 def find_built(build: Path) -> Iterator[Unit]:
-    """Ninja knows what each object's source included."""
-    listing = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True)
-    included = {}
-    for entry in listing.strip().split("\n\n"):
-        target, *lines = entry.splitlines()
-        included[build / target.partition(":")[0]] = [build / line.strip() for line in lines]
+    """Ninja knows what a source includes once it has built it, and some are built on demand."""
+    commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]), shlex.split(entry["command"])
         if not source.is_relative_to(build):
-            headers = included[build / words[words.index("-o") + 1]]
-            ours = [path for path in headers if path.is_relative_to(ROOT)]
-            yield Unit(source, words[1 : words.index("-o")], ours)
+            output = words.index("-o")
+            commands[words[output + 1]] = source, words[1:output]
+    subprocess.check_call(["ninja", "--quiet", "-C", build, *commands])
+    listing = subprocess.check_output(["ninja", "-C", build, "-t", "deps", *commands], text=True)
+    for entry in listing.strip().split("\n\n"):
+        target, *lines = entry.splitlines()
+        headers = [build / line.strip() for line in lines]
+        ours = [path for path in headers if path.is_relative_to(ROOT)]
+        yield Unit(*commands[target.partition(":")[0]], ours)
 
 
 def find_benchmark_units(flags: str) -> Iterator[Unit]:
@@ -71,7 +73,7 @@ def check(unit: Unit, version: str, cache: Path) -> str | None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a build folder that is up to date")
+    parser.add_argument("build", type=Path, help="a build folder of CMake and Ninja")
     parser.add_argument("--benchmark-flags", required=True, help="for its C++, which CMake lacks")
     options = parser.parse_args()
     units = [*find_built(options.build.resolve()), *find_benchmark_units(options.benchmark_flags)]
