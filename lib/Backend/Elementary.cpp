@@ -12,8 +12,10 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Expr.h"
+#include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Tensors.h"
 
 #include <cmath>
@@ -242,15 +244,44 @@ static bool needsCall(Operation *op) {
          (isa<math::PowFOp>(op) && !mayApproximate(op));
 }
 
+/// Whether `op`, which no rewrite here takes, ends as a call for each lane.
+static bool callsForEachLane(Operation *op) {
+  using namespace math;
+  if (!isa_and_nonnull<MathDialect>(op->getDialect()) ||
+      !isa<VectorType>(op->getResult(0).getType()) ||
+      !isFloat(elementType(op->getResult(0))))
+    return false;
+  if (APFloat exponent(0.0);
+      isa<PowFOp>(op) &&
+      matchPattern(op->getOperand(1), m_ConstantFloat(&exponent)))
+    return !llvm::is_contained({-1.0, 0.0, 0.5, 1.0, 2.0},
+                               exponent.convertToDouble());
+  return !isa<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, RoundEvenOp, RoundOp,
+              RsqrtOp, SqrtOp, TruncOp>(op);
+}
+
+static void reportCalls(ModuleOp module) {
+  DenseSet<std::pair<Location, OperationName>> said;
+  module.walk([&](Operation *op) {
+    if (callsForEachLane(op) &&
+        said.insert({op->getLoc(), op->getName()}).second)
+      remarkMissed(op, "fallback",
+                   op->getName().getStringRef() +
+                       " calls the C library for each element");
+  });
+}
+
 LogicalResult qfft::lowerElementaryFunctions(ModuleOp module) {
   rewriteMath(module, approximate);
   RewritePatternSet rational(module.getContext()), calls(module.getContext());
   populateMathPolynomialApproximationPatterns(rational,
                                               [](StringRef) { return true; });
   populateMathToLibmConversionPatterns(calls);
-  if (failed(rewriteOps(module, std::move(rational),
-                        llvm::IsaPred<math::TanhOp>)) ||
-      failed(rewriteOps(module, std::move(calls), needsCall)))
+  if (failed(
+          rewriteOps(module, std::move(rational), llvm::IsaPred<math::TanhOp>)))
+    return failure();
+  reportCalls(module);
+  if (failed(rewriteOps(module, std::move(calls), needsCall)))
     return failure();
   for (StringRef name : {"pow", "powf"})
     if (auto function = module.lookupSymbol<func::FuncOp>(name))

@@ -25,14 +25,16 @@ LogicalResult detail::replaceByLowering(
   ImplicitLocOpBuilder b(op->getLoc(), rewriter);
   Operation *previous = op->getPrevNode();
   SmallVector<Value> results = lower(b);
-  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes())) {
-    Operation *definition = result.getDefiningOp();
-    bool isNew = definition && definition->getBlock() == op->getBlock() &&
-                 (!previous || previous->isBeforeInBlock(definition));
-    if (isNew && op->hasAttr(kFusedAttr))
-      definition->setAttr(kFusedAttr, b.getUnitAttr());
+  // Asking which op comes first would number the whole block again.
+  if (op->hasAttr(kFusedAttr))
+    for (Operation *added = op->getPrevNode(); added != previous;
+         added = added->getPrevNode())
+      if (llvm::any_of(results, [&](Value result) {
+            return result.getDefiningOp() == added;
+          }))
+        added->setAttr(kFusedAttr, b.getUnitAttr());
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
     result = castIfNeeded(b, result, type);
-  }
   rewriter.replaceOp(op, results);
   return success();
 }

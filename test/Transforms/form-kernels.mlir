@@ -135,6 +135,12 @@ func.func @read_in_a_loop(%x: !bins, %n: index) -> !bins {
   return %1 : !bins
 }
 
+// REMARK:      tensor.extract_slice runs as scalar loops, {{.*}}: a view is copied when it is returned
+func.func @returned_view(%x: tensor<8xf32>) -> tensor<4xf32> {
+  %0 = tensor.extract_slice %x[0] [4] [2] : tensor<8xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
 // CHECK-LABEL: func @upstream(
 // CHECK:       qfft.kernel {{.*}} because ["linalg.matmul takes it from memory"]
 // CHECK:       linalg.matmul

@@ -411,13 +411,39 @@ ComplexExpr qfft::computeGeneric(Reader &reader, OpResult result,
                       run);
 }
 
+/// Whether `op` reads a tensor that ends in the last `count` axes of `generic`,
+/// at its own position on those, as the parameters of blocks further out are.
+static bool readsInStep(Reader &reader, linalg::GenericOp generic,
+                        Operation *op, int64_t count) {
+  auto extract = dyn_cast<tensor::ExtractOp>(op);
+  if (!extract || rankOf(extract.getTensor()) < count)
+    return false;
+  ArrayRef<int64_t> row =
+      tensorType(generic.getResult(0)).getShape().take_back(count);
+  int64_t first = generic.getNumLoops() - count;
+  int64_t outer = rankOf(extract.getTensor()) - count;
+  for (auto [place, value] : llvm::enumerate(extract.getIndices())) {
+    auto index = value.getDefiningOp<linalg::IndexOp>();
+    int64_t axis = index ? static_cast<int64_t>(index.getDim()) - first : -1;
+    if (std::max<int64_t>(axis, -1) !=
+        std::max<int64_t>(static_cast<int64_t>(place) - outer, -1))
+      return false;
+  }
+  return ShapedType::isStaticShape(row) &&
+         tensorType(extract.getTensor()).getShape().take_back(count) == row &&
+         reader.isFlat(extract.getTensor(), count);
+}
+
 bool qfft::isGenericFlat(Reader &reader, linalg::GenericOp op, int64_t count,
                          bool inWholeRows) {
   int64_t last = op.getNumLoops() - 1, first = last + 1 - count;
   for (auto index : op.getBody()->getOps<linalg::IndexOp>())
     if (int64_t axis = index.getDim();
         axis >= first &&
-        !(inWholeRows && axis == last && IndexUses::get(op, last)))
+        !(inWholeRows ? axis == last && IndexUses::get(op, last)
+                      : llvm::all_of(index->getUsers(), [&](Operation *user) {
+                          return readsInStep(reader, op, user, count);
+                        })))
       return false;
   AffineMap identity =
       AffineMap::getMultiDimIdentityMap(last + 1, op.getContext());

@@ -164,6 +164,14 @@ ComplexExpr Memory::read(const Run &run) {
   Index offset = getOffset(run.first), step = getOffset(run.step);
   if (step.getConstant() || run.lanes.size() == 1)
     return readWithStep(offset, step, run.lanes);
+  if (int64_t likely = kernel->likelyStep)
+    return kernel->chooseParts(
+        step == likely, [&] { return readWithStep(offset, likely, run.lanes); },
+        [&] {
+          return gatherElements(
+              *kernel, element, run.lanes,
+              [&](const Index &i) { return read(run.at(i)); });
+        });
   std::function<ComplexExpr(int64_t)> tryFrom = [&](int64_t guess) {
     if (guess < -1)
       return readWithStep(offset, step, run.lanes);
@@ -187,7 +195,10 @@ void Memory::write(const Run &run, const ComplexExpr &values) {
 }
 
 void Memory::writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) {
-  if (run.lanes.size() > 1 && !getOffset(run.step).is(columns.size()))
+  Index step = getOffset(run.step);
+  int64_t count = columns.size();
+  if (run.lanes.size() > 1 && !step.is(count) &&
+      (step.getConstant() || kernel->likelyStep != count))
     return Port::writeColumns(run, columns);
   SmallVector<Expr> vectors;
   for (const ComplexExpr &column : columns)

@@ -100,6 +100,9 @@ public:
 
   ImplicitLocOpBuilder b;
   const Target &target;
+  /// If not 0, the length that the result's dynamic rows have in this branch.
+  /// A run down their columns probably has that step in other tensors too.
+  int64_t likelyStep = 0;
 
 private:
   Buffer flatten(Value memref, const Index &elements);

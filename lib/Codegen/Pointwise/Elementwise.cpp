@@ -3,6 +3,7 @@
 #include "Codegen/Access/IndexUses.h"
 #include "Codegen/Emitters.h"
 #include "qfft/IR/ElementTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -36,12 +37,14 @@ public:
         out(result.memory, origin), shape(shape),
         last(rankOf(result.tensor) - 1),
         width(chooseElementwiseWidth(reader, result.tensor)),
-        blockSize(findBlockSize(reader, result.tensor)) {}
+        blockSize(findBlockSize(reader, result.tensor)),
+        isWhole(
+            llvm::all_of(origin, [](const Index &at) { return at.is(0); })) {}
 
   void emitInRows() {
     int64_t flat = countFlatAxes(/*inWholeRows=*/false);
     if (flat != 1 || last == 0)
-      return emitAlongLast(flat);
+      return emitMaybeShort(flat);
     std::optional<int64_t> length = shape.back().getConstant();
     // Short rows with a parameter for each column go several to a vector.
     int64_t rows = countFlatAxes(/*inWholeRows=*/true);
@@ -61,7 +64,7 @@ public:
     if (length > 0 && length <= kLongestShortStep &&
         !(shape[axis] <= *length).isTrue())
       return emitColumns(axis, *length);
-    emitAlongLast(1);
+    emitMaybeShort(1);
   }
 
   /// Reads squares along `axis`, where the inputs are contiguous, and writes
@@ -113,18 +116,48 @@ private:
     out.write(run, in.read(run));
   }
 
+  /// The last `flat` axes may turn out to hold too little for any vector.
+  void emitMaybeShort(int64_t flat, int64_t length = 1) {
+    Index extent = product(ArrayRef(shape).take_back(flat));
+    int64_t axis = last - flat, lanes = kernel.target.getLanes(4);
+    if (!isWhole || axis < 0 || extent.getConstant() ||
+        length > kLongestShortStep)
+      return emitAlongLast(flat);
+    kernel.branch(
+        extent == length && shape[axis] >= lanes,
+        [&] {
+          llvm::SaveAndRestore step(kernel.likelyStep, length);
+          forOuter(flat + 1, [&](Shape position) {
+            kernel.loop(0, ceilDiv(shape[axis], lanes), [&](const Index &run) {
+              position[axis] = kernel.getRunStart(run, lanes, shape[axis]);
+              copyColumns(Run::along(position, axis, lanes), length);
+            });
+          });
+        },
+        [&] { emitMaybeShort(flat, length + 1); });
+  }
+
   void emitAlongLast(int64_t flat) {
     Index extent = product(ArrayRef(shape).take_back(flat));
     int64_t unit = blockSize < width ? blockSize : 1;
     forOuter(flat, [&](Shape position) {
-      kernel.forRuns(
-          extent, unit * llvm::bit_floor<uint64_t>(width / unit),
-          [&](const Index &start, int64_t count) {
-            if (flat > 0)
-              position.back() = start;
-            copy(position, count);
-          },
-          /*oftenShort=*/true);
+      auto cover = [&](const Index &first, const Index &units, int64_t size,
+                       int64_t most) {
+        kernel.forRuns(
+            units, llvm::bit_floor<uint64_t>(most / size),
+            [&](const Index &start, int64_t count) {
+              if (flat > 0)
+                position.back() = first + start * size;
+              copy(position, count * size);
+            },
+            /*oftenShort=*/true);
+      };
+      if (llvm::isPowerOf2_64(unit))
+        return cover(0, extent, 1, width);
+      // Runs of whole blocks need no branch, at which LLVM would break a vector
+      // of odd width into scalars.
+      cover(0, extent / unit, unit, width);
+      cover(extent / unit * unit, extent % unit, 1, unit);
     });
   }
 
@@ -169,13 +202,16 @@ private:
     forOuter(last + 1 - axis, [&](Shape position) {
       kernel.forRuns(shape[axis], width, [&](const Index &row, int64_t count) {
         position[axis] = row;
-        Run run = Run::along(position, axis, count);
-        SmallVector<ComplexExpr> columns;
-        for (int64_t column : llvm::seq(length))
-          columns.push_back(in.read(run.beside(column)));
-        out.writeColumns(run, columns);
+        copyColumns(Run::along(position, axis, count), length);
       });
     });
+  }
+
+  void copyColumns(const Run &run, int64_t length) {
+    SmallVector<ComplexExpr> columns;
+    for (int64_t column : llvm::seq(length))
+      columns.push_back(in.read(run.beside(column)));
+    out.writeColumns(run, columns);
   }
 
   Kernel &kernel;
@@ -183,6 +219,8 @@ private:
   PortPart in, out;
   const Shape &shape;
   int64_t last, width, blockSize;
+  /// Whether a row of `shape` is a row of the result.
+  bool isWhole;
 };
 
 } // namespace

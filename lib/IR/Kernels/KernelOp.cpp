@@ -19,8 +19,12 @@ SmallVector<Operation *> qfft::getTensorOps(KernelOp kernel) {
 
 StringRef qfft::getSourceName(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
-  return generic && generic.getDoc() ? *generic.getDoc()
-                                     : op->getName().getStringRef();
+  if (generic && generic.getDoc())
+    return *generic.getDoc();
+  if (generic &&
+      llvm::hasSingleElement(generic.getBody()->without_terminator()))
+    op = &generic.getBody()->front();
+  return op->getName().getStringRef();
 }
 
 /// Whether `use` reads no more than the sizes of a tensor, or else a window.

@@ -142,8 +142,9 @@ llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
   schedule.ops.insert_range(ops);
   for (Operation *op : ops) {
     auto windows = dyn_cast<WindowOpInterface>(op);
-    if (std::string obstacle =
-            windows ? windows.findObstacle() : "it has no windows";
+    if (std::string obstacle = windows ? windows.findObstacle()
+                                       : "it is no transform, convolution, "
+                                         "view, padding or linalg.generic";
         !obstacle.empty())
       return createStringError("no kernel computes " + getSourceName(op) +
                                ": " + obstacle);

@@ -64,7 +64,8 @@ private:
 /// The ops of a body that a schedule takes: all but sizes and constants.
 SmallVector<Operation *> getTensorOps(KernelOp kernel);
 
-/// What a remark calls `op`. A generic goes by the op that it came from.
+/// What a remark calls `op`. A generic goes by the op that it came from, or by
+/// the only op in its body.
 StringRef getSourceName(Operation *op);
 
 /// Replaces each kernel under `root` by its body.

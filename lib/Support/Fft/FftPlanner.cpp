@@ -44,7 +44,8 @@ public:
   FftPlan provideForFew(const Candidate &many) {
     const FftPlan &plan = many.plan;
     bool isRows = plan.node == Node::Rows && problem.batch == 0;
-    if (!isRows && !(plan.node == Node::Columns && problem.inner == 0))
+    bool isColumns = plan.node == Node::Columns && problem.inner == 0;
+    if (!isRows && !isColumns)
       return plan;
     Candidate one = planAxis(1, /*offersColumns=*/false).front();
     double batch = problem.batch ? problem.batch : kDynamicBatch;

@@ -4,6 +4,7 @@
 #include "IR/Kernels/Plans.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/IR/Matchers.h"
 #include "qfft/Conversion/Passes.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Layouts.h"
@@ -69,7 +70,7 @@ static bool needsLowering(Operation *op) {
          !(windows && windows.findObstacle().empty());
 }
 
-/// A tensor that only lends its shape need not be stored.
+/// A tensor that only lends its shape, or is one number, need not be stored.
 static void dropUnreadOperands(linalg::GenericOp op) {
   if (isa<KernelOp>(op->getParentOp()) ||
       !cast<WindowOpInterface>(*op).findObstacle().empty())
@@ -77,6 +78,10 @@ static void dropUnreadOperands(linalg::GenericOp op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   for (OpOperand &operand : op->getOpOperands()) {
     Value tensor = operand.get();
+    if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)) &&
+                                 splat.getElementType().isSignlessIntOrFloat())
+      op.getMatchingBlockArgument(&operand).replaceAllUsesWith(
+          arith::ConstantOp::create(b, splat.getSplatValue<TypedAttr>()));
     if (!isa<TensorType>(tensor.getType()) ||
         tensor.getDefiningOp<tensor::EmptyOp>() ||
         op.payloadUsesValueFromOperand(&operand))

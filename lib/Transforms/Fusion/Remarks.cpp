@@ -1,6 +1,7 @@
 //===- Remarks.cpp - Say what the kernels do ------------------------------===//
 
 #include "Fusion.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "llvm/ADT/StringSet.h"
@@ -22,6 +23,11 @@ static Operation *findReader(Operation *op, Block *body) {
 
 /// Why `op`, which is in no kernel, loops over elements. Empty if it does not.
 static std::string explainScalarLoops(Operation *op) {
+  if (isa<tensor::ExtractSliceOp>(op) &&
+      llvm::any_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>))
+    return "a view is copied when it is returned";
+  if (isa<tensor::InsertOp>(op) && op->getParentOfType<LoopLikeOpInterface>())
+    return "the program itself loops over the elements";
   if (isView(op))
     return {};
   if (auto windows = dyn_cast<WindowOpInterface>(op))

@@ -1,9 +1,9 @@
 # RUN: %python %s %t
-"""Kernels with views inside or several results, kernels that share code, and few transforms."""
+"""Kernels with views inside or several results, kernels that share code, and short axes."""
 
 import numpy as np
 from qfft_test import checks
-from qfft_test.case import Case
+from qfft_test.case import Case, single_op
 from qfft_test.cases.fourier import primitive
 from qfft_test.configurations import THREADED
 from qfft_test.dtypes import C64, F32, I8, I16
@@ -52,7 +52,27 @@ def few_transforms():
         yield primitive(samples, kind, [(batch, length) for batch in (9, 1, 2, 3, 5)])
 
 
+def quantized(shapes, parameters, **options):
+    scale, zero = samples.uniform(parameters, 0.01, 0.1), np.zeros(parameters, np.int32) + 3
+    floats = [samples.noise(shape, F32) for shape in shapes]
+    yield single_op("quantize", floats, scale, zero, dtype=I8, **options)
+    steps = [samples.noise(shape, I8) for shape in shapes]
+    yield single_op("dequantize", steps, scale, zero, dtype=F32, **options)
+
+
+def short_rows_and_odd_blocks():
+    yield from quantized([(37, length) for length in (9, 0, 1, 2, 3, 4)], 37, axis=0)
+    images = [(2, 19, *sizes) for sizes in ((4, 5), (1, 1), (2, 1), (1, 3), (2, 2))]
+    yield from quantized(images, 19, axis=1)
+    for length, block in (780, 12), (77, 5), (50, 24), (4, 6):
+        yield from quantized([(3, length)], (3, -(-length // block)), axis=1, block_size=block)
+    yield from quantized([(2, 10, 3, 3)], (2, 3, 3, 3), axis=1, block_size=4)
+    rows = [samples.noise((37, length), C64) for length in (9, 1, 2, 3)]
+    yield single_op("scale", rows, samples.noise((37, 1)))
+
+
 def cases():
+    yield from short_rows_and_odd_blocks()
     yield radio([70, 0, 1, 3], 64)
     yield radio([3], 1200)
     yield like_filters([(12, 512)])

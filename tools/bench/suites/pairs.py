@@ -68,6 +68,12 @@ def _granularities() -> _Pairs:
                 pairs[f"{name} blocks of {block}, {where} axis"] = _steps(
                     matrix, op(axis=axis, block=256), op(axis=axis, block=block)
                 )
+        pairs[f"{name} blocks of 12, ragged"] = _steps(
+            f"84x770 {dtype}", op(axis=1, block=256), op(axis=1, block=12)
+        )
+        pairs[f"{name} blocks of 32 in 3x3 weights"] = _steps(
+            f"28x256x3x3 {dtype}", op(), op(axis=1, block=32)
+        )
         for axis in range(4):
             pairs[f"{name} per axis {axis}"] = _steps(image, op(), op(axis=axis))
         pairs[f"{name} per axis, 3 channels last"] = _steps(f"21845x3 {dtype}", op(), op(axis=1))
@@ -95,6 +101,7 @@ _DYNAMIC_SIZES: _Pairs = {
     "dynamic inner size of 1, fft": _inputs("4096x1 c8", "4096x?1 c8", _FFT(0)),
     "dynamic inner size, quantize": _inputs("16384x4", "16384x?4", quantize()),
     "dynamic inner size, scale": _inputs("256x64x4", "256x64x?4", scale(64, 1)),
+    "dynamic inner size of 2, scale": _inputs("16384x2", "16384x?2", scale(16384, 1)),
     "dynamic inner size, layer": _inputs("1x64x2x64", "1x64x?2x64", convolve(_UP)),
     "dynamic inner size, NCHW layer": _inputs("1x64x4x4", "1x64x?4x?4", convolve(_UP, "NCHW")),
 }
