@@ -255,7 +255,10 @@ private:
     auto [tensor, reason] = leader.results.front();
     SmallVector<Operation *> chain;
     size_t taken = 0;
-    int64_t bytes = byteSize(elementType(tensor));
+    // A transform's last pass has the fewest registers to spare, so there an op
+    // has to save bytes.
+    int64_t bytes = byteSize(elementType(tensor)) -
+                    isTransform(tensor.getDefiningOp());
     while (Operation *user = getOnlyUser(tensor)) {
       if (!llvm::is_contained(reader.ops, user) || !isBeside(user, leader) ||
           !followsAlone(user, tensor, reader))

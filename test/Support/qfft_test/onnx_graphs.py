@@ -277,6 +277,9 @@ class Writer:
     def dft(self, x):
         options = {"inverse": self._flag(), "onesided": self._flag()}
         options["dft_length"] = self.pick([None, None, self.rng.randint(1, 12)])
+        # ONNX Runtime departs from the specification where the bins do not suit the length.
+        if options["inverse"] and options["onesided"]:
+            options["dft_length"] = None
         return "DFT", [x], options | {"axis": self.pick([None, self._axes(x)[0]])}
 
     def stft(self, x):
