@@ -51,6 +51,20 @@ class Accelerate(unittest.TestCase):
                 self.assertGreater(decibels(actual, expected), least)
         return result.report, sessions[0]
 
+    def test_a_stale_shape_of_a_replaced_node(self):
+        body = "c = ConvTranspose(x, w)\n y = Mod<fmod = 1>(c, x)"
+        model = make_model(
+            "(float[1, 1, 4] x) => (float[] y)", body, w=np.full((1, 1, 1), 2.5, "f")
+        )
+        stale = onnx.helper.make_tensor_value_info("c", onnx.TensorProto.FLOAT, [1, 1, 5])
+        model.graph.value_info.append(stale)
+        with tempfile.TemporaryDirectory() as folder:
+            result = qfft.onnx.accelerate(model, folder, take_fragile=True)
+            [y] = open_session(result.model, result.library).run(
+                None, {"x": np.ones((1, 1, 4), "f")}
+            )
+        self.assertEqual(y.ravel().tolist(), [0.5] * 4)
+
     def test_float_layer_of_any_size_from_several_threads(self):
         calls = [{"x": noise(n, 4, t)} for n, t in ((1, 300), (2, 1), (3, 41))]
         report, session = self.check(vocoder(), *calls, threads=2)

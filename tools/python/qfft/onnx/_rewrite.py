@@ -41,9 +41,11 @@ def replace_regions(graph: Graph, regions: Sequence[Region], domain: str) -> Any
     del proto.node[:]
     proto.node.extend(reversed(kept))
     remove_if(proto.initializer, lambda tensor: tensor.name not in needed)
-    remove_if(proto.value_info, lambda value: value.name not in needed)
-    # ONNX Runtime cannot infer these shapes, and optimizes less without them.
-    described = {value.name for value in (*proto.value_info, *proto.output)}
+    # ONNX Runtime cannot infer a region's shapes. It optimizes less without them, and would
+    # believe stale ones.
+    inferable = needed - {name for region in regions for name in region.outputs}
+    remove_if(proto.value_info, lambda value: value.name not in inferable)
+    described = {value.name for value in proto.output}
     for region in regions:
         typed = _declare(region.outputs, region.result_types)
         proto.value_info.extend(value for value in typed if value.name not in described)
