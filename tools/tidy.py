@@ -33,7 +33,7 @@ def find_built(build: Path) -> Iterator[Unit]:
     commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]), shlex.split(entry["command"])
-        if not source.is_relative_to(build):
+        if any(source.is_relative_to(ROOT / folder) for folder in ("lib", "tools", "test")):
             output = words.index("-o")
             commands[words[output + 1]] = source, words[1:output]
     subprocess.check_call(["ninja", "--quiet", "-C", build, *commands])
