@@ -48,3 +48,17 @@ func.func @single_pixels(%x: tensor<12x1x1x64xf32>) -> tensor<12x4x4x16xf32> {
       : (tensor<12x1x1x64xf32>, tensor<64x16x4x4xf32>) -> tensor<12x4x4x16xf32>
   return %y : tensor<12x4x4x16xf32>
 }
+
+// If the width turns out small, the whole tile runs down the height.
+// CHECK-LABEL: func @maybe_narrow(
+// CHECK:       scf.if
+// CHECK-NOT:   :6 = scf.for
+// CHECK:       :12 = scf.for
+// CHECK:       } else {
+// CHECK:       :12 = scf.for
+func.func @maybe_narrow(%x: tensor<1x64x?x16xf32>) -> tensor<1x64x?x16xf32> {
+  %w = arith.constant dense<3.0> : tensor<16x16x1x1xf32>
+  %y = qfft.conv2d_transpose %x, %w data_layout<"NHWC"> {qfft.plan = "tile 6x2, block 16x24"}
+      : (tensor<1x64x?x16xf32>, tensor<16x16x1x1xf32>) -> tensor<1x64x?x16xf32>
+  return %y : tensor<1x64x?x16xf32>
+}

@@ -72,3 +72,24 @@ func.func @blocks_of_rows(%x: !steps, %s: tensor<8x64xf32>, %z: tensor<i32>) -> 
       : (!steps, tensor<8x64xf32>, tensor<i32>) -> !floats
   return %y : !floats
 }
+
+// If rows turn out to have one to four elements, the vectors run down their columns.
+// CHECK-LABEL:   func @maybe_short_rows(
+// CHECK-COUNT-4: vector.load {{.*}} : memref<64xf32>, vector<8xf32>
+func.func @maybe_short_rows(%x: tensor<64x?xi8>, %s: tensor<64xf32>, %z: tensor<i32>)
+    -> tensor<64x?xf32> {
+  %y = qfft.dequantize %x scale %s zero_point %z axis 0
+      : (tensor<64x?xi8>, tensor<64xf32>, tensor<i32>) -> tensor<64x?xf32>
+  return %y : tensor<64x?xf32>
+}
+
+// A run takes whole blocks, even the last, so none needs a check.
+// CHECK-LABEL: func @odd_blocks(
+// CHECK-NOT:   scf.if
+// CHECK:       arith.mulf {{.*}} : vector<24xf32>
+func.func @odd_blocks(%x: tensor<4x60xi8>, %s: tensor<4x5xf32>, %z: tensor<i32>)
+    -> tensor<4x60xf32> {
+  %y = qfft.dequantize %x scale %s zero_point %z axis 1 block_size 12
+      : (tensor<4x60xi8>, tensor<4x5xf32>, tensor<i32>) -> tensor<4x60xf32>
+  return %y : tensor<4x60xf32>
+}
