@@ -257,8 +257,8 @@ private:
     size_t taken = 0;
     // A transform's last pass has the fewest registers to spare, so there an op
     // has to save bytes.
-    int64_t bytes = byteSize(elementType(tensor)) -
-                    isTransform(tensor.getDefiningOp());
+    int64_t bytes =
+        byteSize(elementType(tensor)) - isTransform(tensor.getDefiningOp());
     while (Operation *user = getOnlyUser(tensor)) {
       if (!llvm::is_contained(reader.ops, user) || !isBeside(user, leader) ||
           !followsAlone(user, tensor, reader))
