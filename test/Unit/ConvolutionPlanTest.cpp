@@ -68,6 +68,18 @@ TEST(ConvolutionPlanner, MergesThinLayersOnly) {
       planConvolution(layer(3, 2, 1, 128, 128), haswell()).front().isMerged);
 }
 
+TEST(ConvolutionPlanner, ASmallHaloKeepsTheBlockInTheCache) {
+  Target target = haswell();
+  ConvolutionProblem problem = layer(4, 2, 1, 1024, 256);
+  for (const ConvolutionPlan &plan : planConvolution(problem, target, 5)) {
+    ConvolutionPanels panels(problem, plan, target);
+    int64_t staged = (plan.block[0] + panels.halo[0]) *
+                     (plan.block[1] + panels.halo[1]) * problem.depth *
+                     problem.getScalarBytes();
+    EXPECT_LE(staged, target.l2Bytes / 2) << plan.str();
+  }
+}
+
 TEST(ConvolutionPlanner, EveryPlanFitsItsProblem) {
   for (int64_t stride : {1, 2, 5})
     for (int64_t width : {1, 3, 8, 20, 64}) {

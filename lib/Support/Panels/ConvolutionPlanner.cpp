@@ -104,8 +104,8 @@ private:
     int64_t tileWidth = plan.sites * getGroup();
     // Where the halo alone fills the cache, a small block would stage it again
     // for each few sites.
-    double haloBytes = (1 + panels.halo[0]) * (tileWidth + panels.halo[1]) *
-                       pixelBytes * getGroup();
+    double haloBytes =
+        (1 + panels.halo[0]) * (1 + panels.halo[1]) * pixelBytes * getGroup();
     double mostBytes = std::max(
         (problem.isChannelsLast ? 0.5 : 0.75) * target.l2Bytes, 4 * haloBytes);
     int64_t tilesAcross = divideCeilSigned(sites[1], tileWidth);
