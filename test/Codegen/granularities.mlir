@@ -93,3 +93,15 @@ func.func @odd_blocks(%x: tensor<4x60xi8>, %s: tensor<4x5xf32>, %z: tensor<i32>)
       : (tensor<4x60xi8>, tensor<4x5xf32>, tensor<i32>) -> tensor<4x60xf32>
   return %y : tensor<4x60xf32>
 }
+
+// A row is one run, in a loop over the rows that share their scales.
+// CHECK-LABEL: func @blocks_of_short_rows(
+// CHECK:       scf.for
+// CHECK:       scf.for {{.*}} to %c32
+// CHECK:       arith.mulf {{.*}} : vector<9xf32>
+func.func @blocks_of_short_rows(%x: tensor<4x64x3x3xi8>, %s: tensor<4x2x3x3xf32>, %z: tensor<i32>)
+    -> tensor<4x64x3x3xf32> {
+  %y = qfft.dequantize %x scale %s zero_point %z axis 1 block_size 32
+      : (tensor<4x64x3x3xi8>, tensor<4x2x3x3xf32>, tensor<i32>) -> tensor<4x64x3x3xf32>
+  return %y : tensor<4x64x3x3xf32>
+}

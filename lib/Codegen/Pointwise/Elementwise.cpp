@@ -16,12 +16,14 @@ int64_t qfft::chooseElementwiseWidth(const Reader &reader, Value tensor) {
   return reader.kernel.target.getLanes(bytes);
 }
 
-/// The size of the blocks on the last axis that share a parameter, or 1.
-static int64_t findBlockSize(const Reader &reader, Value tensor) {
+/// The size of the blocks that share a parameter, or 1, on the axis in front of
+/// the last `inner`.
+static int64_t findBlockSize(const Reader &reader, Value tensor,
+                             int64_t inner = 0) {
   for (Value source : reader.findSources(tensor))
     if (auto generic = source.getDefiningOp<linalg::GenericOp>();
         generic && reader.isComputed(source))
-      if (auto uses = IndexUses::get(generic, rankOf(source) - 1);
+      if (auto uses = IndexUses::get(generic, rankOf(source) - 1 - inner);
           uses && uses->blockSize > 1)
         return uses->blockSize;
   return 1;
@@ -33,9 +35,9 @@ class Loops {
 public:
   Loops(Reader &reader, Destination &result, const Shape &origin,
         const Shape &shape)
-      : kernel(reader.kernel), whole(reader, result.tensor), in(whole, origin),
-        out(result.memory, origin), shape(shape),
-        last(rankOf(result.tensor) - 1),
+      : reader(reader), kernel(reader.kernel), tensor(result.tensor),
+        whole(reader, tensor), in(whole, origin), out(result.memory, origin),
+        shape(shape), last(rankOf(result.tensor) - 1),
         width(chooseElementwiseWidth(reader, result.tensor)),
         blockSize(findBlockSize(reader, result.tensor)),
         isWhole(
@@ -139,6 +141,12 @@ private:
 
   void emitAlongLast(int64_t flat) {
     Index extent = product(ArrayRef(shape).take_back(flat));
+    // LLVM splits a longer vector of odd width badly.
+    constexpr int64_t kLongestRow = 16;
+    if (int64_t rows = findBlockSize(reader, tensor, flat);
+        rows > 1 && flat <= last && extent.getConstant() > kLongestShortStep &&
+        extent.getConstant() <= std::min(width, kLongestRow))
+      return emitBlocksOfRows(flat, *extent.getConstant(), rows);
     int64_t unit = blockSize < width ? blockSize : 1;
     forOuter(flat, [&](Shape position) {
       auto cover = [&](const Index &first, const Index &units, int64_t size,
@@ -159,6 +167,25 @@ private:
       cover(0, extent / unit, unit, width);
       cover(extent / unit * unit, extent % unit, 1, unit);
     });
+  }
+
+  /// A loop over the short rows of one block reads their parameters once.
+  void emitBlocksOfRows(int64_t flat, int64_t length, int64_t rows) {
+    int64_t axis = last - flat;
+    Shape outer = shape;
+    std::fill(outer.end() - flat, outer.end(), 1);
+    outer[axis] = ceilDiv(shape[axis], rows);
+    kernel.parallelLoops(outer, rows * length / kElementsPerCycle,
+                         [&](Shape position) {
+                           Index first = position[axis] * rows;
+                           Index count = shape[axis].isKnownMultipleOf(rows)
+                                             ? Index(rows)
+                                             : min(shape[axis] - first, rows);
+                           kernel.loop(0, count, [&](const Index &row) {
+                             position[axis] = first + row;
+                             copy(position, length);
+                           });
+                         });
   }
 
   Index countRows(int64_t flat) const {
@@ -214,7 +241,9 @@ private:
     out.writeColumns(run, columns);
   }
 
+  const Reader &reader;
   Kernel &kernel;
+  Value tensor;
   Input whole;
   PortPart in, out;
   const Shape &shape;

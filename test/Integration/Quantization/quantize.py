@@ -60,6 +60,13 @@ def mixed_granularities():
         yield single_op("quantize", x, *parameters, dtype=I8, axis=1, block_size=block_size)
 
 
+def blocks_of_short_rows():
+    for channels, row in [(16, (3, 3)), (21, (3, 3)), (3, (5,)), (21, (5, 5))]:
+        x, blocks = samples.noise((2, channels, *row)) * 20, (2, -(-channels // 8), *row)
+        parameters = scales(samples, blocks), zero_points(samples, blocks, I8)
+        yield single_op("quantize", x, *parameters, dtype=I8, axis=1, block_size=8)
+
+
 def edges():
     one, zero = np.float32(1), np.int32(0)
     near_ties = np.float32([0.49999997, -0.49999997, 0.5, -0.5, 8388609, -8388609, 4194304.5])
@@ -90,6 +97,17 @@ def dynamic_sizes():
     yield single_op("quantize", rows, *parameters(19, 4), dtype=I8, axis=-1).rejects(19, 18, 19)
     blocks = parameters((3, 3), (3, 1))
     yield single_op("quantize", rows, *blocks, dtype=I8, axis=1, block_size=8).rejects(19, 2, 2)
+    weights, blocks = inputs((2, 19, 3, 3), (2, 8, 3, 3)), parameters((2, 3, 3, 3), (2, 1, 3, 3))
+    yield single_op("quantize", weights, *blocks, dtype=I8, axis=1, block_size=8)
 
 
-run([*every_type(), *every_arithmetic(), *mixed_granularities(), *edges(), *dynamic_sizes()])
+run(
+    [
+        *every_type(),
+        *every_arithmetic(),
+        *mixed_granularities(),
+        *blocks_of_short_rows(),
+        *edges(),
+        *dynamic_sizes(),
+    ]
+)
