@@ -19,7 +19,7 @@ int64_t qfft::chooseElementwiseWidth(const Reader &reader, Value tensor) {
 /// The size of the blocks that share a parameter, or 1, on the axis in front of
 /// the last `inner`.
 static int64_t findBlockSize(const Reader &reader, Value tensor,
-                             int64_t inner = 0) {
+                             int64_t inner) {
   for (Value source : reader.findSources(tensor))
     if (auto generic = source.getDefiningOp<linalg::GenericOp>();
         generic && reader.isComputed(source))
@@ -39,7 +39,6 @@ public:
         whole(reader, tensor), in(whole, origin), out(result.memory, origin),
         shape(shape), last(rankOf(result.tensor) - 1),
         width(chooseElementwiseWidth(reader, result.tensor)),
-        blockSize(findBlockSize(reader, result.tensor)),
         isWhole(
             llvm::all_of(origin, [](const Index &at) { return at.is(0); })) {}
 
@@ -104,12 +103,15 @@ private:
   }
 
   /// Visits the positions on all axes but the last `inner`.
-  void forOuter(int64_t inner, function_ref<void(Shape)> body) {
+  /// On the axis in front of those, a position counts blocks of `rows`.
+  void forOuter(int64_t inner, function_ref<void(Shape)> body,
+                int64_t rows = 1) {
     Shape outer = shape;
     std::fill(outer.end() - inner, outer.end(), 1);
-    kernel.parallelLoops(
-        outer, product(ArrayRef(shape).take_back(inner)) / kElementsPerCycle,
-        body);
+    if (rows > 1)
+      outer[last - inner] = ceilDiv(shape[last - inner], rows);
+    Index elements = product(ArrayRef(shape).take_back(inner)) * rows;
+    kernel.parallelLoops(outer, elements / kElementsPerCycle, body);
   }
 
   void copy(const Shape &position, int64_t count, const Index &rowLength = 0) {
@@ -147,6 +149,7 @@ private:
         rows > 1 && flat <= last && extent.getConstant() > kLongestShortStep &&
         extent.getConstant() <= std::min(width, kLongestRow))
       return emitBlocksOfRows(flat, *extent.getConstant(), rows);
+    int64_t blockSize = findBlockSize(reader, tensor, 0);
     int64_t unit = blockSize < width ? blockSize : 1;
     forOuter(flat, [&](Shape position) {
       auto cover = [&](const Index &first, const Index &units, int64_t size,
@@ -172,20 +175,17 @@ private:
   /// A loop over the short rows of one block reads their parameters once.
   void emitBlocksOfRows(int64_t flat, int64_t length, int64_t rows) {
     int64_t axis = last - flat;
-    Shape outer = shape;
-    std::fill(outer.end() - flat, outer.end(), 1);
-    outer[axis] = ceilDiv(shape[axis], rows);
-    kernel.parallelLoops(outer, rows * length / kElementsPerCycle,
-                         [&](Shape position) {
-                           Index first = position[axis] * rows;
-                           Index count = shape[axis].isKnownMultipleOf(rows)
-                                             ? Index(rows)
-                                             : min(shape[axis] - first, rows);
-                           kernel.loop(0, count, [&](const Index &row) {
-                             position[axis] = first + row;
-                             copy(position, length);
-                           });
-                         });
+    auto emitBlock = [&](Shape position) {
+      Index first = position[axis] * rows;
+      Index count = shape[axis].isKnownMultipleOf(rows)
+                        ? Index(rows)
+                        : min(shape[axis] - first, rows);
+      kernel.loop(0, count, [&](const Index &row) {
+        position[axis] = first + row;
+        copy(position, length);
+      });
+    };
+    forOuter(flat, emitBlock, rows);
   }
 
   Index countRows(int64_t flat) const {
@@ -247,7 +247,7 @@ private:
   Input whole;
   PortPart in, out;
   const Shape &shape;
-  int64_t last, width, blockSize;
+  int64_t last, width;
   /// Whether a row of `shape` is a row of the result.
   bool isWhole;
 };
