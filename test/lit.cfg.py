@@ -76,7 +76,7 @@ if headers := os.environ.get("QFFT_ORT_INCLUDE"):
 if any(binary.glob("python/qfft/_native.*so")):
     config.available_features.add("python-package")
     find = "import importlib.util, sys; print(*filter(importlib.util.find_spec, sys.argv[1:]))"
-    modules = [config.python, "-c", find, "onnx", "onnxruntime", "scipy", "torch"]
+    modules = [config.python, "-c", find, "iree", "jax", "onnx", "onnxruntime", "scipy", "torch"]
     config.available_features.update(subprocess.check_output(modules, text=True).split())
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("aarch64-runner")

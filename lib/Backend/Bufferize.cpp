@@ -1,6 +1,8 @@
 //===- Bufferize.cpp - Turn tensors into buffers --------------------------===//
 
+#include "Calls.h"
 #include "Loops.h"
+#include "OneShot.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -9,12 +11,10 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
-#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/Pipelines/Passes.h"
 
 namespace mlir::qfft {
@@ -25,90 +25,18 @@ namespace mlir::qfft {
 using namespace mlir;
 using namespace mlir::bufferization;
 
-/// Upstream would update a mutable global in place.
-static void copyGlobal(ml_program::GlobalLoadOp load) {
-  auto type = dyn_cast<RankedTensorType>(load.getType());
-  if (!type)
-    return;
-  OpBuilder b(load->getNextNode());
-  auto copy = AllocTensorOp::create(b, load.getLoc(), type, ValueRange(), load);
-  load.getResult().replaceAllUsesExcept(copy, copy);
-}
-
-/// Upstream drops the contents of a destination that the body does not read,
-/// and takes the result's sizes from the part that is written. Two casts, which
-/// fold later, keep it from both.
-static void keepUnwrittenElements(linalg::LinalgOp op) {
-  for (OpResult result : op->getResults()) {
-    OpOperand *destination = op.getDpsInitOperand(result.getResultNumber());
-    if (op.getMatchingIndexingMap(destination).isPermutation())
-      continue;
-    auto b = ImplicitLocOpBuilder::atBlockBegin(op.getLoc(), op.getBlock());
-    Value old = op.getMatchingBlockArgument(destination);
-    UnrealizedConversionCastOp::create(b, old.getType(), old);
-    b.setInsertionPointAfter(op);
-    auto whole = tensor::CastOp::create(b, result.getType(), result);
-    result.replaceAllUsesExcept(whole, whole);
-  }
-}
-
-/// Upstream takes a write from constant zeros to cover its tensor, even with a
-/// mask.
-static void keepUnwrittenLanes(vector::TransferWriteOp op) {
-  Operation *parent = op->getParentOp();
-  ImplicitLocOpBuilder b(op.getLoc(),
-                         isa<vector::MaskOp>(parent) ? parent : op);
-  for (OpOperand &index : op.getIndicesMutable())
-    if (isZeroInteger(index.get()))
-      index.set(arith::AddIOp::create(b, index.get(), index.get()));
-}
-
-/// Upstream's analysis misses that a switch's results may be what it yields.
-static void expandSwitch(scf::IndexSwitchOp choice) {
-  if (!hasTensorSemantics(choice))
-    return;
-  ImplicitLocOpBuilder b(choice.getLoc(), choice);
-  Region &otherwise = choice.getDefaultRegion();
-  for (auto [value, body] :
-       llvm::zip_equal(choice.getCases(), choice.getCaseRegions())) {
-    Region outer(choice);
-    b.createBlock(&outer);
-    Value isCase =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(),
-                              arith::ConstantIndexOp::create(b, value));
-    auto branch = scf::IfOp::create(b, choice.getResultTypes(), isCase);
-    branch.getThenRegion().takeBody(body);
-    branch.getElseRegion().takeBody(otherwise);
-    scf::YieldOp::create(b, branch.getResults());
-    otherwise.takeBody(outer);
-  }
-  Block &first = otherwise.front();
-  Operation *yield = first.getTerminator();
-  IRRewriter rewriter(b.getContext());
-  rewriter.inlineBlockBefore(&first, choice);
-  rewriter.replaceOp(choice, yield->getOperands());
-  yield->erase();
-}
-
 /// Upstream's own error names no op.
 static LogicalResult checkBufferizable(Operation *root) {
-  WalkResult walk = root->walk([](Operation *op) -> WalkResult {
+  SymbolTableCollection tables;
+  WalkResult walk = root->walk([&](Operation *op) -> WalkResult {
+    if (auto call = dyn_cast<func::CallOp>(op); call && failed(qfft::checkExternalCall(call, tables)))
+      return failure();
     if (isa<BufferizableOpInterface, tensor::EmptyOp>(op) ||
         !hasTensorSemantics(op))
       return success();
     return op->emitOpError("has no lowering on tensors in the qfft pipeline");
   });
   return failure(walk.wasInterrupted());
-}
-
-/// CSE gives all ops of one shape one `tensor.empty`, and the analysis then
-/// takes cubic time to tell them apart.
-static void unshare(tensor::EmptyOp empty) {
-  for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
-    Operation *user = empty->getBlock()->findAncestorOpInBlock(*use.getOwner());
-    if (user && !empty->hasOneUse())
-      use.set(OpBuilder(user).clone(*empty)->getResult(0));
-  }
 }
 
 static LogicalResult bufferize(ModuleOp module) {
@@ -144,7 +72,7 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(qfft::liftBranchLoops(module)) ||
+    if (failed(qfft::liftBranchLoops(module, /*all=*/false)) ||
         failed(checkBufferizable(module)))
       return signalPassFailure();
     for (auto function : module.getOps<func::FuncOp>())
@@ -152,11 +80,7 @@ struct Bufferize final : qfft::impl::BufferizePassBase<Bufferize> {
         if (isa<TensorType>(type) && !function.isExternal())
           function.setArgAttr(i, BufferizationDialect::kWritableAttrName,
                               BoolAttr::get(&getContext(), false));
-    module.walk(expandSwitch);
-    module.walk(copyGlobal);
-    module.walk(keepUnwrittenElements);
-    module.walk(keepUnwrittenLanes);
-    module.walk([](tensor::EmptyOp empty) { unshare(empty); });
+    qfft::prepareForOneShot(module);
     if (failed(bufferize(module)))
       return signalPassFailure();
     qfft::serializeAllocatingLoops(module);

@@ -1,6 +1,7 @@
 qfft_add_library(Backend
   Aliases.cpp
   Bufferize.cpp
+  Calls.cpp
   CheckSupport.cpp
   Elementary.cpp
   EntryPoints.cpp
@@ -8,9 +9,13 @@ qfft_add_library(Backend
   ExpandComplex.cpp
   Expansions.cpp
   FinishLLVM.cpp
+  HandOver.cpp
   LegalizeFloats.cpp
   Loops.cpp
   LowerChecks.cpp
+  MarkHostOps.cpp
+  OneShot.cpp
   PackConstants.cpp
+  PackNibbles.cpp
   Workspace.cpp
   LINK QFFT::Transforms)

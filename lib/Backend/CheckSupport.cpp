@@ -4,6 +4,8 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
 #include "qfft/Transforms/Planning.h"
@@ -28,16 +30,15 @@ static LogicalResult checkDialect(Operation *op) {
     return success();
   InFlightDiagnostic error =
       op->emitOpError("has no lowering in the qfft pipeline");
-  if (dialect == "tosa" || dialect == "stablehlo")
-    error << "; run --convert-" << dialect
-          << "-to-qfft, and lower the other ops to linalg";
+  if (dialect == "stablehlo")
+    error << "; convert the program with qfft-stablehlo";
   return error;
 }
 
 /// Whether a buffer can hold it.
 static bool isElement(Type type) {
   Type part = partType(type);
-  return part.isIntOrIndex() || isFloat(part);
+  return part.isIntOrIndex() || isFloat(part) || isFloat8(type);
 }
 
 static bool isSupported(Type type) {
@@ -89,7 +90,7 @@ static LogicalResult checkConversion(Operation *op) {
     return success();
   Type from = elementType(op->getOperand(0)),
        to = elementType(op->getResult(0));
-  if (isNumber(from) && isNumber(to) && signless(from) != signless(to))
+  if (isBufferElement(from) && isBufferElement(to) && signless(from) != signless(to))
     return op->emitOpError("has no meaning from ") << from << " to " << to;
   return success();
 }
@@ -97,18 +98,22 @@ static LogicalResult checkConversion(Operation *op) {
 namespace {
 
 struct CheckSupport final : qfft::impl::CheckSupportPassBase<CheckSupport> {
+  using Base::Base;
+
   void runOnOperation() override {
     // A whole model in another dialect needs one error for each kind of op.
     DenseSet<OperationName> refused;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (refused.contains(op->getName()))
         return WalkResult::skip();
-      if (failed(checkDialect(op)) || failed(checkTypes(op))) {
+      // Folding drops a pair of these, which should round.
+      bool isOurs = !inHost || isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op);
+      if (isOurs && (failed(checkDialect(op)) || failed(checkTypes(op)))) {
         refused.insert(op->getName());
         signalPassFailure();
         return WalkResult::skip();
       }
-      if (failed(checkState(op)) || failed(checkConversion(op)) ||
+      if ((isOurs && failed(checkState(op))) || (!isHostOp(op) && failed(checkConversion(op))) ||
           failed(checkPlanForm(op)))
         signalPassFailure();
       return WalkResult::advance();

@@ -222,7 +222,7 @@ rewriteMath(ModuleOp module,
             function_ref<Values(ImplicitLocOpBuilder &, Operation *)> rewrite) {
   module.walk([&](Operation *op) {
     if (!isa_and_nonnull<math::MathDialect>(op->getDialect()) ||
-        isa<TensorType>(op->getOperand(0).getType()) ||
+        isHostOp(op) || isa<TensorType>(op->getOperand(0).getType()) ||
         !isFloat(elementType(op->getOperand(0))))
       return;
     ImplicitLocOpBuilder b(op->getLoc(), op);
@@ -240,8 +240,8 @@ void qfft::expandCompoundFunctions(ModuleOp module) {
 /// The way through LLVM's intrinsics would make exp(x) - 1, log(1 + x), and
 /// exp2(3 x) of pow(8, x).
 static bool needsCall(Operation *op) {
-  return isa<math::ExpM1Op, math::Log1pOp>(op) ||
-         (isa<math::PowFOp>(op) && !mayApproximate(op));
+  return !isHostOp(op) && (isa<math::ExpM1Op, math::Log1pOp>(op) ||
+         (isa<math::PowFOp>(op) && !mayApproximate(op)));
 }
 
 /// Whether `op`, which no rewrite here takes, ends as a call for each lane.
@@ -263,7 +263,7 @@ static bool callsForEachLane(Operation *op) {
 static void reportCalls(ModuleOp module) {
   DenseSet<std::pair<Location, OperationName>> said;
   module.walk([&](Operation *op) {
-    if (callsForEachLane(op) &&
+    if (callsForEachLane(op) && !isHostOp(op) &&
         said.insert({op->getLoc(), op->getName()}).second)
       remarkMissed(op, "fallback",
                    op->getName().getStringRef() +
@@ -278,7 +278,7 @@ LogicalResult qfft::lowerElementaryFunctions(ModuleOp module) {
                                               [](StringRef) { return true; });
   populateMathToLibmConversionPatterns(calls);
   if (failed(
-          rewriteOps(module, std::move(rational), llvm::IsaPred<math::TanhOp>)))
+          rewriteOps(module, std::move(rational), [](Operation *op) { return isa<math::TanhOp>(op) && !isHostOp(op); })))
     return failure();
   reportCalls(module);
   if (failed(rewriteOps(module, std::move(calls), needsCall)))

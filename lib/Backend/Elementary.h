@@ -1,4 +1,4 @@
-//===- Elementary.h - Real elementary functions ---------------------------===//
+//===- Elementary.h - Elementary functions --------------------------------===//
 
 #ifndef QFFT_BACKEND_ELEMENTARY_H
 #define QFFT_BACKEND_ELEMENTARY_H
@@ -6,6 +6,9 @@
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::qfft {
+
+/// `--qfft-expand-complex`, on the ops under `root`.
+void expandComplexFunctions(Operation *root);
 
 /// Rewrites the `math` ops that upstream does not lower for every type, or
 /// whose results would depend on what LLVM knows of their operands.

@@ -1,6 +1,7 @@
 //===- EntryPoints.cpp - The C ABI of compiled functions ------------------===//
 
 #include "Aliases.h"
+#include "Calls.h"
 #include "EntrySizes.h"
 #include "Expansions.h"
 #include "Pointers.h"
@@ -20,17 +21,12 @@ namespace mlir::qfft {
 using namespace mlir;
 using namespace mlir::qfft;
 
-static bool isAbiScalar(Type type) {
-  return type.isIndex() || isF32OrF64(type) ||
-         (type.isSignlessInteger() && isReal(type));
-}
-
 static bool isAbiType(Type type) {
   auto buffer = dyn_cast<MemRefType>(type);
   if (!buffer)
     return isAbiScalar(type);
   return buffer.getLayout().isIdentity() && !buffer.getMemorySpace() &&
-         (isNumber(buffer.getElementType()) ||
+         (isBufferElement(buffer.getElementType()) ||
           buffer.getElementType().isIndex());
 }
 
@@ -340,8 +336,23 @@ private:
     allocation.erase();
   }
 
+  /// An odd number of 4-bit elements leaves half a byte over.
+  void clearSpareNibble(Value output, const Index &count) {
+    scf::IfOp::create(b, (count % 2 == 1).materialize(b), [&](OpBuilder &, Location) {
+      Type nibble = b.getI4Type();
+      Value buffer = makeBuffer(b, MemRefType::get(ShapedType::kDynamic, nibble), output, count + 1);
+      Expr zero(b, nibble, 0);
+      memref::StoreOp::create(b, zero, buffer, count.materialize(b));
+      scf::YieldOp::create(b);
+    });
+  }
+
   void storeResults(ValueRange outputs, CallLayout &layout) {
     for (auto [i, output] : llvm::enumerate(outputs)) {
+      if (isNibble(elementType(exit.getOperand(i)))) {
+        b.setInsertionPoint(exit);
+        clearSpareNibble(output, product(layout.resultShapes[i]));
+      }
       if (inPlace[i]) {
         moveAllocation(inPlace[i], output);
         continue;
@@ -383,10 +394,12 @@ struct MakeEntryPoints final
       if (function.isPublic() && failed(EntryPoints(function).build()))
         return signalPassFailure();
     getOperation().walk(spellOutStrides);
+    getOperation().walk(declareForC);
   }
 
   LogicalResult checkSymbols() {
-    SymbolTable table(getOperation());
+    SymbolTableCollection tables;
+    SymbolTable &table = tables.getSymbolTable(getOperation());
     for (auto function : getOperation().getOps<func::FuncOp>())
       for (StringRef suffix : {kWorkspaceSizeSuffix, kResultShapesSuffix})
         if (Operation *other =
@@ -397,7 +410,7 @@ struct MakeEntryPoints final
     WalkResult walk = getOperation().walk([&](func::CallOp call) -> WalkResult {
       auto callee = table.lookup<func::FuncOp>(call.getCallee());
       if (callee.isExternal())
-        return call.emitError("@") << call.getCallee() << " has no body";
+        return checkExternalCall(call, tables);
       if (callee.getName().starts_with(kSharedKernelName) &&
           callee.getNoInline())
         return success();

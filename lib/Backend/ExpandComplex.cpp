@@ -1,5 +1,6 @@
 //===- ExpandComplex.cpp - Complex functions that keep their digits -------===//
 
+#include "Elementary.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -352,12 +353,9 @@ static ComplexExpr expand(ImplicitLocOpBuilder &b, Operation *op) {
       .Default(ComplexExpr());
 }
 
-namespace {
-
-struct ExpandComplex final : qfft::impl::ExpandComplexPassBase<ExpandComplex> {
-  // A pattern driver would fold first, and upstream folds log(exp(z)) to z.
-  void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
+// A pattern driver would fold first, and upstream folds log(exp(z)) to z.
+void qfft::expandComplexFunctions(Operation *root) {
+    root->walk([](Operation *op) {
       if (!isa_and_nonnull<complex::ComplexDialect>(op->getDialect()))
         return;
       Type part = partType(op->getResult(0).getType());
@@ -369,7 +367,12 @@ struct ExpandComplex final : qfft::impl::ExpandComplexPassBase<ExpandComplex> {
         op->erase();
       }
     });
-  }
+}
+
+namespace {
+
+struct ExpandComplex final : qfft::impl::ExpandComplexPassBase<ExpandComplex> {
+  void runOnOperation() override { expandComplexFunctions(getOperation()); }
 };
 
 } // namespace

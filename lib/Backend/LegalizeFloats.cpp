@@ -2,6 +2,7 @@
 
 #include "Elementary.h"
 
+#include "Builders/NarrowFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,6 +24,8 @@ using namespace mlir::qfft;
 /// The difference between the exponent biases of f32 and f16.
 static constexpr int64_t kRebias = 112;
 
+static bool isNarrowFloat(Type type) { return isHalf(type) || isFloat8(type); }
+
 namespace {
 
 class Legalizer {
@@ -37,8 +40,8 @@ public:
     Expr operand(b, op->getOperand(0));
     if (isa<arith::FPToSIOp>(op) && operand.getElementType().isF32())
       return roundAndConvert(operand, result);
-    if (!isHalf(result) && !llvm::any_of(op->getOperands(), [](Value value) {
-          return isHalf(elementType(value));
+    if (!isNarrowFloat(result) && !llvm::any_of(op->getOperands(), [](Value value) {
+          return isNarrowFloat(elementType(value));
         }))
       return {};
     if (isa<arith::ExtFOp>(op))
@@ -49,7 +52,7 @@ public:
       return {};
     if (isa<arith::SelectOp>(op)) {
       auto bits = [&](int i) {
-        return Expr(b, op->getOperand(i)).bitcast(i16);
+        return Expr(b, op->getOperand(i)).bitcast(b.getIntegerType(result.getIntOrFloatBitWidth()));
       };
       Expr ifTrue = bits(1);
       return select(operand, ifTrue, bits(2)).bitcast(result);
@@ -59,9 +62,9 @@ public:
     Operation *wide = b.clone(*op);
     b.setInsertionPoint(wide);
     for (OpOperand &input : wide->getOpOperands())
-      if (isHalf(elementType(input.get())))
+      if (isNarrowFloat(elementType(input.get())))
         input.set(widen({b, input.get()}));
-    if (!isHalf(result))
+    if (!isNarrowFloat(result))
       return wide->getResult(0);
     b.setInsertionPoint(op);
     Type element = operand.isFloat() ? f32 : b.getF64Type();
@@ -86,7 +89,7 @@ private:
 
   Expr widen(const Expr &half) {
     bool isBrain = half.getElementType().isBF16();
-    if (!isBrain && convertsF16())
+    if (isFloat8(half.getElementType()) || (!isBrain && convertsF16()))
       return half.to(f32);
     Expr bits = half.bitcast(i16).to(i32);
     if (isBrain)
@@ -99,27 +102,10 @@ private:
     return (absolute | (bits & INT32_MIN)).bitcast(f32);
   }
 
-  /// Rounds an f64 to the neighbouring f32 with an odd last bit, which then
-  /// rounds to a half as the f64 itself would.
-  Expr roundToOdd(const Expr &wide) {
-    Expr nearest = wide.to(f32);
-    Expr back = nearest.to(wide.getElementType()).apply<math::AbsFOp>();
-    Expr exact = wide.apply<math::AbsFOp>();
-    Expr wentUp = (back > exact).to(i32);
-    Expr wentDown = (back < exact).to(i32);
-    Expr towardZero = nearest.bitcast(i32) - wentUp;
-    return (towardZero | (wentUp | wentDown)).bitcast(f32);
-  }
-
-  static Expr dropBitsToEven(const Expr &bits, int count) {
-    Expr lastKept = (bits >> count) & 1;
-    return (bits + ((1 << (count - 1)) - 1) + lastKept) >> count;
-  }
-
   Expr narrow(Expr x, Type half) {
     if (x.getElementType().isF64())
       x = roundToOdd(x);
-    if (half.isF16() && convertsF16())
+    if (isFloat8(half) || (half.isF16() && convertsF16()))
       return x.to(half);
     Expr bits = x.bitcast(i32);
     Expr magnitude = bits & INT32_MAX;
@@ -156,7 +142,7 @@ struct LegalizeFloats final
       if (!(isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
                 op->getDialect()) ||
             isa<vector::FMAOp>(op)) ||
-          op->getNumOperands() == 0 || op->getNumResults() != 1)
+          op->getNumOperands() == 0 || op->getNumResults() != 1 || isHostOp(op))
         return;
       if (Value replacement = Legalizer(op, *target).rewrite()) {
         op->getResult(0).replaceAllUsesWith(replacement);

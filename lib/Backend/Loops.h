@@ -12,8 +12,9 @@
 
 namespace mlir::qfft {
 
-/// Rewrites the loops of branches that carry tensors or buffers as `scf.while`.
-LogicalResult liftBranchLoops(Operation *root);
+/// Rewrites loops of branches as `scf.while`: `all` but a host's, or else those
+/// that carry tensors or buffers.
+LogicalResult liftBranchLoops(Operation *root, bool all);
 
 /// A tensor that a loop does not simply update in place.
 struct CarriedTensor {
@@ -29,6 +30,10 @@ findCarriedTensors(Operation *root,
 /// Gives `carried` a buffer of its own, which each turn copies into. The
 /// analysis must have inserted its copies, so that all ops work in place.
 void carryInOneBuffer(const CarriedTensor &carried);
+
+/// Makes each loop but a host's yield the tensors that it took, with the new
+/// contents copied in. One-Shot Bufferize takes no other loop by default.
+void carryInPlace(Operation *root);
 
 /// The workspace holds scratch memory only for a known number of threads, so
 /// any other parallel loop that allocates becomes an `scf.for`.

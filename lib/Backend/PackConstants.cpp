@@ -3,6 +3,7 @@
 #include "Pointers.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "qfft/IR/Constant.h"
+#include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
 #include "qfft/Support/Limits.h"
 
@@ -32,6 +33,8 @@ struct PackConstants final : qfft::impl::PackConstantsPassBase<PackConstants> {
       }
       ImplicitLocOpBuilder b(global.getLoc(), global);
       std::vector<char> bytes = constant->expand();
+      if (isNibble(constant->getType().getElementType()))
+        bytes.resize(packNibbles(bytes, bytes.data()));
       packed[global.getName()] = LLVM::GlobalOp::create(
           b, LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
           /*isConstant=*/true, LLVM::Linkage::Private, global.getName(),

@@ -2,6 +2,7 @@
 
 #include "qfft/Transforms/Expr.h"
 
+#include "NarrowFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -59,6 +60,11 @@ Expr Expr::to(Type element) const {
   Type from = getElementType();
   if (from == element)
     return *this;
+  // LLVM has no float8 types.
+  if (isFloat8(from))
+    return widenFloat8(*this).to(element);
+  if (isFloat8(element))
+    return narrowToFloat8(from.isF64() ? roundToOdd(*this) : to(builder->getF32Type()), element);
   if (element.isUnsignedInteger())
     return retype(
         (isFloat() ? to(builder->getI32Type()) : *this).to(signless(element)),

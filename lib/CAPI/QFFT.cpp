@@ -2,6 +2,7 @@
 
 #include "qfft-c/QFFT.h"
 
+#include "mlir/CAPI/Pass.h"
 #include "mlir/CAPI/Registration.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"
@@ -29,6 +30,12 @@ void mlirQFFTRegisterPasses() {
   registerPassesAndPipelines();
   registerCanonicalizerPass();
   registerCSEPass();
+  registerInlinerPass();
+  registerSymbolDCEPass();
+}
+
+void mlirQFFTAddToVectorPipeline(MlirOpPassManager passes, MlirStringRef cpu, unsigned threads, bool keepHostOps) {
+  buildToVectorPipeline(*unwrap(passes), {unwrap(cpu).str(), "", threads, keepHostOps});
 }
 
 namespace {

@@ -32,7 +32,7 @@ static Destination allocate(Kernel &kernel, Value result, Value written) {
                 elementType(result), shape);
   if (written == result)
     return {written, memory};
-  return {written, isComplex(elementType(written)) ? memory.viewAsComplex()
+  return {written, isAnyComplex(elementType(written)) ? memory.viewAsComplex()
                                                    : memory.viewAsReal()};
 }
 

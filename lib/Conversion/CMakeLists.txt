@@ -12,8 +12,11 @@ qfft_add_library(Lowerings
 
 # This target promises every pass of qfft/Conversion/Passes.h, the tuned one too.
 qfft_add_library(Conversion
+  ToQFFT/ExpandComposites.cpp
   ToQFFT/Import.cpp
+  ToQFFT/LowerTosa.cpp
   ToQFFT/Quant.cpp
   ToQFFT/Stablehlo.cpp
+  ToQFFT/StripQuantTypes.cpp
   ToQFFT/Tosa.cpp
   LINK QFFT::Codegen)

@@ -5,6 +5,7 @@ qfft_add_library(Execution
   Header.cpp
   Jit.cpp
   Link.cpp
+  PerfMap.cpp
   Source.cpp
   Symbols.cpp
   Tuner.cpp

@@ -6,12 +6,14 @@
 #include "Link.h"
 #include "Wrappers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
+#include "qfft/Conversion/Passes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
@@ -26,6 +28,9 @@ struct Program::LLVMState {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::Module> module;
+  bool callsUserFunctions = false;
+  /// The root of the caller's timers, or a scope that records nothing.
+  TimingScope untimed, *timing = &untimed;
 };
 
 Program::Program(Location loc)
@@ -76,6 +81,20 @@ static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
   return signatures;
 }
 
+/// Follows MLIR's flags for printing the IR, if the process has them.
+static LogicalResult runPasses(PassManager &pm, ModuleOp module, const CompileOptions &options) {
+  (void)applyPassManagerCLOptions(pm);
+  if (options.timing)
+    pm.enableTiming(*options.timing);
+  return pm.run(module);
+}
+
+LogicalResult qfft::importProgram(ModuleOp module, const CompileOptions &options) {
+  PassManager pm(module.getContext());
+  buildImportPipeline(pm);
+  return runPasses(pm, module, options);
+}
+
 LogicalResult Program::addVariant(ModuleOp source,
                                   const CompileOptions &options) {
   OwningOpRef<ModuleOp> module = source.clone();
@@ -92,10 +111,11 @@ LogicalResult Program::addVariant(ModuleOp source,
 
   PassManager pm(source.getContext());
   buildToLLVMPipeline(pm, options);
-  pm.addPass(createStripDebugInfoPass());
-  if (failed(pm.run(*module)))
+  pm.addPass(options.lineTables ? LLVM::createDIScopeForLLVMFuncOpPass() : createStripDebugInfoPass());
+  if (failed(runPasses(pm, *module, options)))
     return failure();
   LLVMState &state = *llvmState;
+  TimingScope timer = state.timing->nest("Translate to LLVM IR");
   if (!state.machine)
     state.machine = makeMachine(target);
   (*module)->setAttr(
@@ -122,12 +142,21 @@ FailureOr<Program> Program::compile(ModuleOp source,
                                     StringRef symbolPrefix) {
   OwningOpRef<ModuleOp> module = source.clone();
   Program program(source.getLoc());
+  // This gives the signatures the types that callers have.
+  PassManager storage(source.getContext());
+  storage.addPass(createConvertQuantToQFFTPass());
+  storage.addPass(createStripQuantTypesPass());
+  if (failed(storage.run(*module)))
+    return failure();
   auto signatures = nameEntryPoints(*module, symbolPrefix);
   if (failed(signatures))
     return failure();
   program.signatures = std::move(*signatures);
   LLVMState &state = *program.llvmState;
   state.context.setDiscardValueNames(true);
+  state.callsUserFunctions = llvm::any_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); });
+  if (options.timing)
+    state.timing = options.timing;
   for (StringRef cpu : llvm::split(options.cpu, ',')) {
     CompileOptions variant = options;
     variant.cpu = cpu.trim();
@@ -135,6 +164,7 @@ FailureOr<Program> Program::compile(ModuleOp source,
       return failure();
   }
   addDispatchers(*state.module, program.signatures, program.targets);
+  TimingScope timer = state.timing->nest("Optimize LLVM IR");
   optimize(*state.module, *state.machine);
   return program;
 }
@@ -149,6 +179,7 @@ FailureOr<std::string> Program::emit(Format format) const {
     llvm::raw_string_ostream(text) << *llvmState->module;
     return text;
   }
+  TimingScope timer = llvmState->timing->nest("Generate machine code");
   // Code generation changes the IR.
   std::unique_ptr<llvm::Module> module = llvm::CloneModule(*llvmState->module);
   if (format == Format::PackedObject)
@@ -162,7 +193,7 @@ FailureOr<std::string> Program::emit(Format format) const {
   if (format != Format::SharedLibrary)
     return std::string(code);
   llvm::Expected<std::string> library =
-      linkSharedLibrary(code, targets.front(), usesOpenMP());
+      linkSharedLibrary(code, targets.front(), usesOpenMP(), llvmState->callsUserFunctions);
   if (!library)
     return emitError(loc, toString(library.takeError()));
   return *library;

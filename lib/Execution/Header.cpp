@@ -9,13 +9,13 @@ using namespace mlir;
 using namespace mlir::qfft;
 using llvm::formatv;
 
-/// Half floats are passed as their bits, and complex numbers as their parts.
+/// Narrow floats are passed as their bits, and complex numbers as their parts.
 static std::string getCType(Type element) {
   Type part = partType(element);
   if (isF32OrF64(part))
     return part.isF32() ? "float" : "double";
   bool isUnsigned =
-      isHalf(part) || part.isUnsignedInteger() || part.isInteger(1);
+      isHalf(part) || isNarrowStorage(part) || part.isUnsignedInteger() || part.isInteger(1);
   return formatv("{0}int{1}_t", isUnsigned ? "u" : "", 8 * byteSize(part));
 }
 
@@ -78,6 +78,7 @@ std::string qfft::emitHeader(const Program &program, StringRef fileName) {
  *
  * Buffers are dense, row-major and aligned to their elements; 64 bytes is
  * fastest. Complex numbers are interleaved, and f16 and bf16 are their bits.
+ * So is a float8. Two 4-bit values share a byte, the first in its low half.
  * Results overlap no other buffer. The workspace is aligned to 64 bytes, and may
  * be null if its size is 0. Calls with different workspaces may run together.
  */

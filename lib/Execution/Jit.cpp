@@ -2,6 +2,7 @@
 
 #include "qfft/Execution/Jit.h"
 
+#include "PerfMap.h"
 #include "Wrappers.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -25,6 +26,8 @@ Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
   array.byteCount = byteSize(element);
   for (int64_t size : shape)
     array.byteCount = llvm::SaturatingMultiply<size_t>(array.byteCount, size);
+  if (isNibble(element))
+    array.byteCount -= array.byteCount / 2;
   size_t padded =
       llvm::SaturatingAdd<size_t>(array.byteCount, kWorkspaceAlignment);
   array.memory.reset(std::calloc(padded, 1), std::free);
@@ -82,6 +85,19 @@ Jit::~Jit() = default;
 /// With a prefix, a function may be named after one of the C library.
 static constexpr StringLiteral kPrefix = "qfft.jit.";
 
+static Error checkImports(const llvm::object::ObjectFile &object) {
+  using llvm::sys::DynamicLibrary;
+  DynamicLibrary::LoadLibraryPermanently(nullptr);
+  for (const llvm::object::SymbolRef &symbol : object.symbols()) {
+    std::string name = llvm::expectedToOptional(symbol.getName()).value_or("").str();
+    uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
+    if ((flags & llvm::object::SymbolRef::SF_Undefined) && !name.empty() && name != "_GLOBAL_OFFSET_TABLE_" &&
+        !DynamicLibrary::SearchForAddressOfSymbol(name))
+      return createStringError("@" + name + " has no body, and no library in this process defines it");
+  }
+  return Error::success();
+}
+
 Expected<Jit> Jit::load(StringRef image) {
   initializeBackends();
   Jit jit;
@@ -106,11 +122,15 @@ Expected<Jit> Jit::load(StringRef image) {
   }
   // A host, such as Python, may have loaded libm privately or not at all.
   llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
-  if (Error error = jit.engine->addObjectFile(std::move(buffer)))
+  if (Error error = checkImports(**object))
+    return error;
+  if (Error error = jit.engine->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(image)))
     return error;
   // The first look-up links the object.
-  if (auto linked = jit.engine->lookup(entry); !linked)
+  auto linked = jit.engine->lookup(entry);
+  if (!linked)
     return linked.takeError();
+  nameCodeForPerf(**object, entry, linked->getValue(), kPrefix);
   return jit;
 }
 

@@ -39,7 +39,7 @@ static Expected<std::string> readFile(const Twine &path) {
 
 Expected<std::string> qfft::linkSharedLibrary(StringRef object,
                                               const Target &target,
-                                              bool withOpenMP) {
+                                              bool withOpenMP, bool callsUserFunctions) {
   Expected<std::string> linker = findLinker(target);
   if (!linker)
     return linker.takeError();
@@ -60,8 +60,10 @@ Expected<std::string> qfft::linkSharedLibrary(StringRef object,
     return createFileError(input, errnoAsErrorCode());
 
   SmallVector<StringRef> command = {
-      *linker, "-shared", "-o", output, input, "-Wl,--no-undefined,--as-needed",
+      *linker, "-shared", "-o", output, input, "-Wl,--as-needed",
       "-lm"};
+  if (!callsUserFunctions)
+    command.push_back("-Wl,--no-undefined");
   if (withOpenMP)
     command.append(
         {"-L" QFFT_OPENMP_DIR, "-Wl,-rpath," QFFT_OPENMP_DIR, "-lomp"});

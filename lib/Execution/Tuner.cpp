@@ -6,7 +6,6 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
-#include "qfft/Conversion/Passes.h"
 #include "qfft/Execution/Jit.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"
@@ -127,9 +126,7 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
   MLIRContext *context = module.getContext();
   if (StringRef(options.cpu).contains(','))
     return emitError(module.getLoc(), "plans can be tuned for one CPU only");
-  PassManager checks(context);
-  buildImportPipeline(checks);
-  if (failed(checks.run(*OwningOpRef<ModuleOp>(module.clone()))))
+  if (failed(importProgram(*OwningOpRef<ModuleOp>(module.clone()))))
     return failure();
   SmallVector<Operation *> origins;
   module.walk([&](Operation *op) {
@@ -144,7 +141,7 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
     op->removeAttr(kPlanAttr);
 
   PassManager pm(context);
-  pm.addPass(createConvertQuantToQFFTPass());
+  buildImportPipeline(pm);
   buildPreparePipeline(pm, options);
   if (failed(pm.run(*prepared)))
     return failure();

@@ -27,7 +27,7 @@ std::optional<Constant> Constant::get(Attribute attribute) {
   ShapedType type = elements.getShapedType();
   Type element = type.getElementType();
   // Booleans are packed into bits.
-  if (!isNumber(element) || element.isInteger(1))
+  if (!isBufferElement(element) || element.isInteger(1))
     return std::nullopt;
   if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute))
     return Constant(type, dense.getRawData());
@@ -57,9 +57,10 @@ std::vector<char> Constant::expand() const {
 int64_t Constant::integer(int64_t position) const {
   uint64_t bits = 0;
   std::memcpy(&bits, bytes(position).data(), width);
+  unsigned used = type.getElementTypeBitWidth();
   return type.getElementType().isUnsignedInteger()
-             ? static_cast<int64_t>(bits)
-             : llvm::SignExtend64(bits, 8 * width);
+             ? static_cast<int64_t>(bits & llvm::maxUIntN(used))
+             : llvm::SignExtend64(bits, used);
 }
 
 double Constant::real(int64_t position, int part) const {
@@ -69,7 +70,8 @@ double Constant::real(int64_t position, int part) const {
     return read<double>(start);
   if (element.isF32())
     return read<float>(start);
-  return APFloat(element.getFloatSemantics(), APInt(16, read<uint16_t>(start)))
+  APInt bits(element.getWidth(), isHalf(element) ? read<uint16_t>(start) : read<uint8_t>(start));
+  return APFloat(element.getFloatSemantics(), bits)
       .convertToDouble();
 }
 
@@ -92,13 +94,21 @@ std::optional<int64_t> qfft::getSplatInteger(Value tensor) {
   return constant->integer();
 }
 
+size_t qfft::packNibbles(ArrayRef<char> elements, char *packed) {
+  size_t count = elements.size();
+  for (size_t i = 0; i < count; i += 2)
+    packed[i / 2] = static_cast<char>((elements[i] & 0xf) | (i + 1 < count ? (elements[i + 1] & 0xf) << 4 : 0));
+  return (count + 1) / 2;
+}
+
 DenseElementsAttr qfft::makeIntegers(ShapedType type,
                                      function_ref<int64_t(int64_t)> valueAt) {
   int64_t width = byteSize(type.getElementType());
   std::vector<char> data(type.getNumElements() * width);
+  int64_t mask = isNibble(type.getElementType()) ? 0xf : -1;
   for (int64_t position = 0, end = type.getNumElements(); position < end;
        ++position) {
-    int64_t value = valueAt(position);
+    int64_t value = valueAt(position) & mask;
     std::memcpy(&data[position * width], &value, width);
   }
   return DenseElementsAttr::getFromRawBuffer(type, data);

@@ -93,7 +93,7 @@ LogicalResult QFFTDialect::verifyOperationAttribute(Operation *op,
                    "a #qfft.target on a module");
   if (attribute.getName() == kPlanAttr)
     return require(isa<StringAttr>(value), "a string");
-  if (attribute.getName() == kFusedAttr ||
+  if (attribute.getName() == kFusedAttr || attribute.getName() == kHostAttr ||
       attribute.getName() == kSizeCheckAttr)
     return require(isa<UnitAttr>(value), "a unit attribute");
   return op->emitOpError() << "has the unknown attribute "

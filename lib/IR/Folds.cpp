@@ -72,7 +72,7 @@ static double roundTo(Type type, double value) {
 
 OpFoldResult QuantizeOp::fold(FoldAdaptor adaptor) {
   auto operands = getConstants(*this, adaptor.getOperands());
-  if (!operands)
+  if (!operands || isFloat8(elementType(getResult())))
     return {};
   const Constant &input = (*operands)[0], &scale = (*operands)[1],
                  &zeroPoint = (*operands)[2];
@@ -123,8 +123,8 @@ DenseElementsAttr DequantizeOp::evaluate() {
     return {};
   Type type = precisionOf(elementType(getResult()));
   return makeFloats(getType(), [&](int64_t i) {
-    double steps = input->integer(i) -
-                   zeroPoint->integer(findParameter(*this, *zeroPoint, i));
+    double q = isFloat8(elementType(getInput())) ? input->real(i) : input->integer(i);
+    double steps = q - zeroPoint->integer(findParameter(*this, *zeroPoint, i));
     double s = scale->real(findParameter(*this, *scale, i));
     return roundTo(type, roundTo(type, steps) * roundTo(type, s));
   });

@@ -9,7 +9,7 @@ using namespace mlir::qfft;
 
 using OptionalList = std::optional<ArrayRef<int64_t>>;
 
-static constexpr StringLiteral kComplex = "complex<f32> or complex<f64>";
+static constexpr StringLiteral kComplex = "complex floats";
 
 /// `dims` without negatives, or else the last `defaultCount` axes.
 static SmallVector<int64_t> resolveAxes(Value input, OptionalList dims,
@@ -138,8 +138,8 @@ static Type spectrumType(Value input) {
 }
 
 Shapes FftC2COp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isComplex, "C1", "input", kComplex);
-  rules.requireResult(elementType(op.getInput()), "C1");
+  rules.requireElement(op.getInput(), isAnyComplex, "C1", "input", kComplex);
+  rules.requireResult(spectrumType(op.getInput()), "C1");
   if (!requireDims(rules, op.getInput(), op.getDims(), /*mayBeEmpty=*/true))
     return {};
   return describe(op).getResult(rules);
@@ -154,8 +154,8 @@ Shapes FftR2COp::applyRules(Rules &rules, Adaptor op) {
 }
 
 Shapes FftC2ROp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isComplex, "C1", "input", kComplex);
-  rules.requireResult(partType(elementType(op.getInput())), "C1");
+  rules.requireElement(op.getInput(), isAnyComplex, "C1", "input", kComplex);
+  rules.requireResult(precisionOf(elementType(op.getInput())), "C1");
   int64_t size = op.getLastDimSize().value_or(1);
   if (ShapedType::isStatic(size))
     rules.requireSize(size, 1, "C3", "last_dim_size");
@@ -178,7 +178,7 @@ static Shapes applyFamilyRules(Rules &rules, Adaptor op, Transform::Kind kind) {
   Value input = op.getInput();
   if (kind == Transform::RealToHalf)
     rules.requireElement(input, isReal, "C1", "input", "real numbers");
-  rules.requireElement(input, isNumber, "C1", "input",
+  rules.requireElement(input, isSample, "C1", "input",
                        "real or complex numbers");
   Type spectrum = spectrumType(input);
   rules.requireResult(

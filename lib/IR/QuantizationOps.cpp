@@ -8,6 +8,12 @@ using namespace mlir::qfft;
 
 static constexpr StringLiteral kFloats = "f16, bf16, f32 or f64";
 static constexpr StringLiteral kStorage = "i8, ui8, i16, ui16 or i32";
+static constexpr StringLiteral kAffineStorage =
+    "i8, ui8, i16, ui16 or i32, or i4, ui4 or a float8 type";
+
+static bool isAffineStorage(Type type) {
+  return isStorage(type) || isNarrowStorage(type);
+}
 
 namespace {
 
@@ -87,13 +93,17 @@ static Shapes applyAffineRules(Rules &rules, Adaptor op, StringRef blockLabel) {
 
 Shapes QuantizeOp::applyRules(Rules &rules, Adaptor op) {
   rules.requireElement(op.getInput(), isFloat, "C1", "input", kFloats);
-  rules.requireResult(isStorage, "C1", kStorage);
+  rules.requireResult(isAffineStorage, "C1", kAffineStorage);
   requireBounds(rules, op.getBounds());
+  Type result = rules.getResultElement();
+  rules.require(!result || !isFloat8(result) ||
+                    op.getRounding() == Rounding::HalfEven,
+                "C7", "a float8 result rounds half_even, but not half_away");
   return applyAffineRules(rules, op, "C6");
 }
 
 Shapes DequantizeOp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isStorage, "C1", "input", kStorage);
+  rules.requireElement(op.getInput(), isAffineStorage, "C1", "input", kAffineStorage);
   rules.requireResult(isFloat, "C1", kFloats);
   return applyAffineRules(rules, op, "C5");
 }

@@ -6,7 +6,7 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-static constexpr StringLiteral kComplex = "complex<f32> or complex<f64>";
+static constexpr StringLiteral kComplex = "complex floats";
 
 static bool requireRank(Rules &rules, Value input, int64_t least) {
   return rules.require(rankOf(input) >= least, "C2",
@@ -15,7 +15,7 @@ static bool requireRank(Rules &rules, Value input, int64_t least) {
 }
 
 Shapes ViewAsComplexOp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isF32OrF64, "C1", "input", "f32 or f64");
+  rules.requireElement(op.getInput(), isFloat, "C1", "input", "floats");
   if (!requireRank(rules, op.getInput(), 1))
     return {};
   rules.requireResult(ComplexType::get(elementType(op.getInput())), "C1");
@@ -27,7 +27,7 @@ Shapes ViewAsComplexOp::applyRules(Rules &rules, Adaptor op) {
 }
 
 Shapes ViewAsRealOp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isComplex, "C1", "input", kComplex);
+  rules.requireElement(op.getInput(), isAnyComplex, "C1", "input", kComplex);
   rules.requireResult(partType(elementType(op.getInput())), "C1");
   Shape shape = rules.shapeOf(op.getInput());
   shape.push_back(2);
@@ -96,7 +96,7 @@ static void requireWindow(Rules &rules, Value input, ValueRange windows,
       return;
     Type precision = precisionOf(elementType(input));
     Type element = elementType(window);
-    rules.require(isNumber(element) && precisionOf(element) == precision, "C4",
+    rules.require(isSample(element) && precisionOf(element) == precision, "C4",
                   "window must have the input's precision, ", precision,
                   ", but holds ", element);
     Index size = rules.shapeOf(window).front();
@@ -107,12 +107,12 @@ static void requireWindow(Rules &rules, Value input, ValueRange windows,
 
 Shapes StftOp::applyRules(Rules &rules, Adaptor op) {
   Value input = op.getInput();
-  rules.requireElement(input, isNumber, "C1", "input",
+  rules.requireElement(input, isSample, "C1", "input",
                        "real or complex numbers");
   rules.requireResult(ComplexType::get(precisionOf(elementType(input))), "C1");
   if (op.getOnesided())
     for (Value operand : op.getOperands())
-      rules.require(!isComplex(elementType(operand)), "C1",
+      rules.require(!isAnyComplex(elementType(operand)), "C1",
                     "onesided needs real operands, but one is ",
                     operand.getType());
   requireRank(rules, input, 1);
@@ -140,8 +140,8 @@ Shapes StftOp::applyRules(Rules &rules, Adaptor op) {
 
 Shapes IstftOp::applyRules(Rules &rules, Adaptor op) {
   Value input = op.getInput();
-  Type element = elementType(input);
-  rules.requireElement(input, isComplex, "C1", "input", kComplex);
+  Type element = ComplexType::get(precisionOf(elementType(input)));
+  rules.requireElement(input, isAnyComplex, "C1", "input", kComplex);
   if (rules.getResultElement() != element)
     rules.requireResult(partType(element), "C1");
   requireRank(rules, input, 2);

@@ -26,7 +26,16 @@ static void addCleanUp(OpPassManager &pm) {
 
 void qfft::buildImportPipeline(OpPassManager &pm) {
   pm.addPass(createConvertQuantToQFFTPass());
+  pm.addPass(createStripQuantTypesPass());
+  pm.addPass(createLowerTosaPass());
+  pm.addPass(createExpandCompositesPass());
   pm.addPass(createCheckSupportPass());
+}
+
+static void addFusionOfQuantizers(OpPassManager &pm) {
+  pm.addPass(createMoveViewsPass());
+  pm.addPass(createInferLayoutPass());
+  pm.addPass(createFuseQuantizersPass());
 }
 
 void qfft::buildPreparePipeline(OpPassManager &pm,
@@ -50,11 +59,8 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createLinalgGeneralizeNamedOpsPass());
   pm.addPass(createConvertComplexToStandardPass());
   addCleanUp(pm);
-  if (options.portable)
-    return;
-  pm.addPass(createMoveViewsPass());
-  pm.addPass(createInferLayoutPass());
-  pm.addPass(createFuseQuantizersPass());
+  if (!options.portable)
+    addFusionOfQuantizers(pm);
 }
 
 void qfft::buildKernelPipeline(OpPassManager &pm,
@@ -64,6 +70,41 @@ void qfft::buildKernelPipeline(OpPassManager &pm,
   pm.addPass(createFormKernelsPass());
   pm.addPass(createPlanPass());
   pm.addPass(createConvertQFFTToVectorPass());
+}
+
+void qfft::buildToVectorPipeline(OpPassManager &pm, const ToVectorOptions &options) {
+  auto addForAllOps = [&](std::unique_ptr<Pass> pass) {
+    if (!options.keepHostOps)
+      pm.addPass(std::move(pass));
+  };
+  auto addValidation = [&] { pm.addPass(createValidatePass({/*inHost=*/true})); };
+  pm.addPass(createSetTargetPass({options.cpu, options.triple, options.threads}));
+  pm.addPass(createInlineKernelsPass());
+  pm.addPass(createConvertQuantToQFFTPass());
+  pm.addPass(createConvertStablehloToQFFTPass());
+  if (options.keepHostOps) {
+    pm.addPass(createConvertTosaToQFFTPass());
+    pm.addPass(createMarkHostOpsPass());
+  }
+  pm.addPass(createCheckSupportPass({/*inHost=*/true}));
+  addForAllOps(createLowerTosaPass());
+  addForAllOps(createExpandCompositesPass());
+  addValidation();
+  addForAllOps(createExpandComplexPass());
+  addForAllOps(createConvertElementwiseToLinalgPass());
+  pm.addPass(createCheckSizesPass());
+  pm.addPass(createInferShapesPass({/*keepSignatures=*/true}));
+  addCleanUp(pm);
+  addValidation();
+  pm.addPass(createDecomposePass());
+  addForAllOps(createLinalgGeneralizeNamedOpsPass());
+  addForAllOps(createConvertComplexToStandardPass());
+  addCleanUp(pm);
+  addFusionOfQuantizers(pm);
+  buildKernelPipeline(pm, {});
+  addCleanUp(pm);
+  pm.addPass(createLegalizeFloatsPass());
+  pm.addPass(createHandOverPass());
 }
 
 static void addBackend(OpPassManager &pm) {
@@ -76,6 +117,7 @@ static void addBackend(OpPassManager &pm) {
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createLegalizeFloatsPass());
   pm.addPass(createConvertVectorToSCFPass());
+  pm.addPass(createPackNibblesPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createForallToParallelLoopPass());
@@ -107,15 +149,27 @@ void qfft::buildToLLVMPipeline(OpPassManager &pm,
 
 namespace {
 
-struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
+template <typename Flags>
+struct TargetFlags : PassPipelineOptions<Flags> {
+  template <typename T>
+  using Option = mlir::detail::PassOptions::Option<T>;
+
   Option<std::string> cpu{*this, "cpu",
                           llvm::cl::desc("An LLVM CPU name, or host")};
   Option<std::string> triple{*this, "triple",
                              llvm::cl::desc("An LLVM target triple")};
   Option<unsigned> threads{*this, "threads",
                            llvm::cl::desc("The number of threads")};
+};
+
+struct ToLLVMFlags : TargetFlags<ToLLVMFlags> {
   Option<bool> portable{*this, "portable",
                         llvm::cl::desc("Lower through linalg alone")};
+};
+
+struct ToVectorFlags : TargetFlags<ToVectorFlags> {
+  Option<bool> keepHostOps{*this, "keep-host-ops",
+      llvm::cl::desc("Leave alone the ops that join no kernel of a qfft op")};
 };
 
 } // namespace
@@ -125,12 +179,18 @@ static void registerOnce() {
   registerQFFTConversionPasses();
   registerQFFTLayoutPasses();
   registerQFFTPipelinesPasses();
-  PassPipelineRegistration<ToLLVMOptions>(
+  PassPipelineRegistration<ToLLVMFlags>(
       "qfft-to-llvm", "Compile to the LLVM dialect, with the C ABI",
-      [](OpPassManager &pm, const ToLLVMOptions &options) {
+      [](OpPassManager &pm, const ToLLVMFlags &options) {
         buildToLLVMPipeline(pm, {options.cpu, options.triple, options.threads,
                                  options.portable});
       });
+  PassPipelineRegistration<ToVectorFlags>(
+      "qfft-to-vector", "Emit tuned kernels in upstream ops, for a host to finish",
+      [](OpPassManager &pm, const ToVectorFlags &options) {
+        buildToVectorPipeline(pm, {options.cpu, options.triple, options.threads, options.keepHostOps});
+      });
+  PassPipelineRegistration<>("qfft-import", "The stages of qfft-to-llvm that lower other dialects", buildImportPipeline);
   PassPipelineRegistration<>(
       "qfft-backend", "The stages of qfft-to-llvm after the last qfft op",
       buildBackendPipeline);

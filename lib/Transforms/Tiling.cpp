@@ -1,4 +1,4 @@
-//===- Tiling.cpp - TilingInterface for the transforms and convolutions ---===//
+//===- Tiling.cpp - TilingInterface for qfft's ops ------------------------===//
 //
 // The loops are the axes of the result. Along an axis where a part of the
 // result needs all of the work, a tile computes the whole and takes its part.
@@ -25,6 +25,16 @@ struct Tile {
                      slice(b, copy->getOperand(operand), axis, begin, size));
   }
 
+  /// Has the copy compute just the tile's part of the result's `axis`, from the
+  /// same part of the first operand's axis `source`.
+  void follow(int64_t axis, int64_t source) {
+    narrow(0, source, std::exchange(offsets[axis], 0), sizes[axis]);
+  }
+  void followLeading(int64_t count) {
+    for (int64_t axis : llvm::seq(count))
+      follow(axis, axis);
+  }
+
   ImplicitLocOpBuilder &b;
   Operation *copy;
   /// Where the tile lies: at first in the op's result, and at last in the
@@ -37,10 +47,90 @@ struct Tile {
 template <typename OpTy>
 static void narrowTransform(OpTy op, Tile &tile) {
   SmallVector<int64_t> transformed = op.getAxes();
-  for (auto [axis, offset] : llvm::enumerate(tile.offsets))
+  for (int64_t axis : llvm::seq(rankOf(op)))
     if (!llvm::is_contained(transformed, axis))
-      tile.narrow(0, axis, std::exchange(offset, 0), tile.sizes[axis]);
+      tile.follow(axis, axis);
   tile.copy->removeAttr(kPlanAttr);
+}
+
+static std::optional<int64_t> findInteger(Operation *op, StringRef name) {
+  auto attr = dyn_cast_or_null<IntegerAttr>(op->getInherentAttr(name).value_or(Attribute()));
+  return attr ? std::optional(attr.getInt()) : std::nullopt;
+}
+
+/// A tile of a blocked axis grows to whole blocks.
+static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
+  ImplicitLocOpBuilder &b = tile.b;
+  Shape whole = getShape(b, op->getOperand(0)), begins = tile.offsets, sizes = tile.sizes;
+  int64_t rank = whole.size();
+  std::optional<int64_t> axis = findInteger(op, "axis"), blockSize = findInteger(op, "block_size");
+  if (blockSize) {
+    int64_t blocked = wrapAxis(*axis, rank);
+    Index end = ceilDiv(begins[blocked] + sizes[blocked], *blockSize) * *blockSize;
+    begins[blocked] = begins[blocked] / *blockSize * *blockSize;
+    sizes[blocked] = min(end, whole[blocked]) - begins[blocked];
+  }
+  for (int64_t dim : llvm::seq(rank)) {
+    tile.narrow(0, dim, begins[dim], sizes[dim]);
+    tile.offsets[dim] = tile.offsets[dim] - begins[dim];
+  }
+  bool broadcasts = !llvm::is_contained(op->getName().getAttributeNames(), "axis");
+  for (unsigned i : llvm::seq(1U, op->getNumOperands())) {
+    Value tensor = op->getOperand(i);
+    Operand operand = broadcasts ? Operand::broadcast(tensor, rank) : Operand::parameter(tensor, rank, axis, blockSize);
+    for (auto [place, dim, size] : llvm::enumerate(operand.dims, getShape(b, tensor)))
+      if (dim.axis)
+        tile.narrow(i, place, select(size == 1, 0, begins[*dim.axis] / dim.blockSize, b),
+                    select(size == 1, 1, ceilDiv(sizes[*dim.axis], dim.blockSize), b));
+  }
+}
+
+template <typename OpTy>
+static void narrowComplexView(OpTy op, Tile &tile) {
+  tile.followLeading(std::min(rankOf(op), rankOf(op.getInput())));
+}
+
+static void narrowLayoutTransform(LayoutTransformOp op, Tile &tile) {
+  Layout source = op.getSrcLayout().getLayout(), target = op.getDstLayout().getLayout();
+  for (char axis : source.getAxes())
+    if (source.getBlocking(axis) == 1 && target.getBlocking(axis) == 1)
+      tile.follow(target.findOuter(axis), source.findOuter(axis));
+}
+
+/// Gives the copy only the samples of the tile's frames.
+static void narrowToFrames(Tile &tile, int64_t length, int64_t hop) {
+  int64_t axis = tile.sizes.size() - 2;
+  tile.narrow(0, axis, std::exchange(tile.offsets[axis], 0) * hop, (tile.sizes[axis] - 1) * hop + length);
+}
+
+static void narrowFrame(FrameOp op, Tile &tile) {
+  tile.followLeading(rankOf(op) - 2);
+  narrowToFrames(tile, op.getFrameLength(), op.getHop());
+}
+
+static void narrowStft(StftOp op, Tile &tile) {
+  tile.followLeading(rankOf(op) - 2);
+  tile.copy->removeAttr(kPlanAttr);
+  if (!op.getCenter())
+    narrowToFrames(tile, op.getNFft(), op.getFrameStep());
+}
+
+static void narrowIstft(IstftOp op, Tile &tile) {
+  tile.followLeading(rankOf(op) - 1);
+  tile.copy->removeAttr(kPlanAttr);
+}
+
+/// Gives the copy the frames that reach the tile, and perhaps one more at each
+/// end, so that its signal covers the gaps between frames too.
+static void narrowOverlapAdd(OverlapAddOp op, Tile &tile) {
+  int64_t axis = rankOf(op) - 1, hop = op.getHop();
+  tile.followLeading(axis);
+  Shape frames = getShape(tile.b, op.getInput());
+  Index &begin = tile.offsets[axis];
+  Index first = max(begin - frames.back() + 1, 0) / hop;
+  Index last = min(ceilDiv(begin + tile.sizes[axis], hop), frames[axis] - 1);
+  tile.narrow(0, axis, first, last - first + 1);
+  begin = begin - first * hop;
 }
 
 /// Gives the copy only the inputs that reach the tile. It crops nothing, so
@@ -105,7 +195,7 @@ static void narrowConvolution(OpTy op, Tile &tile) {
   narrowSpatialAxes(geometry, result, tile);
 }
 
-/// Merges the slices that were taken axis by axis , so that a
+/// Merges the slices that were taken axis by axis, so that a
 /// producer has one to fuse through.
 static Value mergeSlices(ImplicitLocOpBuilder &b, Value part, Value whole) {
   if (part == whole)
@@ -201,12 +291,25 @@ static void attach(MLIRContext *context) {
   OpTy::template attachInterface<Model<OpTy, Narrow>>(*context);
 }
 
+template <typename... OpTys>
+static void attachToTransforms(MLIRContext *context) {
+  (attach<OpTys, narrowTransform>(context), ...);
+}
+
 void qfft::registerTilingExternalModels(DialectRegistry &registry) {
-  registry.addExtension(+[](MLIRContext *context, QFFTDialect *) {
-    attach<FftC2COp, narrowTransform>(context);
-    attach<FftR2COp, narrowTransform>(context);
-    attach<FftC2ROp, narrowTransform>(context);
+  registry.addExtension(+[](MLIRContext *context, QFFTDialect *dialect) {
+    for (RegisteredOperationName name : context->getRegisteredOperations())
+      if (&name.getDialect() == dialect && name.hasInterface<ElementwiseOpInterface>())
+        name.attachInterface<Model<ElementwiseOpInterface, narrowElementwise>>();
+    attachToTransforms<FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp, IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);
     attach<Conv2DTransposeOp, narrowConvolution>(context);
     attach<QnnConv2DTransposeOp, narrowConvolution>(context);
+    attach<LayoutTransformOp, narrowLayoutTransform>(context);
+    attach<ViewAsComplexOp, narrowComplexView>(context);
+    attach<ViewAsRealOp, narrowComplexView>(context);
+    attach<FrameOp, narrowFrame>(context);
+    attach<OverlapAddOp, narrowOverlapAdd>(context);
+    attach<StftOp, narrowStft>(context);
+    attach<IstftOp, narrowIstft>(context);
   });
 }

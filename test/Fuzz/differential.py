@@ -1,4 +1,5 @@
 # RUN: %python %s %t --count 108 --batch 12
+# RUN: %python %s %t --first 108 --count 24 --batch 12 --stock
 """Compiles seeded random programs, and compares their results with the oracles'.
 
 Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
@@ -11,7 +12,7 @@ import sys
 from pathlib import Path
 
 from qfft_test.cases.programs import random_program
-from qfft_test.configurations import HOSTED, PORTABLE, runnable_targets
+from qfft_test.configurations import HOSTED, PORTABLE, STOCK, STOCK_THREADS, runnable_targets
 from qfft_test.runner import find_failures
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -23,6 +24,9 @@ parser.add_argument("--every-target", action="store_true", help="run each progra
 parser.add_argument(
     "--one-target", action="store_true", help="let the portable path take turns too"
 )
+parser.add_argument(
+    "--stock", action="store_true", help="go through --qfft-to-vector and stock tools instead"
+)
 options = parser.parse_args()
 
 targets = [*runnable_targets(), HOSTED]
@@ -31,7 +35,9 @@ failed = 0
 for first in range(options.first, end, options.batch):
     seeds = range(first, min(first + options.batch, end))
     turn = first // options.batch
-    if options.one_target:
+    if options.stock:
+        chosen = [STOCK, STOCK_THREADS] if options.every_target else [[STOCK, STOCK_THREADS][turn % 2]]
+    elif options.one_target:
         chosen = [[PORTABLE, *targets][turn % (len(targets) + 1)]]
     else:
         chosen = [PORTABLE, *(targets if options.every_target else [targets[turn % len(targets)]])]

@@ -3,7 +3,9 @@
 #include "Driver.h"
 
 #include "mlir/IR/Remarks.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
 #include "qfft/Execution/Source.h"
 #include "llvm/Support/WithColor.h"
 
@@ -57,12 +59,27 @@ Driver::Driver()
                cl::cat(category)),
       remarks("remarks",
               cl::desc("Say what was planned and fused, and what fell back"),
-              cl::cat(category)) {}
+              cl::cat(category)),
+      lineTables("g", cl::desc("Add line tables that point at the input"), cl::cat(category)) {
+  // The flags that print the IR take passes by name.
+  registerAllPasses();
+  registerPassesAndPipelines();
+  registerAsmPrinterCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  registerPassManagerCLOptions();
+}
 
 LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
   addVersionPrinter();
+  for (auto &[name, option] : cl::getRegisteredOptions())
+    if (name.starts_with("mlir-timing") || name.starts_with("mlir-print-ir"))
+      option->addCategory(category);
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, overview);
+  applyDefaultTimingManagerCLOptions(timers);
+  timing = timers.getRootScope();
+  options.timing = &timing;
+  options.lineTables = lineTables;
   if (threads.getNumOccurrences() > 0 && threads == 0)
     return report("--threads must be at least 1");
   options.cpu = cpu;
@@ -83,6 +100,9 @@ LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
   if (!source)
     return report(source.takeError());
   sources->AddNewSourceBuffer(std::move(*source), SMLoc());
-  module = parseSourceFile<ModuleOp>(sources, &context);
-  return success(static_cast<bool>(module));
+  {
+    TimingScope parsing = timing.nest("Parser");
+    module = parseSourceFile<ModuleOp>(sources, &context);
+  }
+  return module ? importProgram(*module, options) : failure();
 }

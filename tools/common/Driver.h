@@ -25,7 +25,7 @@ class Driver {
 public:
   Driver();
 
-  /// Parses the command line, and then the input file.
+  /// Parses the command line, and then reads and imports the input file.
   LogicalResult start(int argc, char **argv, StringRef overview);
   const std::string &getInputPath() const { return input; }
 
@@ -37,7 +37,9 @@ public:
 private:
   llvm::cl::opt<std::string> input, cpu;
   llvm::cl::opt<unsigned> threads;
-  llvm::cl::opt<bool> portable, remarks;
+  llvm::cl::opt<bool> portable, remarks, lineTables;
+  DefaultTimingManager timers;
+  TimingScope timing;
   std::shared_ptr<llvm::SourceMgr> sources =
       std::make_shared<llvm::SourceMgr>();
   SourceMgrDiagnosticHandler diagnostics{*sources, &context};

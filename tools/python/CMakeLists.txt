@@ -30,9 +30,13 @@ endforeach()
 if(QFFT_SANITIZE)
   set(preload "LD_PRELOAD='${QFFT_SANITIZER_RUNTIME}:libstdc++.so.6' ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ")
 endif()
-set(command ${PROJECT_BINARY_DIR}/bin/qfft-onnx)
-file(WRITE ${command} "#!/bin/sh
-${preload}PYTHONPATH='${PROJECT_BINARY_DIR}/python' exec '${Python_EXECUTABLE}' -m qfft.onnx \"$@\"
+function(qfft_add_command name module)
+  set(command ${PROJECT_BINARY_DIR}/bin/${name})
+  file(WRITE ${command} "#!/bin/sh
+${preload}PYTHONPATH='${PROJECT_BINARY_DIR}/python' exec '${Python_EXECUTABLE}' -m ${module} \"$@\"
 ")
-file(CHMOD ${command} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
-  WORLD_READ WORLD_EXECUTE)
+  file(CHMOD ${command} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+    WORLD_READ WORLD_EXECUTE)
+endfunction()
+qfft_add_command(qfft-onnx qfft.onnx)
+qfft_add_command(qfft-stablehlo qfft._stablehlo_command)

@@ -2,6 +2,7 @@
 
 #include "Files.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,18 +17,24 @@ using llvm::formatv;
 
 static constexpr StringLiteral kMagic = "\x93NUMPY";
 
+/// NumPy has no such type.
+static bool travelsAsBits(Type element) {
+  return element.isBF16() || isFloat8(element) || isHalfComplex(element);
+}
+
 /// NumPy's letter for the kind of a type, and its size.
 static std::string getTypeCode(Type element) {
-  char kind = isa<ComplexType>(element)                         ? 'c'
-              : element.isBF16() || element.isUnsignedInteger() ? 'u'
-              : isa<FloatType>(element)                         ? 'f'
-              : element.isInteger(1)                            ? 'b'
-                                                                : 'i';
+  char kind = isComplex(element) ? 'c'
+              : travelsAsBits(element) || element.isUnsignedInteger() ? 'u'
+              : isa<FloatType>(element) ? 'f'
+              : element.isInteger(1) ? 'b' : 'i';
   return formatv("{0}{1}", kind, byteSize(element));
 }
 
 static Type parseTypeCode(StringRef code, Type expected) {
-  if (expected.isBF16() && (code == "u2" || code == "V2"))
+  // ml_dtypes saves its types as raw bytes, and one float8 as a float.
+  bool isRaw = code == ("V" + Twine(byteSize(expected))).str() || (isFloat8(expected) && code == "f1");
+  if ((travelsAsBits(expected) || isNibble(expected)) && (isRaw || code == getTypeCode(expected)))
     return expected;
   Builder b(expected.getContext());
   SmallVector<Type> types = {b.getI1Type(), b.getF16Type()};
@@ -85,9 +92,7 @@ static std::optional<SmallVector<int64_t>> parseShape(StringRef text) {
   return shape;
 }
 
-static void copyFromFortranOrder(StringRef data, const Array &array) {
-  ArrayRef<int64_t> shape = array.getShape();
-  int64_t width = byteSize(array.getElementType());
+static void copyFromFortranOrder(StringRef data, ArrayRef<int64_t> shape, int64_t width, char *bytes) {
   SmallVector<int64_t> strides = computeStrides(shape);
   for (int64_t source = 0; source * width < static_cast<int64_t>(data.size());
        ++source) {
@@ -97,7 +102,7 @@ static void copyFromFortranOrder(StringRef data, const Array &array) {
       rest /= size;
     }
     llvm::copy(data.substr(source * width, width),
-               &array.getBytes()[target * width]);
+               &bytes[target * width]);
   }
 }
 
@@ -113,6 +118,11 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
     return createStringError("the .npy header does not describe a plain array "
                              "within qfft's limits");
   Type element = parseTypeCode(code->drop_front(), expected);
+  // Complex halves may also come as pairs of floats.
+  if (isHalfComplex(expected) && element == partType(expected) && *order == "False" && !shape->empty() && shape->back() == 2) {
+    element = expected;
+    shape->pop_back();
+  }
   if (!element)
     return createStringError(
         formatv("expected {0}, but the dtype is '{1}'", expected, *code));
@@ -127,15 +137,21 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
   Expected<Array> array = Array::create(element, *shape);
   if (!array)
     return array;
-  MutableArrayRef<char> bytes = array->getBytes();
+  // The file has a byte for each 4-bit element.
+  std::vector<char> nibbles(isNibble(element) ? needed : 0);
+  MutableArrayRef<char> bytes = isNibble(element) ? MutableArrayRef(nibbles) : array->getBytes();
   if (*order == "True")
-    copyFromFortranOrder(contents, *array);
+    copyFromFortranOrder(contents, *shape, byteSize(element), bytes.data());
   else
     llvm::copy(contents, bytes.begin());
   int64_t width = byteSize(partType(element));
   if (code->front() == '>')
     for (char *word = bytes.begin(); word != bytes.end(); word += width)
       std::reverse(word, word + width);
+  for (char byte : (*code)[1] == 'V' ? ArrayRef<char>() : ArrayRef(nibbles))
+    if (auto [least, most] = storageLimits(element); static_cast<int8_t>(byte) < least || static_cast<int8_t>(byte) > most)
+      return createStringError(formatv("the array has values outside [{0}, {1}], the range of {2}", least, most, element));
+  packNibbles(nibbles, array->getBytes().data());
   return array;
 }
 
@@ -155,6 +171,12 @@ std::string qfft::printNpy(const Array &array) {
   contents += {1, 0, static_cast<char>(header.size()),
                static_cast<char>(header.size() >> 8)};
   contents += header;
-  contents.append(array.getBytes().begin(), array.getBytes().end());
+  ArrayRef<char> bytes = array.getBytes();
+  if (!isNibble(element))
+    return contents.append(bytes.begin(), bytes.end());
+  for (int64_t i : llvm::seq(llvm::product_of(array.getShape()))) {
+    int bits = (bytes[i / 2] >> (i % 2 * 4)) & 0xf;
+    contents += static_cast<char>(element.isUnsignedInteger() ? bits : llvm::SignExtend32<4>(bits));
+  }
   return contents;
 }

@@ -6,6 +6,7 @@
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Tensors.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -112,11 +113,17 @@ static LogicalResult run(int argc, char **argv) {
       "sample-rate",
       cl::desc("Of audio outputs (default: the last audio input's, or 16000)"),
       category);
+  cl::list<std::string> libraries("shared-libs", cl::CommaSeparated,
+      cl::desc("Libraries that define the C functions that the program calls"), cl::value_desc("file"), category);
   cl::opt<bool> benchmark("benchmark",
                           cl::desc("Print the compile time and the run time"),
                           category);
   if (failed(driver.start(argc, argv, "Runs a function of a qfft module\n")))
     return failure();
+
+  for (const std::string &library : libraries)
+    if (std::string problem; llvm::sys::DynamicLibrary::LoadLibraryPermanently(library.c_str(), &problem))
+      return report(problem);
 
   Expected<func::FuncOp> function = chooseEntry(*driver.module, entry);
   if (!function)

@@ -15,28 +15,55 @@ def ConvertTosaToQFFTPass : ImportPass<"convert-tosa-to-qfft"> {
   let summary = "Take TOSA's transforms, transposed convolution and rescale";
   let description = [{
     Converts `tosa.fft2d`, `tosa.rfft2d`, `tosa.transpose_conv2d` and
-    `tosa.rescale`. Other ops stay. So does one with `i48`, float8 or quantized
-    element types, with a remark. `INEXACT_ROUND` rounds once.
+    `tosa.rescale`. Sums in `i48` run in `i64`. Other ops stay. So does one with
+    4-bit, float8 or quantized element types, with a remark. `INEXACT_ROUND` rounds once.
   }];
 }
 
 def ConvertQuantToQFFTPass : ImportPass<"convert-quant-to-qfft"> {
   let summary = "Take the casts of the quant dialect";
   let description = [{
-    Converts `quant.qcast` and `quant.dcast` on ranked tensors, for per-tensor,
+    Converts `quant.qcast` and `quant.dcast` of scalars and tensors, for per-tensor,
     per-axis and sub-channel types; `qcast` rounds ties to even and clamps. Pairs
     of `quant.scast` cancel. One remains where a quantized type meets another op
-    or a function's signature; `--strip-func-quant-types` removes the latter. A
-    cast whose storage is under 8 bits stays, with a remark.
+    or a function's signature; `--qfft-strip-quant-types` removes those. A cast
+    whose storage has neither 4, 8, 16 nor 32 bits stays, with a remark.
   }];
 }
 
 def ConvertStablehloToQFFTPass : ImportPass<"convert-stablehlo-to-qfft"> {
-  let summary = "Take stablehlo.fft";
+  let summary = "Take StableHLO's transforms, quantizers and dilated convolution";
   let description = [{
-    Converts all four kinds of `stablehlo.fft`. Without that dialect, write the op
-    in its generic form and pass `--allow-unregistered-dialect`. Other ops stay,
-    and so does an invalid one, with a remark.
+    Converts `stablehlo.fft`, `uniform_quantize`, `uniform_dequantize`, and a 1-D
+    or 2-D `convolution` that dilates its input and has no window stride. Without
+    that dialect, write the ops in their generic form and pass
+    `--allow-unregistered-dialect`. Other ops stay, and so does one of these that
+    qfft has no op for, with a remark.
+  }];
+}
+
+def StripQuantTypesPass : ImportPass<"qfft-strip-quant-types"> {
+  let summary = "Replace each quantized type by its storage";
+  let description = [{
+    Runs after `--convert-quant-to-qfft`, and refuses a cast that it left. Storage
+    is signless, but a public function takes and gives unsigned tensors where the
+    quantized type is unsigned.
+  }];
+}
+
+def LowerTosaPass : Pass<"qfft-lower-tosa", "ModuleOp"> {
+  let summary = "Lower all of TOSA, to qfft's ops where it has them";
+  let description = [{
+    Runs `--convert-tosa-to-qfft`, and then upstream's lowerings to `linalg`,
+    `tensor`, `arith` and `scf`. It leaves a module without TOSA as it is.
+  }];
+}
+
+def ExpandCompositesPass : ImportPass<"qfft-expand-composites"> {
+  let summary = "Rewrite upstream's composite ops as generics, padding and views";
+  let description = [{
+    Takes `linalg.softmax`, `linalg.pack` and `linalg.unpack` on tensors,
+    `tensor.bitcast`, and an unrealized cast that changes only a tensor's sign.
   }];
 }
 

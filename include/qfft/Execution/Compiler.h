@@ -24,6 +24,10 @@ struct Signature {
 /// Adds all that `Program::compile` needs of a context.
 void registerCompilerDialects(DialectRegistry &registry);
 
+/// Runs `--qfft-import` on `module`, which then has the signatures of its
+/// compiled code. `Program::compile` does not need this.
+LogicalResult importProgram(ModuleOp module, const CompileOptions &options = {});
+
 /// The optimized LLVM IR of a module. Failures are reported as diagnostics.
 class Program {
 public:

@@ -12,7 +12,7 @@ class LLJIT;
 namespace mlir::qfft {
 
 /// A dense array that owns its memory, aligned as a workspace must be. A scalar
-/// is an array of rank 0.
+/// is an array of rank 0, and two 4-bit elements share a byte.
 class Array {
 public:
   /// The contents start as zeros.

@@ -47,6 +47,10 @@ private:
 /// The value of an integer tensor whose elements are all one constant.
 std::optional<int64_t> getSplatInteger(Value tensor);
 
+/// Writes 4-bit `elements`, which have a byte each, two to a byte. Returns the
+/// number of bytes. `packed` may be where the elements are.
+size_t packNibbles(ArrayRef<char> elements, char *packed);
+
 /// A constant of integers, or of floats rounded from doubles.
 DenseElementsAttr makeIntegers(ShapedType type,
                                function_ref<int64_t(int64_t)> valueAt);

@@ -25,11 +25,17 @@ inline constexpr StringLiteral kFusedAttr = "qfft.fused";
 /// On a `cf.assert`: it guards the sizes of an op, and is not the program's
 /// own.
 inline constexpr StringLiteral kSizeCheckAttr = "qfft.size_check";
+/// On a host's op: it may join a kernel of qfft's ops, and otherwise stays.
+inline constexpr StringLiteral kHostAttr = "qfft.host";
 /// How the name of a function starts that holds the loops of several kernels.
-inline constexpr StringLiteral kSharedKernelName = "qfft.kernel";
+inline constexpr StringLiteral kSharedKernelName = "__qfft_kernel";
 
 inline bool isQFFTOp(Operation *op) {
   return isa_and_nonnull<QFFTDialect>(op->getDialect());
+}
+
+inline bool isHostOp(Operation *op) {
+  return op->hasAttr(kHostAttr);
 }
 
 /// The version that bytecode is written with, and the newest that is read.

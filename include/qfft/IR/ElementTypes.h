@@ -27,6 +27,19 @@ inline bool isStorage(Type type) {
          type.isUnsignedInteger(16) || isI32(type);
 }
 
+inline bool isNibble(Type type) {
+  return type.isSignlessInteger(4) || type.isUnsignedInteger(4);
+}
+inline bool isFloat8(Type type) {
+  return isa<Float8E4M3FNType, Float8E4M3FNUZType, Float8E5M2Type,
+             Float8E5M2FNUZType, Float8E4M3Type, Float8E4M3B11FNUZType,
+             Float8E3M4Type>(type);
+}
+/// The further storage types of `quantize` and `dequantize`.
+inline bool isNarrowStorage(Type type) {
+  return isNibble(type) || isFloat8(type);
+}
+
 /// The type of a complex number's parts, or `type` itself.
 inline Type partType(Type type) {
   auto complex = dyn_cast<ComplexType>(type);
@@ -41,6 +54,18 @@ inline bool isReal(Type type) {
                                               type.getIntOrFloatBitWidth()));
 }
 inline bool isNumber(Type type) { return isReal(type) || isComplex(type); }
+inline bool isHalfComplex(Type type) {
+  return isa<ComplexType>(type) && isHalf(partType(type));
+}
+inline bool isAnyComplex(Type type) {
+  return isComplex(type) || isHalfComplex(type);
+}
+/// Whether a transform takes `type`.
+inline bool isSample(Type type) { return isReal(type) || isAnyComplex(type); }
+/// Whether kernels and the C ABI take tensors of `type`.
+inline bool isBufferElement(Type type) {
+  return isSample(type) || isNarrowStorage(type);
+}
 
 /// The float type in which values of `type` are computed.
 inline FloatType precisionOf(Type type) {
@@ -56,7 +81,7 @@ inline Type signless(Type type) {
   return type;
 }
 
-/// The bytes that an element takes in memory.
+/// The bytes that an element takes in memory, rounded up.
 inline int64_t byteSize(Type type) {
   Type part = partType(type);
   int64_t bits = part.isIndex() ? 64 : part.getIntOrFloatBitWidth();

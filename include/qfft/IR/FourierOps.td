@@ -20,8 +20,8 @@ def QFFT_FftC2COp : QFFT_TransformOp<"fft_c2c"> {
     `normalization` divides by 1, `sqrt(N)` or `N`, where `N` is the product of
     the lengths. This is ATen's `_fft_c2c`.
 
-    - (C1) The input holds `complex<f32>` or `complex<f64>`, and the result
-      holds the same.
+    - (C1) The input holds complex numbers, and the result those of its
+      precision, which is `f32` for `f16` and `bf16`.
     - (C2) `dims` are distinct and within the input's rank.
     - (C3) Each length is at least 1.
 
@@ -81,8 +81,8 @@ def QFFT_FftC2ROp : QFFT_TransformOp<"fft_c2r"> {
     ignores the imaginary parts of bin 0, and of bin `n/2` for even `n`. This is
     ATen's `_fft_c2r`.
 
-    - (C1) The input holds `complex<f32>` or `complex<f64>`, and the result the
-      type of its parts.
+    - (C1) The input holds complex numbers, and the result floats of its
+      precision.
     - (C2) `dims` are distinct, within the input's rank, and not empty.
     - (C3) Each length is at least 1.
     - (C4) The last listed dim has `n/2 + 1` bins.
@@ -113,7 +113,7 @@ class QFFT_FamilyOp<string mnemonic, string formula, string types,
     It covers `torch.fft.}] # mnemonic # [{` and its `2` and `n` forms. `lengths`
     trims or zero-pads the input at its end, and -1 keeps a default length.
     `dims` defaults to the last one, or to as many as `lengths` has. Integers,
-    `f16` and `bf16` are transformed in `f32`.
+    `f16` and `bf16`, real or complex, are transformed in `f32`.
 
     - (C1) }] # types # [{
     - (C2) `dims` are distinct and within the input's rank. Only `fft` and

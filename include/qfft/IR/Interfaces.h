@@ -34,6 +34,8 @@ struct Window {
   Reuse reuse = Reuse::None;
   /// At how many places the op's code reads it.
   int64_t places = 1;
+  /// Whether the positions depend on the elements of a tensor.
+  bool isLookup = false;
 };
 
 /// How a leader's work can be cut into tiles.

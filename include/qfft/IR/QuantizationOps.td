@@ -17,12 +17,20 @@ def QFFT_QuantizeOp : QFFT_ElementwiseOp<"quantize"> {
     rounded to the input's (`f32` at least), as PyTorch does. `offset_first`
     adds the zero point before rounding, as StableHLO does.
 
-    - (C1) The input holds floats, and the result a storage type.
+    For a float8 result, `q = clamp(x / scale + zero_point)` is rounded once to
+    that type, ties to even, and NaN stays. The bounds default to its largest
+    finite value. Beyond that, as with the limits of `i32` for bounds, an
+    overflow gives infinity or, in a type that has none, NaN: ONNX's
+    `saturate = 0`.
+
+    - (C1) The input holds floats, and the result a storage type, `i4`, `ui4` or
+      a float8 type.
     - (C2) Scales hold `f32` or `f64`, and zero points `i32`.
     - (C3) `axis` is within the input's rank.
     - (C4) Each parameter is per tensor, per axis or blocked.
     - (C5) The bounds are absent, or two `tensor<i32>`.
     - (C6) `block_size` is positive, and comes with `axis`.
+    - (C7) A float8 result has `rounding<half_even>`.
 
     ```mlir
     %q = qfft.quantize %x scale %s zero_point %z axis 1
@@ -49,10 +57,11 @@ def QFFT_QuantizeOp : QFFT_ElementwiseOp<"quantize"> {
 def QFFT_DequantizeOp : QFFT_ElementwiseOp<"dequantize"> {
   let summary = "Map integers to floats by a scale and a zero point";
   let description = [{
-    `x = (q - zero_point) * scale`. The difference is exact. The product is in
-    `f32` (`f64` for an `f64` result), and is rounded once to the result's type.
+    `x = (q - zero_point) * scale`. The difference of integers is exact. The
+    product is in `f32` (`f64` for an `f64` result), and is rounded once to the result's type.
 
-    - (C1) The input holds a storage type, and the result floats.
+    - (C1) The input holds a storage type, `i4`, `ui4` or a float8 type, and the
+      result floats.
     - (C2) Scales hold `f32` or `f64`, and zero points `i32`.
     - (C3) `axis` is within the input's rank.
     - (C4) Each parameter is per tensor, per axis or blocked.

@@ -10,8 +10,7 @@ def QFFT_ViewAsComplexOp : QFFT_Op<"view_as_complex"> {
   let description = [{
     `y[...] = x[..., 0] + x[..., 1] * i`.
 
-    - (C1) The input holds `f32` or `f64`, and the result complex numbers of
-      that type.
+    - (C1) The input holds floats, and the result complex numbers of that type.
     - (C2) The input's last size is 2.
 
     ```mlir
@@ -28,8 +27,7 @@ def QFFT_ViewAsRealOp : QFFT_Op<"view_as_real"> {
   let description = [{
     `y[..., 0] = re(x[...])` and `y[..., 1] = im(x[...])`.
 
-    - (C1) The input holds `complex<f32>` or `complex<f64>`, and the result the
-      type of its parts.
+    - (C1) The input holds complex numbers, and the result the type of its parts.
 
     ```mlir
     %x = qfft.view_as_real %z : (tensor<8xcomplex<f32>>) -> tensor<8x2xf32>
@@ -140,8 +138,8 @@ def QFFT_IstftOp : QFFT_ShortTimeOp<"istft"> {
     from both ends. `length` instead sets where the signal ends, and fills with
     zeros if need be. A real result uses only the first `n_fft/2 + 1` bins.
 
-    - (C1) The input holds `complex<f32>` or `complex<f64>`, and the result
-      holds the same or the type of its parts.
+    - (C1) The input holds complex numbers, and the result complex numbers or
+      floats of its precision.
     - (C2) The input has at least two axes, and at least one frame.
     - (C3) `n_fft` and `hop` are positive.
     - (C4) There is at most one window: `hop` to `n_fft` real numbers of the

@@ -6,6 +6,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassOptions.h"
+#include "mlir/Support/Timing.h"
 
 namespace mlir::qfft {
 
@@ -21,9 +22,28 @@ struct CompileOptions {
   unsigned threads = 0;
   /// Lower through linalg alone, without fusion or tuned kernels.
   bool portable = false;
+  /// For `Program` and `Jit`: give the machine code line tables that point at
+  /// the ops' locations.
+  bool lineTables = false;
+  /// For `Program` and `Jit`: where to record the time of each stage, or null.
+  TimingScope *timing = nullptr;
 };
 
-/// Turns `quant` casts into qfft ops, and refuses what no later stage takes.
+/// `cpu`, `triple` and `threads` are as in `CompileOptions`.
+struct ToVectorOptions {
+  std::string cpu;
+  std::string triple;
+  unsigned threads = 0;
+  /// Leave alone the ops that do not join the kernel of a qfft op.
+  bool keepHostOps = false;
+};
+
+/// `--qfft-to-vector`: tuned kernels in upstream ops, for a host to finish.
+/// Functions keep their signatures and calls.
+void buildToVectorPipeline(OpPassManager &pm, const ToVectorOptions &options = {});
+
+/// `--qfft-import`: lowers TOSA, `quant` and upstream's composite ops, and
+/// refuses what no later stage takes.
 void buildImportPipeline(OpPassManager &pm);
 /// Checks the program and leaves primitives, with their layouts and fusion
 /// chosen.

@@ -14,6 +14,47 @@ def CheckSupportPass : Pass<"qfft-check-support", "ModuleOp"> {
     conversion that would lose its rounding mode, a global with no value, and
     a `qfft.plan` that is malformed.
   }];
+  let options = [
+    Option<"inHost", "in-host", "bool", "false",
+           "Accept any dialect, type and global, since a host compiles those">];
+}
+
+def MarkHostOpsPass : Pass<"qfft-mark-host-ops", "ModuleOp"> {
+  let summary = "Mark the ops that are a host's to compile";
+  let description = [{
+    Marks each op that is not qfft's `qfft.host`. The passes of `--qfft-to-vector`
+    then leave it alone, unless it joins the kernel of a qfft op. So that it can,
+    an elementwise op in a chain to or from a qfft op becomes a `linalg.generic`
+    of real arithmetic.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "linalg::LinalgDialect",
+                           "math::MathDialect", "qfft::QFFTDialect", "tensor::TensorDialect"];
+}
+
+def HandOverPass : Pass<"qfft-hand-over", "ModuleOp"> {
+  let summary = "Fit emitted kernels to upstream's bufferization and lowerings";
+  let description = [{
+    The last stage of `--qfft-to-vector`. A loop copies each tensor that it
+    carries into the one that it replaces, so One-Shot Bufferize needs no option.
+    A kernel's results are allocated in front of it, where a host can free them
+    early. 4-bit elements take a byte each, as in upstream's buffers. A function
+    that LLVM has no intrinsic for calls the C library. qfft's attributes go.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "cf::ControlFlowDialect", "func::FuncDialect", "scf::SCFDialect",
+    "tensor::TensorDialect", "ub::UBDialect", "vector::VectorDialect"];
+}
+
+def PackNibblesPass : Pass<"qfft-pack-nibbles", "ModuleOp"> {
+  let summary = "Hold two 4-bit elements in each byte of a buffer";
+  let description = [{
+    Rewrites the loads and stores of `i4` and `ui4` as those of bytes, with the
+    first element in the low half. In a parallel loop, half a byte is written
+    atomically.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect", "vector::VectorDialect"];
 }
 
 def BufferizePass : Pass<"qfft-bufferize", "ModuleOp"> {
@@ -37,11 +78,11 @@ def MakeEntryPointsPass : Pass<"qfft-make-entry-points", "ModuleOp"> {
     caller's workspace, where buffers that are never live together share space.
     Each `cf.assert` that sizes and integer arguments decide moves to the start
     and returns an error code. Refuses a function that writes to an argument or
-    a global.
+    a global. A function without a body is a C function of scalars.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "linalg::LinalgDialect",
-    "LLVM::LLVMDialect"];
+    "LLVM::LLVMDialect", "scf::SCFDialect"];
 }
 
 def PackConstantsPass : Pass<"qfft-pack-constants", "ModuleOp"> {
@@ -67,7 +108,7 @@ def ExpandComplexPass : Pass<"qfft-expand-complex", "ModuleOp"> {
 def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
   let summary = "Rewrite float ops that LLVM would turn into slow calls";
   let description = [{
-    `f16` and `bf16` arithmetic goes through `f32`, and conversions that the
+    `f16`, `bf16` and float8 arithmetic goes through `f32`, and conversions that the
     target lacks are expanded in integers, so the code needs no compiler
     run-time library. Rounding and converting to `i32` become one instruction.
 

@@ -14,7 +14,8 @@ namespace mlir::qfft {
 #define GEN_PASS_REGISTRATION
 #include "qfft/Transforms/Passes.h.inc"
 
-/// Attaches `TilingInterface` to the FFT primitives and the convolutions.
+/// Attaches `TilingInterface` to each op that has one result and a tensor to
+/// take a part of.
 void registerTilingExternalModels(DialectRegistry &registry);
 
 /// Rewrites composite ops as primitives and upstream ops.

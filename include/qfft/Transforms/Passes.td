@@ -29,6 +29,9 @@ def InferShapesPass : Pass<"qfft-infer-shapes", "ModuleOp"> {
     it through casts and elementwise `linalg` ops. The results of a function
     that nothing in the module calls are refined too.
   }];
+  let options = [
+    Option<"keepSignatures", "keep-signatures", "bool", "false",
+           "Leave the types of all functions as they are">];
   let dependentDialects = ["tensor::TensorDialect"];
 }
 
@@ -51,6 +54,9 @@ def ValidatePass : Pass<"qfft-validate", "ModuleOp"> {
     ranges; a zero point or bound outside its storage type; and an attribute that
     is neither the op's own nor has a dialect prefix.
   }];
+  let options = [
+    Option<"inHost", "in-host", "bool", "false",
+           "Hold only qfft's ops to the limits">];
   let dependentDialects = ["qfft::QFFTDialect"];
 }
 
@@ -111,7 +117,8 @@ def FormKernelsPass : Pass<"qfft-form-kernels", "ModuleOp"> {
 
     Remarks name each op that is fused, and give the reason for each tensor that
     is stored and each op that runs as scalar loops. An op marked `qfft.fused` is
-    fused wherever that is possible, even if it seems not to pay.
+    fused wherever that is possible, even if it seems not to pay. Ops marked
+    `qfft.host` form no kernel among themselves.
   }];
   let dependentDialects = kernelDialects;
 }

@@ -4,7 +4,8 @@
 // Where an op on positions is not linear, as at the border of a padding, a
 // check sends that one run through the body element by element. Two kinds of
 // read are common enough to have vector code: those of blocks, and of each
-// short row.
+// short row. An index that follows from elements is a vector, and a read at it
+// is a gather unless its lanes are all the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -307,7 +309,58 @@ private:
     return reader.read(tensor, source);
   }
 
+  /// An index as a vector of integers.
+  Expr spreadIndex(Value index, Type type) {
+    if (!isPositional(index, op.getBody()))
+      return {b, b.createOrFold<arith::IndexCastOp>(VectorType::get(width, type), getElements(index).re)};
+    Position position = getPosition(index);
+    auto spread = [&](const Index &scalar) {
+      return broadcast(Expr::fromIndex(b, scalar).to(type), width);
+    };
+    Expr offsets = run.lanes.getOffsets(b, b.getI64Type()).to(type);
+    offsets = offsets * spread(position.step);
+    return spread(position.first) + offsets;
+  }
+
+  /// Whether all elements of the run have one `value`.
+  bool isUniform(Value value) {
+    SetVector<Value> sources;
+    sources.insert(value);
+    llvm::SmallBitVector axes(run.step.size());
+    for (size_t next = 0; next < sources.size(); ++next) {
+      Value source = sources[next];
+      if (source.getParentBlock() != op.getBody())
+        continue;
+      if (auto argument = dyn_cast<BlockArgument>(source))
+        axes |= ~getUnusedDimsBitVector(op.getIndexingMapsArray()[argument.getArgNumber()]);
+      else if (auto index = source.getDefiningOp<linalg::IndexOp>())
+        axes.set(index.getDim());
+      else
+        sources.insert_range(source.getDefiningOp()->getOperands());
+    }
+    return llvm::all_of(axes.set_bits(), [&](unsigned dim) { return width == 1 || run.step[dim].is(0); });
+  }
+
+  ComplexExpr emitRead(tensor::ExtractOp extract) {
+    SmallVector<Position> position;
+    for (Value index : extract.getIndices()) {
+      if (isPositional(index, op.getBody())) {
+        position.push_back(getPosition(index));
+      } else if (isUniform(index)) {
+        Value lane = vector::ExtractOp::create(b, getElements(index).re, 0);
+        position.push_back({{b, lane}, 0});
+      } else {
+        return reader.getMemory(extract.getTensor())->lookUp(llvm::map_to_vector(extract.getIndices(), [&](Value each) {
+          return spreadIndex(each, b.getI64Type());
+        }));
+      }
+    }
+    return readAt(extract.getTensor(), position);
+  }
+
   ComplexExpr emitElements(Value value) {
+    if (value.getType().isIndex() && isPositional(value, op.getBody()))
+      return {{b, b.createOrFold<arith::IndexCastOp>(VectorType::get(width, value.getType()), spreadIndex(value, b.getI64Type()))}, {}};
     if (value.getParentBlock() != op.getBody() || truths.contains(value))
       return broadcastScalar(b, truths.lookupOrDefault(value), width);
     if (auto argument = dyn_cast<BlockArgument>(value)) {
@@ -328,28 +381,15 @@ private:
     Operation *inner = value.getDefiningOp();
     if (isApart(inner))
       return run.rowLength.is(0) ? readBlocks(value) : readEachRow(value);
+    if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(inner) && !value.getType().isIndex())
+      return {toCarrier(spreadIndex(inner->getOperand(0), value.getType())), {}};
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
     return TypeSwitch<Operation *, ComplexExpr>(inner)
         .Case([&](tensor::ExtractOp extract) {
-          return readAt(
-              extract.getTensor(),
-              llvm::map_to_vector(extract.getIndices(), [&](Value index) {
-                return getPosition(index);
-              }));
+          return emitRead(extract);
         })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
-        })
-        .Case<arith::IndexCastOp, arith::IndexCastUIOp>([&](Operation *) {
-          Position position = getPosition(inner->getOperand(0));
-          auto spread = [&](const Index &index) {
-            return broadcast(Expr::fromIndex(b, index).to(value.getType()),
-                             width);
-          };
-          Expr offsets =
-              run.lanes.getOffsets(b, b.getI64Type()).to(value.getType());
-          offsets = offsets * spread(position.step);
-          return ComplexExpr{spread(position.first) + offsets, {}};
         })
         .Case([&](complex::CreateOp) {
           return ComplexExpr{operand(0).re, operand(1).re};

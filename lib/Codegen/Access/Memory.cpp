@@ -60,7 +60,7 @@ Shape qfft::getDenseStrides(ArrayRef<Index> shape) {
 Memory::Memory(Kernel &kernel, Buffer buffer, Type element, Shape shape,
                Shape strides)
     : kernel(&kernel), buffer(std::move(buffer)), element(element),
-      parts(isComplex(element) ? 2 : 1), shape(std::move(shape)),
+      parts(isAnyComplex(element) ? 2 : 1), shape(std::move(shape)),
       strides(std::move(strides)) {}
 
 Memory::Memory(Kernel &kernel, Buffer buffer, Type element, const Shape &shape)
@@ -118,6 +118,14 @@ ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
   return values.map([&](Expr part) {
     return lanes.arrange(element.isInteger(1) ? part.to(element) : part);
   });
+}
+
+ComplexExpr Memory::lookUp(ArrayRef<Expr> positions) const {
+  Expr offsets = positions.front().like(0);
+  for (auto [along, stride] : llvm::zip_equal(positions, strides))
+    offsets = offsets + along * broadcast(Expr::fromIndex(kernel->b, stride * parts), widthOf(along));
+  Expr first = buffer.gather(offsets).to(getCarrier(element));
+  return {first, parts == 2 ? buffer.from(1).gather(offsets) : Expr()};
 }
 
 ComplexExpr Memory::readSparse(const Index &offset, int64_t step,
@@ -217,7 +225,7 @@ qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
   Expr offsets = lanes.getOffsets(b, b.getI32Type());
   // A blend is quicker than an insertion at a variable lane.
   return ComplexExpr::fromParts(
-      kernel.reduce(lanes.size(), Kernel::Values(isComplex(type) ? 2 : 1, zero),
+      kernel.reduce(lanes.size(), Kernel::Values(isAnyComplex(type) ? 2 : 1, zero),
                     [&](const Index &i, const Kernel::Values &parts) {
                       ComplexExpr next = element(i).map([&](const Expr &part) {
                         return widen(part, lanes.size());

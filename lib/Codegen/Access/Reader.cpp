@@ -69,10 +69,13 @@ ComplexExpr Reader::read(Value tensor, const Run &run) {
         earlier.block->getParent()->isAncestor(block->getParent()))
       return earlier.values;
   Operation *op = tensor.getDefiningOp();
+  Location outer = kernel.b.getLoc();
+  kernel.b.setLoc(op->getLoc());
   ++depth;
   ComplexExpr values = isa<linalg::GenericOp>(op)
                            ? computeGeneric(*this, cast<OpResult>(tensor), run)
                            : computeView(*this, op, run);
+  kernel.b.setLoc(outer);
   if (--depth == 0)
     computed.clear();
   else

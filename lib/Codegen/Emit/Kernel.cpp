@@ -16,19 +16,26 @@ using namespace mlir::qfft;
 /// Work below this takes less time than waking another thread may.
 static constexpr int64_t kLeastSharedCycles = 100000;
 
-Type Buffer::getScalarType() const { return elementType(memref); }
+Type Buffer::getScalarType() const { return getCarrier(elementType(memref)); }
 
 Expr Buffer::load(const Index &position, int64_t width) const {
   ImplicitLocOpBuilder &b = *builder;
-  return {b,
-          vector::LoadOp::create(b, VectorType::get(width, getScalarType()),
-                                 memref, (offset + position).materialize(b))};
+  return toCarrier({b,
+          vector::LoadOp::create(b, VectorType::get(width, elementType(memref)),
+                                 memref, (offset + position).materialize(b))});
 }
 
 Expr Buffer::loadScalar(const Index &position) const {
   ImplicitLocOpBuilder &b = *builder;
-  return {
-      b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))};
+  return toCarrier({
+      b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))});
+}
+
+Expr Buffer::gather(const Expr &positions) const {
+  ImplicitLocOpBuilder &b = *builder;
+  auto type = VectorType::get(widthOf(positions), getScalarType());
+  Expr all(b, type.clone(b.getI1Type()), 1), unused(b, type, 0);
+  return {b, vector::GatherOp::create(b, type, memref, offset.materialize(b), positions, all, unused)};
 }
 
 void Buffer::store(const Index &position, const Expr &vector) const {
@@ -38,7 +45,8 @@ void Buffer::store(const Index &position, const Expr &vector) const {
     store(position, pick(vector, 0, head));
     return store(position + head, pick(vector, head, width - head));
   }
-  vector::StoreOp::create(*builder, vector, memref,
+  Expr stored = vector.to(elementType(memref));
+  vector::StoreOp::create(*builder, stored, memref,
                           (offset + position).materialize(*builder));
 }
 
@@ -321,9 +329,9 @@ Buffer Kernel::scratch(Type scalar, const Index &count) {
 
 Buffer Kernel::flatten(Value memref, const Index &elements) {
   Type element = elementType(memref);
-  Type scalar = element.isInteger(1) ? b.getI8Type() : getCarrier(element);
+  Type scalar = element.isInteger(1) ? b.getI8Type() : isNibble(element) ? signless(element) : getCarrier(element);
   return {&b,
-          viewFlat(b, memref, scalar, elements * (isComplex(element) ? 2 : 1)),
+          viewFlat(b, memref, scalar, elements * (isAnyComplex(element) ? 2 : 1)),
           0};
 }
 

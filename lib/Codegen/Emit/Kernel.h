@@ -13,6 +13,7 @@ namespace mlir::qfft {
 struct Buffer {
   Expr load(const Index &position, int64_t width) const;
   Expr loadScalar(const Index &position) const;
+  Expr gather(const Expr &positions) const;
   void store(const Index &position, const Expr &vector) const;
   void prefetch(const Index &position, bool isWrite) const;
   /// The same memory from `position` on.

@@ -52,18 +52,20 @@ Expr Lanes::getOffsets(ImplicitLocOpBuilder &b, Type type) const {
 }
 
 Type getCarrier(Type element) {
-  return isHalf(element) ? IntegerType::get(element.getContext(), 16)
-                         : signless(partType(element));
+  Type part = partType(element);
+  return isHalf(part) || isNarrowStorage(part)
+             ? IntegerType::get(element.getContext(), 8 * byteSize(part))
+             : signless(part);
 }
 
 Expr toCarrier(const Expr &value) {
   Type element = value.getElementType();
-  return isHalf(element) ? value.bitcast(getCarrier(element))
-                         : value.to(signless(element));
+  return isHalf(element) || isFloat8(element) ? value.bitcast(getCarrier(element))
+                         : value.to(getCarrier(element));
 }
 
 Expr fromCarrier(const Expr &carried, Type element) {
-  return isHalf(element) ? carried.bitcast(element) : carried.to(element);
+  return isHalf(element) || isFloat8(element) ? carried.bitcast(element) : carried.to(element);
 }
 
 int64_t widthOf(const Expr &vector) {

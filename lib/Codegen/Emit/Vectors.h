@@ -35,7 +35,8 @@ private:
 };
 
 /// What kernels hold the parts of `element` in. `arith` takes no unsigned
-/// types, and LLVM makes calls to move half floats through a branch.
+/// types, and LLVM makes calls to move half floats through a branch. A 4-bit
+/// value is the low half of a byte, whatever the high half holds.
 Type getCarrier(Type element);
 Expr toCarrier(const Expr &value);
 Expr fromCarrier(const Expr &carried, Type element);

@@ -7,6 +7,7 @@
 
 #include "Dot.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "qfft/IR/ElementTypes.h"
 
@@ -14,6 +15,18 @@ using namespace mlir;
 using namespace mlir::qfft;
 using Dot = Target::Dot;
 using Operands = DotInstruction::Operands;
+
+/// A host's buffer deallocation refuses `llvm.call_intrinsic`, whose effects it
+/// does not know.
+static Expr callIntrinsic(ImplicitLocOpBuilder &b, StringRef intrinsic, Type result, ValueRange operands) {
+  Operation *module = SymbolTable::getNearestSymbolTable(b.getBlock()->getParentOp());
+  std::string name = ("llvm." + intrinsic).str();
+  if (!SymbolTable::lookupSymbolIn(module, name)) {
+    auto top = OpBuilder::atBlockBegin(&module->getRegion(0).front());
+    func::FuncOp::create(top, b.getLoc(), name, b.getFunctionType(operands.getTypes(), result)).setPrivate();
+  }
+  return {b, func::CallOp::create(b, name, result, operands).getResult(0)};
+}
 
 DotTile::DotTile(Kernel &kernel, const MatrixProblem &problem, int64_t rows,
                  int64_t vectors)
@@ -66,11 +79,7 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs,
   const DotInstruction &instruction =
       *findInstruction(problem.dot, kernel.target);
   auto call = [&](ArrayRef<Value> operands) {
-    return Expr(b,
-                LLVM::CallIntrinsicOp::create(
-                    b, sum.getType(),
-                    b.getStringAttr("llvm." + instruction.intrinsic), operands)
-                    .getResult(0));
+    return callIntrinsic(b, instruction.intrinsic, sum.getType(), operands);
   };
   if (instruction.operands == Operands::SumInputsWeights)
     return call({sum, inputs, weights});

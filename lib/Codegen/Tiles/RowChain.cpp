@@ -59,6 +59,7 @@ void RowChain::emit(const Shape &origin, int64_t capacity, ForRows forRows) {
   Kernel &kernel = reader.kernel;
   int64_t axis = origin.size() - 1;
   for (Stage &stage : stages) {
+    kernel.b.setLoc(stage.result.getLoc());
     if (!stage.out)
       stage.tile = allocateTile(
           kernel, elementType(stage.result),

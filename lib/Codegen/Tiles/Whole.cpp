@@ -28,6 +28,7 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
     return success();
   }
   Operation *leader = schedule.stages.front().op;
+  kernel.b.setLoc(leader->getLoc());
   std::unique_ptr<Epilogue> out =
       makeEpilogue(reader, schedule, results, leader);
   if (std::optional<FftDescription> fft = FftDescription::get(leader)) {

@@ -7,6 +7,7 @@
 
 #include "Lowerings.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "qfft/Transforms/Passes.h"
@@ -87,7 +88,7 @@ struct Output {
       steps = clamp(steps, least, (high - zeroPoint).to(type));
       // Narrowing first adds the zero point to more lanes at once.
       Expr whole = roundToInteger(steps, rounding).to(i32);
-      if (isByte(storage))
+      if (isByte(storage) || isNibble(storage))
         whole = narrow(whole, whole.getBuilder().getI16Type());
       return narrow(whole + zeroPoint.to(whole.getType()), storage);
     }
@@ -121,6 +122,19 @@ static Value mapParameters(ImplicitLocOpBuilder &b, OpTy op,
                      operands, body);
 }
 
+/// `values` are the zero point and the bounds, if any.
+static Expr quantizeToFloat8(Expr steps, ArrayRef<Expr> values, Type storage) {
+  Type type = steps.getType();
+  double largest = APFloat::getLargest(cast<FloatType>(storage).getFloatSemantics()).convertToDouble();
+  bool hasBounds = values.size() == 3;
+  Expr low = hasBounds ? values[1].to(type) : steps.like(-largest);
+  Expr high = hasBounds ? values[2].to(type) : steps.like(largest);
+  // Adding a zero point of 0 would lose the sign of -0.
+  steps = steps - (0 - values[0].to(type));
+  // Unlike `clamp`, this keeps a NaN.
+  return min(high, max(low, steps)).to(storage);
+}
+
 static Value lowerQuantize(ImplicitLocOpBuilder &b, QuantizeOp op) {
   return mapParameters(
       b, op, {op.getScale(), op.getZeroPoint()}, op.getBounds(),
@@ -132,7 +146,10 @@ static Value lowerQuantize(ImplicitLocOpBuilder &b, QuantizeOp op) {
         Expr x = values[0].to(type);
         Expr steps =
             op.getReciprocal() ? x * (1 / scale).to(type) : x / scale.to(type);
-        Output output(values.drop_front(2), elementType(op.getResult()));
+        Type storage = elementType(op.getResult());
+        if (isFloat8(storage))
+          return quantizeToFloat8(steps, values.drop_front(2), storage);
+        Output output(values.drop_front(2), storage);
         if (!op.getOffsetFirst())
           return output.fromFloat(steps, op.getRounding());
         steps = zeroIfNaN(steps);
@@ -152,6 +169,8 @@ static bool differenceFitsWord(const Expr &q, const Expr &zeroPoint) {
 /// `q - zeroPoint`, exact and then rounded once to the float `type`.
 static Expr subtractToFloat(const Expr &q, const Expr &zeroPoint, Type type) {
   ImplicitLocOpBuilder &b = q.getBuilder();
+  if (q.isFloat())
+    return q.to(type) - zeroPoint.to(type);
   Type wide = differenceFitsWord(q, zeroPoint) ? zeroPoint.getType()
               : isI32(q.getType())             ? b.getF64Type()
                                                : q.getType();
@@ -221,11 +240,41 @@ static Expr shiftSaturating(const Expr &p, const Expr &n) {
   return clamp(p, -limit, limit) << count;
 }
 
+/// How many bits the signed elements of `tensor` can need.
+static int64_t countBits(Value tensor) {
+  int64_t width = elementType(tensor).getIntOrFloatBitWidth();
+  Operation *op = tensor.getDefiningOp();
+  if (auto generic = dyn_cast_or_null<linalg::GenericOp>(op); generic && op->getNumResults() == 1) {
+    Value element = generic.getBody()->back().getOperand(0);
+    if (auto widening = element.getDefiningOp<arith::ExtSIOp>())
+      return widening.getIn().getType().getIntOrFloatBitWidth();
+    auto moved = dyn_cast<BlockArgument>(element);
+    return moved && moved.getOwner() == generic.getBody() ? countBits(op->getOperand(moved.getArgNumber())) : width;
+  }
+  if (isa_and_nonnull<LayoutTransformOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
+    return countBits(op->getOperand(0));
+  auto conv = dyn_cast_or_null<QnnConv2DTransposeOp>(op);
+  if (!conv || !conv.getWeight().getType().hasStaticShape())
+    return width;
+  Shape summed = getLogicalShape(conv.getGeometry().kernel, Rules({}, {}).shapeOf(conv.getWeight()), "IHW");
+  // Of data and weights less their zero points, and of the bias.
+  constexpr int64_t kProductBits = 25, kBiasBits = 32;
+  int64_t sumBits = kProductBits + llvm::Log2_64_Ceil(*product(summed).getConstant());
+  return std::min(width, std::max(sumBits, kBiasBits) + 1);
+}
+
+/// Whether `(q - zero_point) * multiplier` fits in an i64, with room to round.
+static bool productFitsI64(RequantizeFixedOp op) {
+  return isStorage(elementType(op.getInput())) ||
+         countBits(op.getInput()) + (getSplatInteger(op.getInputZeroPoint()) != 0) +
+                 elementType(op.getMultiplier()).getIntOrFloatBitWidth() <= 64;
+}
+
 static Value lowerRequantizeFixed(ImplicitLocOpBuilder &b,
                                   RequantizeFixedOp op) {
   Type i32 = b.getI32Type();
   Type wide =
-      b.getIntegerType(isStorage(elementType(op.getInput())) ? 64 : 128);
+      b.getIntegerType(productFitsI64(op) ? 64 : 128);
   bool shiftsRight = isAtLeast(op.getShift(), 1);
   bool keepsHighWord =
       isAtLeast(op.getShift(), 32) && isAtLeast(op.getMultiplier(), 0);

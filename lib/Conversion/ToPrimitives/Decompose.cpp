@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Passes.h"
 #include "qfft/Transforms/Tensors.h"
@@ -57,6 +58,7 @@ struct Primitives {
   }
 
   Value complexToReal(Value input, const Index &length) const {
+    input = convertElements(b, input, spectrumType(input));
     SmallVector<Value> dynamic;
     if (!length.getConstant())
       dynamic.push_back(length.materialize(b));
@@ -93,11 +95,24 @@ static Value decomposeFamily(ImplicitLocOpBuilder &b, OpTy op) {
     return primitives.complexToReal(isInverse ? input : conjugate(b, input),
                                     lengths.back());
   }
-  if (isComplex(elementType(input)) || primitives.axes.empty())
+  if (isAnyComplex(elementType(input)) || primitives.axes.empty())
     return primitives.complexToComplex(input, !isInverse);
   Value spectrum = primitives.realToComplex(
       input, /*onesided=*/llvm::is_one_of<OpTy, RfftOp, IhfftOp>());
   return isInverse ? conjugate(b, spectrum) : spectrum;
+}
+
+template <typename OpTy>
+static bool takesHalves(OpTy op) {
+  return isHalfComplex(elementType(op.getInput()));
+}
+
+template <typename OpTy>
+static Value widenInput(ImplicitLocOpBuilder &b, OpTy op) {
+  IRMapping wide;
+  Value input = op.getInput();
+  wide.map(input, convertElements(b, input, spectrumType(input)));
+  return b.clone(*op, wide)->getResult(0);
 }
 
 static bool needsDecomposing(FftR2COp op) {
@@ -153,8 +168,7 @@ static Value padSignal(ImplicitLocOpBuilder &b, Value signal, int64_t margin,
 /// The window in floats, centred among `n` zeros.
 static Value centreWindow(ImplicitLocOpBuilder &b, Value window, int64_t n) {
   Type element = elementType(window);
-  if (!isComplex(element))
-    window = convertElements(b, window, precisionOf(element));
+  window = convertElements(b, window, isAnyComplex(element) ? spectrumType(window) : precisionOf(element));
   return padWithZeros(b, window, 0, (n - getShape(b, window)[0]) / 2, n);
 }
 
@@ -164,7 +178,7 @@ static Value applyWindow(ImplicitLocOpBuilder &b, Value frames, Value window) {
 
 static Value decomposeStft(ImplicitLocOpBuilder &b, StftOp op) {
   bool hasComplex = llvm::any_of(op->getOperands(), [](Value operand) {
-    return isComplex(elementType(operand));
+    return isAnyComplex(elementType(operand));
   });
   Type element = elementType(op.getResult());
   if (!hasComplex)
@@ -246,6 +260,8 @@ void qfft::populateDecomposePatterns(RewritePatternSet &patterns) {
   addLowering(patterns, decomposeFamily<HfftOp>);
   addLowering(patterns, decomposeFamily<IhfftOp>);
   addLowering(patterns, decomposeRealTransform, needsDecomposing);
+  addLowering(patterns, widenInput<FftC2COp>, takesHalves<FftC2COp>);
+  addLowering(patterns, widenInput<FftC2ROp>, takesHalves<FftC2ROp>);
   addLowering(patterns, decomposeStft);
   addLowering(patterns, decomposeIstft);
   populateRescaleDecomposition(patterns);

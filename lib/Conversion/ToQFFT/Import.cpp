@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -20,7 +21,14 @@ using namespace mlir::qfft;
 Value qfft::convertIntegers(ImplicitLocOpBuilder &b, Value tensor,
                             Type element) {
   std::optional<Constant> constant = Constant::get(tensor);
-  if (!constant || elementType(tensor) == element)
+  if (elementType(tensor) == element)
+    return tensor;
+  // Such as `i48`, which `Constant` does not read.
+  if (DenseIntElementsAttr odd; !constant && matchPattern(tensor, m_Constant(&odd)))
+    return makeConstant(b, odd.mapValues(element, [&](const APInt &value) {
+      return value.sextOrTrunc(element.getIntOrFloatBitWidth());
+    }));
+  if (!constant)
     return convertElements(b, tensor, element);
   return makeConstant(
       b, makeIntegers(constant->getType().clone(element),
@@ -50,6 +58,33 @@ static void makeStorageSignless(Operation *root) {
   replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
+}
+
+/// Casts to and from storage meet in pairs after an import, and those fold.
+static void cancelStorageCasts(Operation *root) {
+  (void)rewriteOps(root, RewritePatternSet(root->getContext()), llvm::IsaPred<quant::StorageCastOp>);
+}
+
+/// cast(x) -> extract(cast(from_elements(x)))
+static void wrapScalarCast(Operation *op) {
+  if (!isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op) || isa<ShapedType>(op->getResult(0).getType()))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto tensorOf = [](Type element) { return RankedTensorType::get({}, element); };
+  // Storage is what a tensor can be made from and taken apart into.
+  auto toStorage = [](Type type) {
+    auto quantized = dyn_cast<quant::QuantizedType>(type);
+    return quantized ? quantized.getStorageType() : type;
+  };
+  auto castTo = [&](Value value, Type type) -> Value {
+    return value.getType() == type ? value : quant::StorageCastOp::create(b, type, value);
+  };
+  Value input = op->getOperand(0), result = op->getResult(0);
+  Type from = input.getType(), to = result.getType();
+  Value wrapped = tensor::FromElementsOp::create(b, tensorOf(toStorage(from)), castTo(input, toStorage(from)));
+  Value cast = b.create(b.getLoc(), op->getName().getIdentifier(), castTo(wrapped, tensorOf(from)), tensorOf(to))->getResult(0);
+  result.replaceAllUsesWith(castTo(extract(b, castTo(cast, tensorOf(toStorage(to))), {}), to));
+  op->erase();
 }
 
 namespace {
@@ -115,17 +150,31 @@ struct ConvertTosaToQFFT final
 
 struct ConvertStablehloToQFFT final
     : Import<qfft::impl::ConvertStablehloToQFFTPassBase<ConvertStablehloToQFFT>,
-             populateStablehloToQFFTPatterns> {};
+             populateStablehloToQFFTPatterns> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Import::getDependentDialects(registry);
+    registry.insert<quant::QuantDialect>();
+  }
+  void runOnOperation() override {
+    makeStorageSignless(getOperation());
+    Import::runOnOperation();
+    cancelStorageCasts(getOperation());
+    // Nothing else knows that an unregistered constant has no effect.
+    getOperation().walk([](Operation *op) {
+      if (op->getName().getStringRef() == "stablehlo.constant" && op->use_empty())
+        op->erase();
+    });
+  }
+};
 
 struct ConvertQuantToQFFT final
     : Import<qfft::impl::ConvertQuantToQFFTPassBase<ConvertQuantToQFFT>,
              populateQuantToQFFTPatterns> {
   void runOnOperation() override {
     makeStorageSignless(getOperation());
+    getOperation().walk(wrapScalarCast);
     Import::runOnOperation();
-    // Casts to and from storage now meet in pairs, which fold.
-    (void)rewriteOps(getOperation(), RewritePatternSet(&getContext()),
-                     llvm::IsaPred<quant::StorageCastOp>);
+    cancelStorageCasts(getOperation());
   }
 };
 

@@ -34,6 +34,17 @@ void addImporter(RewritePatternSet &patterns,
 /// The same bits as integers of another signedness, or widened to more bits.
 Value convertIntegers(ImplicitLocOpBuilder &b, Value tensor, Type element);
 
+/// Floats as the quantized type `type`, or the reason why qfft cannot.
+llvm::Expected<Value> quantizeTo(ImplicitLocOpBuilder &b, Value floats, RankedTensorType type, bool offsetFirst);
+/// The floats that a tensor of a quantized type stands for.
+llvm::Expected<Value> dequantizeFrom(ImplicitLocOpBuilder &b, Value quantized);
+
+inline Imported single(llvm::Expected<Value> result) {
+  if (!result)
+    return result.takeError();
+  return SmallVector<Value>{*result};
+}
+
 inline Type getIntegerType(Builder &b, unsigned width, bool isUnsigned) {
   return isUnsigned ? b.getIntegerType(width, /*isSigned=*/false)
                     : b.getIntegerType(width);

@@ -40,11 +40,32 @@ static Imported importRealFft(ImplicitLocOpBuilder &b, tosa::RFFT2dOp op) {
                                   Normalization::None, /*onesided=*/true));
 }
 
+/// `i48` sums of 16-bit data run in `i64`.
+static bool isWideSum(Type type) { return type.isSignlessInteger(48); }
+
+static bool fitsWords(Value tensor) {
+  std::optional<Constant> constant = Constant::get(tensor);
+  return constant && llvm::all_of(llvm::seq(constant->storedSize()), [&](int64_t i) {
+    return llvm::isInt<32>(constant->integer(i));
+  });
+}
+
+/// The sums of the convolution that gave `tensor`, or else its elements as `i64`.
+static Value widenSums(ImplicitLocOpBuilder &b, Value tensor) {
+  auto narrowing = tensor.getDefiningOp<linalg::GenericOp>();
+  if (narrowing && narrowing.getNumDpsInputs() == 1 &&
+      narrowing.getIndexingMapsArray().back().isIdentity() && llvm::hasSingleElement(narrowing.getBody()->without_terminator()) &&
+      isa<arith::TruncIOp>(narrowing.getBody()->front()) && narrowing.getIndexingMapsArray().front().isIdentity() &&
+      narrowing->getOperand(0).getDefiningOp<QnnConv2DTransposeOp>())
+    return narrowing->getOperand(0);
+  return convertIntegers(b, tensor, b.getI64Type());
+}
+
 static Imported importConvolution(ImplicitLocOpBuilder &b,
                                   tosa::TransposeConv2DOp op) {
   if (!llvm::all_of(op->getOperands(),
-                    [](Value v) { return isReal(elementType(v)); }))
-    return createStringError("it has i48, float8 or quantized element types");
+                    [](Value v) { return isReal(elementType(v)) || isWideSum(elementType(v)); }))
+    return createStringError("it has 4-bit, float8 or quantized element types");
   // TOSA adds to the top, bottom, left and right.
   ArrayRef<int64_t> added = op.getOutPad();
   SmallVector<NamedAttribute> attributes = {
@@ -54,6 +75,12 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
       {"data_layout", b.getAttr<LayoutAttr>("NHWC")},
       {"kernel_layout", b.getAttr<LayoutAttr>("OHWI")}};
   Value bias = op.getBias();
+  bool isWide = isWideSum(elementType(op.getResult()));
+  if (isWide) {
+    bias = convertIntegers(b, bias, b.getI64Type());
+    if (fitsWords(bias))
+      bias = convertIntegers(b, bias, b.getI32Type());
+  }
   Index channels = getShape(b, op.getWeight()).front();
   if (std::optional<Constant> constant = Constant::get(bias);
       constant && constant->size() == 1 && channels.getConstant())
@@ -78,16 +105,23 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
       convertIntegers(b, op.getInputZp(), b.getI32Type()),
       convertIntegers(b, op.getWeightZp(), b.getI32Type()),
       one,
-      one,
-      bias};
-  return SmallVector<Value>{
-      QnnConv2DTransposeOp::create(b, types, operands, attributes)};
+      one};
+  bool takesBias = !isWide || isI32(elementType(bias));
+  if (takesBias)
+    operands.push_back(bias);
+  Type sumType = isWide ? tensorType(op).clone(b.getI64Type()) : types.front();
+  Value sums = QnnConv2DTransposeOp::create(b, TypeRange(sumType), operands, attributes);
+  if (!takesBias)
+    sums = mapElements(b, b.getI64Type(), getShape(b, sums), {sums, Operand::broadcast(bias, rankOf(sums))},
+                       [](ArrayRef<Expr> terms) -> Value { return terms[0] + terms[1]; });
+  return SmallVector<Value>{convertIntegers(b, sums, elementType(op.getResult()))};
 }
 
 static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
   Type written = elementType(op.getResult());
-  if (!isStorage(elementType(op.getInput())) || !isStorage(written))
-    return createStringError("it has i48 or quantized element types");
+  bool isWide = isWideSum(elementType(op.getInput()));
+  if (!(isWide || isStorage(elementType(op.getInput()))) || !isStorage(written))
+    return createStringError("it has quantized element types");
   // The attributes give the sign, whatever the types say.
   auto withSign = [&](Value tensor, bool isUnsigned) {
     return getIntegerType(b, elementType(tensor).getIntOrFloatBitWidth(),
@@ -99,7 +133,7 @@ static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
   bool fromUnsigned =
       op.getInputUnsigned() || elementType(op.getInput()).isUnsignedInteger();
   bool toUnsigned = op.getOutputUnsigned() || written.isUnsignedInteger();
-  Value input = read(op.getInput(), fromUnsigned);
+  Value input = isWide ? widenSums(b, op.getInput()) : read(op.getInput(), fromUnsigned);
   Value inputZero =
       convertIntegers(b, read(op.getInputZp(), fromUnsigned), b.getI32Type());
   Value outputZero =

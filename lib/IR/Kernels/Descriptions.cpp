@@ -43,7 +43,7 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
     describe(c2r, TransformKind::HalfToReal, false);
     realLength = c2r.getLastDimSize();
   }
-  if (fft.axes.empty())
+  if (fft.axes.empty() || isHalfComplex(elementType(fft.input)))
     return std::nullopt;
 
   SmallVector<int64_t> shape(tensorType(fft.input).getShape());

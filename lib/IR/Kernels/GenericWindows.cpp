@@ -7,22 +7,43 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Support/Limits.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 
 bool qfft::isPositional(Value value, Block *body) {
-  if (value.getParentBlock() != body)
-    return value.getType().isIndex() || value.getType().isInteger(1);
-  Operation *op = value.getDefiningOp();
-  if (!op || isa<tensor::ExtractOp>(op))
-    return false;
-  // `canVectorize` checks the operands of an index.
-  return value.getType().isIndex() ||
-         (value.getType().isInteger(1) &&
-          llvm::all_of(op->getOperands(), [&](Value operand) {
-            return isPositional(operand, body);
-          }));
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value source = sources[next];
+    if (!source.getType().isIndex() && !source.getType().isInteger(1))
+      return false;
+    Operation *op = source.getDefiningOp();
+    if (source.getParentBlock() != body || isa_and_nonnull<tensor::DimOp>(op))
+      continue;
+    if (!op)
+      return false;
+    sources.insert_range(op->getOperands());
+  }
+  return true;
+}
+
+bool qfft::isLookup(tensor::ExtractOp extract) {
+  return llvm::any_of(extract.getIndices(), [&](Value index) {
+    return !isPositional(index, extract->getBlock());
+  });
+}
+
+StringRef qfft::findTypeObstacle(Type type) {
+  if (!isBufferElement(getElementTypeOrSelf(type)))
+    return "no vector holds its type of element";
+  if (isa<UnrankedTensorType>(type))
+    return "it has no rank";
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (tensor && tensor.getEncoding())
+    return "it has a tensor with an encoding";
+  return tensor && tensor.getRank() > kMaxRank ? "its rank is above the limit" : "";
 }
 
 static bool isLinear(AffineExpr expr) {
@@ -35,10 +56,10 @@ static bool isLinear(AffineExpr expr) {
 }
 
 static bool canVectorize(Operation &op, Block *body) {
-  auto isPosition = [&](Value value) { return isPositional(value, body); };
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))
     return extract.getTensor().getParentBlock() != body &&
-           isNumber(extract.getType());
+           findTypeObstacle(extract.getTensor().getType()).empty() &&
+           !(isNibble(extract.getType()) && isLookup(extract));
   if (auto dim = dyn_cast<tensor::DimOp>(op))
     return dim.getSource().getParentBlock() != body && dim.getConstantIndex();
   if (isa<linalg::IndexOp, linalg::YieldOp, complex::CreateOp, complex::ReOp,
@@ -50,14 +71,8 @@ static bool canVectorize(Operation &op, Block *body) {
   if (isa<UnrealizedConversionCastOp>(op))
     return op.getNumOperands() == 1 &&
            signless(type) == signless(op.getOperand(0).getType());
-  if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
-          op.getDialect()) ||
-      !(isa<arith::ConstantOp>(op) || op.hasTrait<OpTrait::Elementwise>()))
-    return false;
-  if (isPosition(op.getResult(0)))
-    return llvm::all_of(op.getOperands(), isPosition);
-  return isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) ||
-         llvm::none_of(op.getOperandTypes(), llvm::IsaPred<IndexType>);
+  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op.getDialect()) &&
+         (isa<arith::ConstantOp>(op) || op.hasTrait<OpTrait::Elementwise>());
 }
 
 namespace {
@@ -137,8 +152,8 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
       return "it has a reduction";
     for (OpOperand &operand : op->getOpOperands()) {
       AffineMap map = op.getMatchingIndexingMap(&operand);
-      if (!isNumber(elementType(operand.get())))
-        return "no vector holds its type of element";
+      if (StringRef obstacle = findTypeObstacle(operand.get().getType()); !obstacle.empty())
+        return obstacle.str();
       if (!llvm::all_of(map.getResults(), isLinear))
         return "an indexing map is not linear";
       if (op.isDpsInit(&operand) && !map.isIdentity())
@@ -180,7 +195,7 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
         window.fit = Window::Fit::Same;
     }
     for (auto extract : op.getBody()->getOps<tensor::ExtractOp>())
-      add(extract.getTensor(), {op, extract});
+      add(extract.getTensor(), {op, extract}).isLookup = isLookup(extract);
     return windows;
   }
 };

@@ -148,11 +148,14 @@ llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
         !obstacle.empty())
       return createStringError("no kernel computes " + getSourceName(op) +
                                ": " + obstacle);
+    SmallVector<Window> read = getWindows(op);
+    for (const Window &window : read)
+      if (window.isLookup && schedule.contains(window.tensor))
+        return createStringError(getSourceName(op) + " looks elements up in it");
     auto leader = dyn_cast<LeaderOpInterface>(op);
     if (!leader)
       continue;
     schedule.stages.push_back({leader});
-    SmallVector<Window> read = getWindows(op);
     for (const Window &window : llvm::drop_begin(read))
       if (schedule.contains(window.tensor))
         return createStringError(getSourceName(op) +

@@ -79,11 +79,9 @@ namespace {
 template <typename OpTy>
 struct ViewWindows : WindowModel<ViewWindows<OpTy>, OpTy> {
   std::string findObstacle(Operation *op) const {
-    if (!isa<RankedTensorType>(op->getOperand(0).getType()) ||
-        !isa<RankedTensorType>(op->getResult(0).getType()))
-      return "it has no rank";
-    if (!isNumber(elementType(op->getResult(0))))
-      return "no vector holds its type of element";
+    for (Value tensor : {op->getOperand(0), Value(op->getResult(0))})
+      if (StringRef obstacle = findTypeObstacle(tensor.getType()); !obstacle.empty())
+        return obstacle.str();
     auto pad = dyn_cast<tensor::PadOp>(op);
     return pad && !pad.getConstantPaddingValue()
                ? "its padding varies with the position"

@@ -3,6 +3,7 @@
 #ifndef QFFT_IR_KERNELS_WINDOWS_H
 #define QFFT_IR_KERNELS_WINDOWS_H
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/Interfaces.h"
 
 namespace mlir::qfft {
@@ -15,6 +16,11 @@ void attachLeaderWindows(MLIRContext &context);
 /// Whether `value` is an index or a truth value that no element in the `body`
 /// of a generic affects. Such values stay scalar.
 bool isPositional(Value value, Block *body);
+/// Whether a read in the body of a generic has an index that is not positional.
+bool isLookup(tensor::ExtractOp extract);
+
+/// Why no kernel can read or write a value of `type`, or an empty string.
+StringRef findTypeObstacle(Type type);
 
 template <typename Model, typename OpTy>
 using WindowModel = WindowOpInterface::ExternalModel<Model, OpTy>;

@@ -62,8 +62,8 @@ static constexpr DotInstruction kInstructions[] = {
   {Dot::Pairs, Dot::Pairs, 64, "avx512bw",   "x86.avx512.pmaddw.d.512", Operands::InputsWeights},
   {Dot::Pairs, Dot::Pairs, 32, "avx2",       "x86.avx2.pmadd.wd",       Operands::InputsWeights},
   {Dot::Pairs, Dot::Pairs, 16, "64bit",      "x86.sse2.pmadd.wd",       Operands::InputsWeights},
-  {Dot::Smmla, Dot::Smmla, 16, "i8mm",       "aarch64.neon.smmla",      Operands::SumInputsWeights},
-  {Dot::Sdot,  Dot::Sdot,  16, "dotprod",    "aarch64.neon.sdot",       Operands::SumWeightsInputs},
+  {Dot::Smmla, Dot::Smmla, 16, "i8mm",       "aarch64.neon.smmla.v4i32.v16i8", Operands::SumInputsWeights},
+  {Dot::Sdot,  Dot::Sdot,  16, "dotprod",    "aarch64.neon.sdot.v4i32.v16i8",  Operands::SumWeightsInputs},
 };
 // clang-format on
 

@@ -52,6 +52,8 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, linalg::LinalgOp op) {
 
 static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::CastOp op) {
   Condition agree = true;
+  if (!op.getSource().getType().hasRank() || !op.getType().hasRank())
+    return agree;
   for (auto [size, written] :
        llvm::zip_equal(getShape(b, op.getSource()), tensorType(op).getShape()))
     if (ShapedType::isStatic(written))
@@ -152,6 +154,8 @@ static Condition sizesAgree(ImplicitLocOpBuilder &b, tensor::InsertOp op) {
 }
 
 static void addChecks(Operation *op) {
+  if (isHostOp(op))
+    return;
   auto describe = [](Operation *op, StringRef fault) {
     return (op->getName().getStringRef() + ": " + fault).str();
   };

@@ -53,6 +53,8 @@ struct RefineResults final
 };
 
 struct InferShapes final : qfft::impl::InferShapesPassBase<InferShapes> {
+  using Base::Base;
+
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     RewritePatternSet patterns(context);
@@ -71,6 +73,8 @@ struct InferShapes final : qfft::impl::InferShapesPassBase<InferShapes> {
             applyPatternsGreedily(getOperation(), std::move(patterns), config)))
       return signalPassFailure();
 
+    if (keepSignatures)
+      return;
     SymbolTableCollection tables;
     SymbolUserMap users(tables, getOperation());
     for (auto function : getOperation().getOps<func::FuncOp>())

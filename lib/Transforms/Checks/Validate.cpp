@@ -33,6 +33,9 @@ public:
     for (Region &region : op->getRegions())
       for (Type type : region.getArgumentTypes())
         limits(type, kMaxElements);
+    if (isQFFTOp(op))
+      for (Type type : op->getOperandTypes())
+        limits(type, kMaxElements);
     if (auto global = dyn_cast<memref::GlobalOp>(op))
       limits(global.getType(), kMaxConstantElements);
     if (auto pad = dyn_cast<tensor::PadOp>(op)) {
@@ -103,7 +106,7 @@ private:
   /// Requires `tensor` to fit the element type of `quantized`.
   void fits(Value tensor, StringRef name, Value quantized) {
     Type storage = elementType(quantized);
-    if (!isStorage(storage))
+    if (!isStorage(storage) && !isNibble(storage))
       return;
     std::pair<int64_t, int64_t> range = storageLimits(storage);
     forEach(tensor, [&](const Constant &constant, int64_t i) {
@@ -206,7 +209,6 @@ LogicalResult checkInlinedSizes(ModuleOp module) {
 }
 
 /// The kernels look through views recursively.
-
 LogicalResult checkViewChains(ModuleOp module) {
   DenseMap<Value, int64_t> lengths;
   WalkResult walk = module.walk([&](Operation *op) -> WalkResult {
@@ -223,12 +225,14 @@ LogicalResult checkViewChains(ModuleOp module) {
 }
 
 struct Validate final : qfft::impl::ValidatePassBase<Validate> {
+  using Base::Base;
+
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!Checker(op).run())
+      if ((!inHost || isQFFTOp(op) || isa<tensor::PadOp>(op)) && !isHostOp(op) && !Checker(op).run())
         signalPassFailure();
     });
-    if (failed(checkInlinedSizes(getOperation())) ||
+    if ((!inHost && failed(checkInlinedSizes(getOperation()))) ||
         failed(checkViewChains(getOperation())))
       signalPassFailure();
     markAllAnalysesPreserved();

@@ -376,7 +376,7 @@ private:
 
   bool build(const Draft &draft) {
     if (llvm::all_of(draft.ops,
-                     [](Operation *op) { return isView(op) && !isQFFTOp(op); }))
+                     [](Operation *op) { return isHostOp(op) || (isView(op) && !isQFFTOp(op)); }))
       return false;
     IRRewriter rewriter(draft.ops.back());
     SmallVector<Value> results = draft.getResults();
@@ -393,6 +393,7 @@ private:
         continue;
       Operation *copy = rewriter.clone(*op, inner);
       copy->removeAttr(kFusedAttr);
+      copy->walk([](Operation *taken) { taken->removeAttr(kHostAttr); });
       if (auto generic = dyn_cast<linalg::GenericOp>(copy);
           generic && names.contains(op))
         generic.setDoc(nameOf(op));

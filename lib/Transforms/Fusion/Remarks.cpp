@@ -23,6 +23,8 @@ static Operation *findReader(Operation *op, Block *body) {
 
 /// Why `op`, which is in no kernel, loops over elements. Empty if it does not.
 static std::string explainScalarLoops(Operation *op) {
+  if (isHostOp(op))
+    return {};
   if (isa<tensor::ExtractSliceOp>(op) &&
       llvm::any_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>))
     return "a view is copied when it is returned";

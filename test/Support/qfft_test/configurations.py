@@ -17,6 +17,8 @@ class Configuration:
     same_bits_as: str | None = None
     # Flags for a run of qfft-opt before compiling.
     passes: tuple = ()
+    # Stock mlir-opt and mlir-runner take what the passes leave.
+    is_stock: bool = False
 
     def module(self, functions):
         target = f'attributes {{qfft.target = #qfft.target<emulate = "{self.emulate}">}} '
@@ -41,6 +43,8 @@ HOSTED = Configuration(
         "--canonicalize",
     ),
 )
+STOCK = Configuration("stock", passes=("--qfft-to-vector",), is_stock=True)
+STOCK_THREADS = replace(STOCK, name="stock-threads", passes=("--qfft-to-vector=threads=2",))
 
 BOTH_PATHS = (TUNED, PORTABLE)
 SAME_ON_BOTH_PATHS = (TUNED, replace(PORTABLE, same_bits_as=TUNED.name))

@@ -15,6 +15,7 @@ from .abi import DIRTY_BYTE, SIZE_MAX, Call, Fault
 from .configurations import BOTH_PATHS
 from .host import HostProgram
 from .ir import DYNAMIC
+from .stock import StockProgram
 from .tools import run_tool
 
 _INVALID_SIZES = 1
@@ -100,8 +101,11 @@ def _compile(functions, configuration, stem):
     source.write_text(configuration.module(function.text for function in functions))
     if configuration.passes:
         run_tool("qfft-opt", source, "-o", source, *configuration.passes)
+    calls = [call for function in functions for call in function.calls]
+    if configuration.is_stock:
+        return StockProgram(source, calls)
     run_tool("qfft-compile", source, "-o", output, *configuration.flags)
-    return program_type(output, [call for function in functions for call in function.calls])
+    return program_type(output, calls)
 
 
 class _Function:
@@ -122,6 +126,9 @@ class _Function:
 
     def check(self, program, configuration):
         for number, call in enumerate(self.calls):
+            # In a host, invalid sizes end the process.
+            if configuration.is_stock and not call.is_valid:
+                continue
             try:
                 outcome = program.execute(call)
                 if call.is_valid:

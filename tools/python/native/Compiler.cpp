@@ -21,8 +21,10 @@ static std::string toString(MlirStringRef text) {
 }
 
 static std::string describe(MlirLocation location) {
-  while (mlirLocationIsACallSite(location))
-    location = mlirLocationCallSiteGetCallee(location);
+  if (mlirLocationIsACallSite(location))
+    return describe(mlirLocationCallSiteGetCallee(location));
+  if (mlirLocationIsAName(location))
+    return describe(mlirLocationNameGetChildLoc(location));
   if (mlirLocationIsAFused(location) &&
       mlirLocationFusedGetNumLocations(location) > 0) {
     std::vector<MlirLocation> parts(mlirLocationFusedGetNumLocations(location));
@@ -88,7 +90,8 @@ struct State {
 /// Of no more use once a method has been interrupted.
 class Module {
 public:
-  Module(const nb::bytes &source, const std::string &name) {
+  Module(const nb::bytes &source, const std::string &name, bool allowsUnregistered) {
+    mlirContextSetAllowUnregisteredDialects(state->context, allowsUnregistered);
     work([name, text = std::string(source.c_str(), source.size())](State &s) {
       s.module = mlirQFFTModuleParse(s.context, toRef(text), toRef(name));
       return MlirLogicalResult{!mlirModuleIsNull(s.module)};
@@ -165,7 +168,7 @@ private:
 
 void qfft::python::bindCompiler(nb::module_ &module) {
   nb::class_<Module>(module, "Module")
-      .def(nb::init<const nb::bytes &, const std::string &>())
+      .def(nb::init<const nb::bytes &, const std::string &, bool>(), nb::arg("source"), nb::arg("name"), nb::arg("allow_unregistered") = false)
       .def("run", &Module::run)
       .def("print", &Module::print)
       .def("public_functions", &Module::getPublicFunctions)

@@ -113,6 +113,22 @@ static void *getWorkspace(size_t bytes, std::unique_ptr<char[]> &temporary) {
   return align(kept.get());
 }
 
+static void *pack(PyArrayObject *nibbles, std::vector<char> &bytes) {
+  size_t count = PyArray_SIZE(nibbles);
+  const char *elements = PyArray_BYTES(nibbles);
+  bytes.resize((count + 1) / 2);
+  for (size_t i = 0; i < count; ++i)
+    bytes[i / 2] = static_cast<char>(bytes[i / 2] | (elements[i] & 0xf) << (i % 2 * 4));
+  return bytes.data();
+}
+
+/// Spreads the packed bytes at the start of `nibbles` over all of it.
+static void unpack(PyArrayObject *nibbles) {
+  char *bytes = PyArray_BYTES(nibbles);
+  for (size_t i = PyArray_SIZE(nibbles); i-- > 0;)
+    bytes[i] = static_cast<char>((bytes[i / 2] >> (i % 2 * 4)) & 0xf);
+}
+
 namespace {
 
 /// An argument or a result.
@@ -126,7 +142,10 @@ struct Slot {
       throw nb::type_error("expected a dtype");
     char kind = getDescr()->kind;
     isSize = type.find('<') == std::string::npos && kind != 'f';
-    isBf16 = type.find("bf16") != std::string::npos;
+    auto has = [&](const char *text) { return type.find(text) != std::string::npos; };
+    isHalfComplex = has("complex<f16>") || has("complex<bf16>");
+    isBf16 = has("bf16") && !isHalfComplex;
+    isNibble = has("i4>");
   }
 
   PyArray_Descr *getDescr() const {
@@ -140,6 +159,8 @@ struct Slot {
 
   /// `value` as a NumPy array, without a copy; null if it is none.
   nb::object view(nb::handle value) const {
+    if (isHalfComplex || getDescr()->type_num >= NPY_USERDEF)
+      return nb::module_::import_("qfft._narrow").attr("adopt")(value, type);
     if (PyArray_Check(value.ptr())) {
       bool isMlDtypes = isBf16 && PyArray_TYPE(asArray(value)) >= NPY_USERDEF &&
                         PyArray_ITEMSIZE(asArray(value)) == 2;
@@ -185,7 +206,9 @@ struct Slot {
   std::vector<int64_t> shape;
   /// Whether the queries of the C ABI take it too.
   bool isSize;
-  bool isBf16;
+  bool isBf16, isHalfComplex;
+  /// NumPy gives each 4-bit element a byte, and the C ABI half of one.
+  bool isNibble;
 };
 
 class Kernel {
@@ -220,13 +243,14 @@ public:
            " arguments, but got " + std::to_string(values.size()))
               .c_str());
     SmallVector<nb::object, 8> inputs, outputs;
+    SmallVector<std::vector<char>, 0> packed;
     SmallVector<void *, 16> addresses, query, integers;
     // Copied, since another thread may reshape an array during the call.
     SmallVector<int64_t, 8> dynamicSizes;
     for (const Slot &slot : arguments) {
       inputs.push_back(takeInput(inputs.size(), values[inputs.size()]));
       PyArrayObject *array = asArray(inputs.back());
-      addresses.push_back(PyArray_DATA(array));
+      addresses.push_back(slot.isNibble ? pack(array, packed.emplace_back()) : PyArray_DATA(array));
       if (slot.isSize)
         integers.push_back(addresses.back());
       for (size_t axis = 0; axis < slot.shape.size(); ++axis)
@@ -261,6 +285,9 @@ public:
     if (status != 0)
       throw std::runtime_error("this CPU lacks instructions that @" + name +
                                " needs");
+    for (size_t i = 0; i < results.size(); ++i)
+      if (results[i].isNibble)
+        unpack(asArray(outputs[i]));
     if (outputs.size() == 1)
       return outputs.front();
     nb::list all;
@@ -293,7 +320,7 @@ private:
              ": expected " + slot.type + ", but found " + found;
     };
     nb::object view = slot.view(value);
-    if (!view.is_valid())
+    if (!view.is_valid() || view.is_none())
       throw nb::type_error(complain(nb::inst_name(value).c_str()).c_str());
     PyArrayObject *array = asArray(view);
     if (!PyArray_EquivTypenums(PyArray_TYPE(array), slot.getDescr()->type_num))

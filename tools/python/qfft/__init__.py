@@ -1,6 +1,7 @@
 """Compiles FFTs, quantization and transposed convolution for this CPU.
 
-`qfft.torch` and `qfft.onnx` are imported on their own, since they need those frameworks.
+`qfft.torch`, `qfft.onnx` and `qfft.stablehlo` are imported on their own, since each needs a further
+package.
 """
 
 from qfft import fft

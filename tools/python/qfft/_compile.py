@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qfft import _cache
+from qfft._narrow import HALF_COMPLEX, NARROW, dtype_of
 from qfft._native import CompileError, Kernel, Module
 from qfft._types import DTYPES, parse_type
 
@@ -33,11 +34,12 @@ def compile(
     """
     if threads is not None and not 1 <= operator.index(threads) < 2**31:
         raise ValueError(f"threads must be at least 1 and within reason, but is {threads}")
-    text, name = _read(source)
+    text, name = read_source(source)
     options = cpu or "", int(threads or 0), bool(portable)
 
     def build() -> bytes:
         module = Module(text, name)
+        module.run("qfft-import")
         image = module.make_image(*options)
         return json.dumps(module.public_functions()).encode() + b"\n" + image
 
@@ -48,7 +50,7 @@ def compile(
     return Kernel(image, entry, arguments, results)
 
 
-def _read(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
+def read_source(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
     # Every function has a body in braces.
     is_text = isinstance(source, str) and re.search(r"[{\n]|^$", source)
     if isinstance(source, bytes):
@@ -68,6 +70,8 @@ def _choose_entry(names: list[str], entry: str | None) -> str:
 
 def _describe(text: str) -> tuple[str, np.dtype[Any], list[int]]:
     element, shape = parse_type(text)
+    if element in NARROW or element in HALF_COMPLEX:
+        return text, dtype_of(element), shape
     if element not in DTYPES:
         raise CompileError(f"Python cannot pass a value of type {text}")
     return text, DTYPES[element], shape

@@ -181,10 +181,13 @@ class Builder:
         shape = [None if size == DYNAMIC else size for size in parse_type(result)[1]]
         return self._wrap(self.emit(text), element, shape)
 
+    def require(self, holds: str, complaint: str) -> None:
+        self._names[f'cf.assert {holds}, "{complaint}"'] = ""
+
     def require_at_most(self, left: Dim, right: Dim, complaint: str) -> None:
         if isinstance(left, Size) or isinstance(right, Size):
             holds = self.emit(f"arith.cmpi sle, {self.index(left)}, {self.index(right)} : index")
-            self._names[f'cf.assert {holds}, "{complaint}"'] = ""
+            self.require(holds, complaint)
         elif left > right:
             raise Unsupported(complaint)
 

@@ -11,6 +11,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from qfft._ir import Builder, Tensor, Unsupported
+from qfft._narrow import dtype_of
 from qfft._types import DTYPES, ELEMENTS, Array
 
 ELEMENT_CODES = {
@@ -18,6 +19,16 @@ ELEMENT_CODES = {
 }
 ELEMENT_CODES["bf16"] = TensorProto.BFLOAT16
 _CODE_ELEMENTS = {code: element for element, code in ELEMENT_CODES.items()}
+# Only the quantizers take these.
+_NARROW_ELEMENTS = {
+    TensorProto.INT4: "i4",
+    TensorProto.UINT4: "ui4",
+    TensorProto.FLOAT8E4M3FN: "f8E4M3FN",
+    TensorProto.FLOAT8E4M3FNUZ: "f8E4M3FNUZ",
+    TensorProto.FLOAT8E5M2: "f8E5M2",
+    TensorProto.FLOAT8E5M2FNUZ: "f8E5M2FNUZ",
+}
+ELEMENT_CODES |= {element: code for code, element in _NARROW_ELEMENTS.items()}
 
 
 def name_of(code: int) -> str:
@@ -30,8 +41,18 @@ def element_of(code: int) -> str:
     return _CODE_ELEMENTS[code]
 
 
+def storage_of(code: int) -> str:
+    return _NARROW_ELEMENTS.get(code) or element_of(code)
+
+
+def _is_packed(code: int) -> bool:
+    return code in (TensorProto.INT4, TensorProto.UINT4)
+
+
 def cast(value: Array, code: int) -> Array:
     with np.errstate(all="ignore"):
+        if code in _NARROW_ELEMENTS:
+            return value.astype(dtype_of(storage_of(code)), copy=False)
         if code != TensorProto.BFLOAT16:
             return value.astype(DTYPES[element_of(code)], copy=False)
         value = value.astype(np.float32)
@@ -48,10 +69,16 @@ def _stored(value: Array, code: int) -> Array:
 
 
 def make_constant(builder: Builder, value: Array, code: int) -> Tensor:
-    return builder.constant(_stored(value, code), element_of(code))
+    return builder.constant(_stored(value, code), storage_of(code))
 
 
 def encode(value: Array, code: int, name: str) -> Any:
+    if code in _NARROW_ELEMENTS:
+        bits = cast(value, code).ravel().view(np.uint8)
+        if _is_packed(code):
+            bits = np.pad(bits & 0xF, (0, bits.size % 2))
+            bits = bits[::2] | bits[1::2] << 4
+        return TensorProto(name=name, data_type=code, dims=value.shape, raw_data=bits.tobytes())
     tensor = numpy_helper.from_array(_stored(value, code), name)
     tensor.data_type = code
     return tensor
@@ -66,6 +93,11 @@ def decode(tensor: Any) -> Array:
         dense = np.zeros(math.prod(tensor.dims), values.dtype)
         dense[indices] = values
         return dense.reshape(tensor.dims)
+    if (code := tensor.data_type) in _NARROW_ELEMENTS:
+        bits = np.frombuffer(tensor.raw_data or bytes(b & 0xFF for b in tensor.int32_data), np.uint8)
+        if _is_packed(code):
+            bits = np.stack([bits & 0xF, bits >> 4], -1).ravel()[: math.prod(tensor.dims)]
+        return bits.view(dtype_of(storage_of(code))).reshape(tensor.dims)
     if element_of(tensor.data_type) != "bf16":
         return np.asarray(numpy_helper.to_array(tensor))
     halves = TensorProto()

@@ -13,7 +13,7 @@ from qfft.onnx._graph import Graph, Info, Node
 from qfft.onnx._kernels import KERNELS, WINDOWS
 from qfft.onnx._operands import Operands
 from qfft.onnx._shapes import Shapes
-from qfft.onnx._tensors import ELEMENT_CODES, element_of, make_constant
+from qfft.onnx._tensors import ELEMENT_CODES, element_of, make_constant, storage_of
 
 _RULES = {**GLUE, **KERNELS, **WINDOWS}
 # Earlier opsets broadcast by other rules.
@@ -51,7 +51,7 @@ class Function:
             info = graph.infos[name]
             if not info.code or info.shape is None:
                 raise Unsupported(f"the type or the rank of '{name}' is unknown")
-            self.tensors[name] = builder.argument(element_of(info.code), info.shape)
+            self.tensors[name] = builder.argument(storage_of(info.code), info.shape)
 
     def add(self, node: Node) -> None:
         results = _RULES[node.op](Operands(self.graph, node, self.builder, self.get))
@@ -113,6 +113,9 @@ def _require_opset(op: str, opset: int) -> None:
 def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     if node.op not in _RULES:
         raise Unsupported(graph.kept_functions.get(callee_of(node.proto), "qfft has no such op"))
+    if node.op not in ("QuantizeLinear", "DequantizeLinear"):
+        for code in filter(None, (graph.infos[name].code for name in node.reads)):
+            element_of(code)
     if node.op == "ConvTranspose":
         data, weight = (graph.infos[name] for name in node.reads[:2])
         if weight.shape and data.shape is None:

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /// The first version with kernels that return errors. Later runtimes take it.
-enum { kApiVersion = 16, kAlignment = 64 };
+enum { kApiVersion = 16, kAlignment = 64, kCheckFailed = 4 };
 
 #define TRY(call)                                                              \
   do {                                                                         \
@@ -105,6 +105,8 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
     return fail(node, "cannot allocate the workspace");
   int status = kernel->run(buffers, sizes, workspace->bytes);
   free(atomic_exchange(&node->spare, workspace));
+  if (status == kCheckFailed)
+    return fail(node, "an input's value breaks a constraint of an op");
   return status == 0
              ? NULL
              : fail(node, "this CPU lacks instructions that the code needs");

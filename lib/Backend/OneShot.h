@@ -1,0 +1,16 @@
+//===- OneShot.h - What One-Shot Bufferize would get wrong ----------------===//
+
+#ifndef QFFT_BACKEND_ONESHOT_H
+#define QFFT_BACKEND_ONESHOT_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::qfft {
+
+/// Rewrites the ops that upstream bufferizes wrongly or slowly, but for a
+/// host's. Canonicalization would undo some of this.
+void prepareForOneShot(Operation *root);
+
+} // namespace mlir::qfft
+
+#endif // QFFT_BACKEND_ONESHOT_H
