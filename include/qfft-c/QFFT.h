@@ -16,11 +16,15 @@ MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(QFFT, qfft);
 
 /// Adds qfft and all that compiling needs. Call it before parsing.
 MLIR_CAPI_EXPORTED void mlirQFFTRegisterCompilerDialects(MlirContext context);
-/// Makes the passes and pipelines, and `canonicalize`, `cse`, `inline` and `symbol-dce`, available to `mlirParsePassPipeline`.
+/// Makes the passes and pipelines, and `canonicalize`, `cse`, `inline` and
+/// `symbol-dce`, available to `mlirParsePassPipeline`.
 MLIR_CAPI_EXPORTED void mlirQFFTRegisterPasses(void);
 /// Appends `qfft-to-vector` to the passes of a module. An empty `cpu`, and 0
 /// `threads`, take the module's target or the host.
-MLIR_CAPI_EXPORTED void mlirQFFTAddToVectorPipeline(MlirOpPassManager passes, MlirStringRef cpu, unsigned threads, bool keepHostOps);
+MLIR_CAPI_EXPORTED void mlirQFFTAddToVectorPipeline(MlirOpPassManager passes,
+                                                    MlirStringRef cpu,
+                                                    unsigned threads,
+                                                    bool keepHostOps);
 
 //===----------------------------------------------------------------------===//
 // Attributes. The context must have loaded the dialect.

@@ -29,7 +29,8 @@ using namespace mlir::bufferization;
 static LogicalResult checkBufferizable(Operation *root) {
   SymbolTableCollection tables;
   WalkResult walk = root->walk([&](Operation *op) -> WalkResult {
-    if (auto call = dyn_cast<func::CallOp>(op); call && failed(qfft::checkExternalCall(call, tables)))
+    if (auto call = dyn_cast<func::CallOp>(op);
+        call && failed(qfft::checkExternalCall(call, tables)))
       return failure();
     if (isa<BufferizableOpInterface, tensor::EmptyOp>(op) ||
         !hasTensorSemantics(op))

@@ -10,6 +10,7 @@ qfft_add_library(Backend
   Expansions.cpp
   FinishLLVM.cpp
   HandOver.cpp
+  HostAliases.cpp
   LegalizeFloats.cpp
   Loops.cpp
   LowerChecks.cpp

@@ -14,27 +14,38 @@ bool qfft::isAbiScalar(Type type) {
 }
 
 static bool isCFunction(func::FuncOp function) {
-  return function && function.isExternal() && !function.getName().starts_with("llvm.");
+  return function && function.isExternal() &&
+         !function.getName().starts_with("llvm.");
 }
 
-LogicalResult qfft::checkExternalCall(func::CallOp call, SymbolTableCollection &tables) {
-  auto callee = tables.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+LogicalResult qfft::checkExternalCall(func::CallOp call,
+                                      SymbolTableCollection &tables) {
+  auto callee =
+      tables.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
   if (!isCFunction(callee))
     return success();
-  for (Type type : llvm::concat<const Type>(callee.getArgumentTypes(), callee.getResultTypes()))
+  for (Type type : llvm::concat<const Type>(callee.getArgumentTypes(),
+                                            callee.getResultTypes()))
     if (!isAbiScalar(type))
       return call.emitError("@") << call.getCallee()
-             << " has no body, and a C function takes and gives only integers, f32 and f64, but not " << type;
+                                 << " has no body, and a C function takes and "
+                                    "gives only integers, f32 and f64, but not "
+                                 << type;
   if (callee.getNumResults() > 1)
-    return call.emitError("@") << call.getCallee() << " has no body, and a C function has at most one result";
+    return call.emitError("@")
+           << call.getCallee()
+           << " has no body, and a C function has at most one result";
   return success();
 }
 
 void qfft::declareForC(func::FuncOp external) {
   if (!isCFunction(external))
     return;
-  StringRef zeros = LLVM::LLVMDialect::getZExtAttrName(), sign = LLVM::LLVMDialect::getSExtAttrName();
+  StringRef zeros = LLVM::LLVMDialect::getZExtAttrName(),
+            sign = LLVM::LLVMDialect::getSExtAttrName();
   for (auto [i, type] : llvm::enumerate(external.getArgumentTypes()))
-    if (type.isInteger() && type.getIntOrFloatBitWidth() < 32 && !external.getArgAttr(i, zeros))
-      external.setArgAttr(i, type.isInteger(1) ? zeros : sign, UnitAttr::get(type.getContext()));
+    if (type.isInteger() && type.getIntOrFloatBitWidth() < 32 &&
+        !external.getArgAttr(i, zeros))
+      external.setArgAttr(i, type.isInteger(1) ? zeros : sign,
+                          UnitAttr::get(type.getContext()));
 }

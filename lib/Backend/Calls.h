@@ -12,7 +12,8 @@ bool isAbiScalar(Type type);
 
 /// Reports a call of a function without a body that is neither an intrinsic nor
 /// a C function of scalars.
-LogicalResult checkExternalCall(func::CallOp call, SymbolTableCollection &tables);
+LogicalResult checkExternalCall(func::CallOp call,
+                                SymbolTableCollection &tables);
 
 /// Has callers widen the short integers that they pass, as C's do.
 void declareForC(func::FuncOp external);

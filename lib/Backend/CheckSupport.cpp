@@ -90,7 +90,8 @@ static LogicalResult checkConversion(Operation *op) {
     return success();
   Type from = elementType(op->getOperand(0)),
        to = elementType(op->getResult(0));
-  if (isBufferElement(from) && isBufferElement(to) && signless(from) != signless(to))
+  if (isBufferElement(from) && isBufferElement(to) &&
+      signless(from) != signless(to))
     return op->emitOpError("has no meaning from ") << from << " to " << to;
   return success();
 }
@@ -107,13 +108,15 @@ struct CheckSupport final : qfft::impl::CheckSupportPassBase<CheckSupport> {
       if (refused.contains(op->getName()))
         return WalkResult::skip();
       // Folding drops a pair of these, which should round.
-      bool isOurs = !inHost || isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op);
+      bool isOurs =
+          !inHost || isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op);
       if (isOurs && (failed(checkDialect(op)) || failed(checkTypes(op)))) {
         refused.insert(op->getName());
         signalPassFailure();
         return WalkResult::skip();
       }
-      if ((isOurs && failed(checkState(op))) || (!isHostOp(op) && failed(checkConversion(op))) ||
+      if ((isOurs && failed(checkState(op))) ||
+          (!isHostOp(op) && failed(checkConversion(op))) ||
           failed(checkPlanForm(op)))
         signalPassFailure();
       return WalkResult::advance();

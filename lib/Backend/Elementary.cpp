@@ -221,8 +221,8 @@ static void
 rewriteMath(ModuleOp module,
             function_ref<Values(ImplicitLocOpBuilder &, Operation *)> rewrite) {
   module.walk([&](Operation *op) {
-    if (!isa_and_nonnull<math::MathDialect>(op->getDialect()) ||
-        isHostOp(op) || isa<TensorType>(op->getOperand(0).getType()) ||
+    if (!isa_and_nonnull<math::MathDialect>(op->getDialect()) || isHostOp(op) ||
+        isa<TensorType>(op->getOperand(0).getType()) ||
         !isFloat(elementType(op->getOperand(0))))
       return;
     ImplicitLocOpBuilder b(op->getLoc(), op);
@@ -241,7 +241,7 @@ void qfft::expandCompoundFunctions(ModuleOp module) {
 /// exp2(3 x) of pow(8, x).
 static bool needsCall(Operation *op) {
   return !isHostOp(op) && (isa<math::ExpM1Op, math::Log1pOp>(op) ||
-         (isa<math::PowFOp>(op) && !mayApproximate(op)));
+                           (isa<math::PowFOp>(op) && !mayApproximate(op)));
 }
 
 /// Whether `op`, which no rewrite here takes, ends as a call for each lane.
@@ -277,8 +277,9 @@ LogicalResult qfft::lowerElementaryFunctions(ModuleOp module) {
   populateMathPolynomialApproximationPatterns(rational,
                                               [](StringRef) { return true; });
   populateMathToLibmConversionPatterns(calls);
-  if (failed(
-          rewriteOps(module, std::move(rational), [](Operation *op) { return isa<math::TanhOp>(op) && !isHostOp(op); })))
+  if (failed(rewriteOps(module, std::move(rational), [](Operation *op) {
+        return isa<math::TanhOp>(op) && !isHostOp(op);
+      })))
     return failure();
   reportCalls(module);
   if (failed(rewriteOps(module, std::move(calls), needsCall)))

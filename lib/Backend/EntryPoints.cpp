@@ -338,13 +338,16 @@ private:
 
   /// An odd number of 4-bit elements leaves half a byte over.
   void clearSpareNibble(Value output, const Index &count) {
-    scf::IfOp::create(b, (count % 2 == 1).materialize(b), [&](OpBuilder &, Location) {
-      Type nibble = b.getI4Type();
-      Value buffer = makeBuffer(b, MemRefType::get(ShapedType::kDynamic, nibble), output, count + 1);
-      Expr zero(b, nibble, 0);
-      memref::StoreOp::create(b, zero, buffer, count.materialize(b));
-      scf::YieldOp::create(b);
-    });
+    scf::IfOp::create(
+        b, (count % 2 == 1).materialize(b), [&](OpBuilder &, Location) {
+          Type nibble = b.getI4Type();
+          Value buffer =
+              makeBuffer(b, MemRefType::get(ShapedType::kDynamic, nibble),
+                         output, count + 1);
+          Expr zero(b, nibble, 0);
+          memref::StoreOp::create(b, zero, buffer, count.materialize(b));
+          scf::YieldOp::create(b);
+        });
   }
 
   void storeResults(ValueRange outputs, CallLayout &layout) {

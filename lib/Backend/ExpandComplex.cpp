@@ -355,18 +355,18 @@ static ComplexExpr expand(ImplicitLocOpBuilder &b, Operation *op) {
 
 // A pattern driver would fold first, and upstream folds log(exp(z)) to z.
 void qfft::expandComplexFunctions(Operation *root) {
-    root->walk([](Operation *op) {
-      if (!isa_and_nonnull<complex::ComplexDialect>(op->getDialect()))
-        return;
-      Type part = partType(op->getResult(0).getType());
-      if (!isFloat(part))
-        return;
-      ImplicitLocOpBuilder b(op->getLoc(), op);
-      if (ComplexExpr result = expand(b, op); result.re) {
-        op->getResult(0).replaceAllUsesWith(convert(result, part).join());
-        op->erase();
-      }
-    });
+  root->walk([](Operation *op) {
+    if (!isa_and_nonnull<complex::ComplexDialect>(op->getDialect()))
+      return;
+    Type part = partType(op->getResult(0).getType());
+    if (!isFloat(part))
+      return;
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    if (ComplexExpr result = expand(b, op); result.re) {
+      op->getResult(0).replaceAllUsesWith(convert(result, part).join());
+      op->erase();
+    }
+  });
 }
 
 namespace {

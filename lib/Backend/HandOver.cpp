@@ -1,5 +1,6 @@
 //===- HandOver.cpp - The last stage before a host takes over -------------===//
 
+#include "HostAliases.h"
 #include "Loops.h"
 #include "OneShot.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
@@ -35,7 +36,8 @@ static void hoist(Value value, scf::ExecuteRegionOp kernel) {
 }
 
 /// Upstream frees a buffer after its last use only in the block that allocates
-/// it. It takes the whole kernel for one use, so it needs to see no cast inside.
+/// it. It takes the whole kernel for one use, so it needs to see no cast
+/// inside.
 static void allocateResultsInFront(scf::ExecuteRegionOp kernel) {
   for (Value result : kernel.getRegion().front().getTerminator()->getOperands())
     if (auto tensor = result.getDefiningOp<bufferization::ToTensorOp>();
@@ -43,8 +45,8 @@ static void allocateResultsInFront(scf::ExecuteRegionOp kernel) {
       hoist(tensor.getBuffer(), kernel);
 }
 
-/// Upstream gives each 4-bit element of a buffer a byte, but would pack those of
-/// a vector that it loads or stores.
+/// Upstream gives each 4-bit element of a buffer a byte, but would pack those
+/// of a vector that it loads or stores.
 static void accessNibblesAsBytes(Operation *op) {
   auto load = dyn_cast<vector::LoadOp>(op);
   auto store = dyn_cast<vector::StoreOp>(op);
@@ -56,10 +58,12 @@ static void accessNibblesAsBytes(Operation *op) {
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Type bytes = cast<MemRefType>(base.get().getType()).clone(b.getI8Type());
-  base.set(UnrealizedConversionCastOp::create(b, bytes, base.get()).getResult(0));
+  base.set(
+      UnrealizedConversionCastOp::create(b, bytes, base.get()).getResult(0));
   if (store)
-    return store.getValueToStoreMutable().assign(arith::ExtUIOp::create(
-        b, store.getVectorType().clone(b.getI8Type()), store.getValueToStore()));
+    return store.getValueToStoreMutable().assign(
+        arith::ExtUIOp::create(b, store.getVectorType().clone(b.getI8Type()),
+                               store.getValueToStore()));
   VectorType type = load.getVectorType();
   load.getResult().setType(type.clone(b.getI8Type()));
   b.setInsertionPointAfter(op);
@@ -69,7 +73,8 @@ static void accessNibblesAsBytes(Operation *op) {
 
 static bool lacksIntrinsic(Operation *op) {
   using namespace math;
-  return isa<AcoshOp, AsinhOp, AtanhOp, CbrtOp, ErfOp, ErfcOp>(op) && !isHostOp(op);
+  return isa<AcoshOp, AsinhOp, AtanhOp, CbrtOp, ErfOp, ErfcOp>(op) &&
+         !isHostOp(op);
 }
 
 namespace {
@@ -88,13 +93,16 @@ struct HandOver final : qfft::impl::HandOverPassBase<HandOver> {
       bool isKernel = kernel && kernel.getNoInline() && !isHostOp(op);
       if (isKernel)
         allocateResultsInFront(kernel);
-      if (isKernel || (function && function.getName().starts_with(kSharedKernelName)))
+      if (isKernel ||
+          (function && function.getName().starts_with(kSharedKernelName)))
         op->walk(accessNibblesAsBytes);
     });
-    carryInPlace(module);
     prepareForOneShot(module);
+    if (failed(addCopiesForHost(module)))
+      return signalPassFailure();
     module.walk([](Operation *op) {
-      for (StringRef name : {kFusedAttr, kHostAttr, kPlanAttr, kSizeCheckAttr, kTargetAttr})
+      for (StringRef name :
+           {kFusedAttr, kHostAttr, kPlanAttr, kSizeCheckAttr, kTargetAttr})
         op->removeDiscardableAttr(name);
     });
   }

@@ -40,7 +40,8 @@ public:
     Expr operand(b, op->getOperand(0));
     if (isa<arith::FPToSIOp>(op) && operand.getElementType().isF32())
       return roundAndConvert(operand, result);
-    if (!isNarrowFloat(result) && !llvm::any_of(op->getOperands(), [](Value value) {
+    if (!isNarrowFloat(result) &&
+        !llvm::any_of(op->getOperands(), [](Value value) {
           return isNarrowFloat(elementType(value));
         }))
       return {};
@@ -52,7 +53,8 @@ public:
       return {};
     if (isa<arith::SelectOp>(op)) {
       auto bits = [&](int i) {
-        return Expr(b, op->getOperand(i)).bitcast(b.getIntegerType(result.getIntOrFloatBitWidth()));
+        return Expr(b, op->getOperand(i))
+            .bitcast(b.getIntegerType(result.getIntOrFloatBitWidth()));
       };
       Expr ifTrue = bits(1);
       return select(operand, ifTrue, bits(2)).bitcast(result);

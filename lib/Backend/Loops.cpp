@@ -28,7 +28,8 @@ static bool hasLoop(Region &region, bool needsMemory) {
                         llvm::IsaPred<TensorType, BaseMemRefType>);
   };
   for (auto cycle = llvm::scc_begin(&region); !cycle.isAtEnd(); ++cycle)
-    if (cycle.hasCycle() && !isHostOp(cycle->front()->getTerminator()) && (!needsMemory || llvm::any_of(*cycle, takesMemory)))
+    if (cycle.hasCycle() && !isHostOp(cycle->front()->getTerminator()) &&
+        (!needsMemory || llvm::any_of(*cycle, takesMemory)))
       return true;
   return false;
 }
@@ -99,13 +100,13 @@ qfft::findCarriedTensors(Operation *root,
   return found;
 }
 
-static Value copy(ImplicitLocOpBuilder &b, Value tensor) {
+Value qfft::copyTensor(ImplicitLocOpBuilder &b, Value tensor) {
   return AllocTensorOp::create(b, cast<RankedTensorType>(tensor.getType()),
                                ValueRange(), tensor);
 }
 
-static void requireSameSizes(ImplicitLocOpBuilder &b, Value yielded,
-                             Value buffer) {
+void qfft::requireSameSizes(ImplicitLocOpBuilder &b, Value yielded,
+                            Value buffer) {
   Condition agree = true;
   for (auto [after, before] :
        llvm::zip_equal(getShape(b, yielded), getShape(b, buffer)))
@@ -123,82 +124,15 @@ void qfft::carryInOneBuffer(const CarriedTensor &carried) {
   if (!isa_and_nonnull<AllocTensorOp, tensor::EmptyOp>(
           buffer.getDefiningOp()) ||
       !buffer.hasOneUse())
-    buffer = copy(b, buffer);
+    buffer = copyTensor(b, buffer);
   carried.initial->set(buffer);
 
   b.setInsertionPoint(carried.yielded->getOwner());
   Value next = carried.yielded->get();
   requireSameSizes(b, next, buffer);
   MaterializeInDestinationOp::create(
-      b, carried.mayOverlap ? copy(b, next) : next, buffer);
+      b, carried.mayOverlap ? copyTensor(b, next) : next, buffer);
   carried.yielded->set(buffer);
-}
-
-/// Copies each tensor that `block` hands on into its argument at that place.
-static void yieldInPlace(Block *block, ValueRange arguments, MutableOperandRange yielded) {
-  Operation *terminator = block->getTerminator();
-  ImplicitLocOpBuilder b(terminator->getLoc(), terminator);
-  auto isNew = [](Value next, Value old) { return isa<RankedTensorType>(next.getType()) && next != old; };
-  // Arguments that change places must be saved before any is overwritten.
-  for (auto [next, old] : llvm::zip_equal(yielded, arguments))
-    if (isNew(next.get(), old) && llvm::is_contained(arguments, next.get()))
-      next.set(copy(b, next.get()));
-  for (auto [next, old] : llvm::zip_equal(yielded, arguments))
-    if (isNew(next.get(), old)) {
-      requireSameSizes(b, next.get(), old);
-      next.set(MaterializeInDestinationOp::create(b, next.get(), old).getResult());
-    }
-}
-
-/// Gives both regions of `loop` the same arguments. Null if a tensor of dynamic
-/// size reaches only the second.
-static scf::WhileOp alignArguments(scf::WhileOp loop) {
-  SmallVector<Type> types(loop.getInits().getTypes());
-  size_t firstNew = types.size();
-  SmallVector<size_t> places;
-  for (Type type : loop.getResultTypes()) {
-    size_t place = 0;
-    while (place < types.size() && (types[place] != type || llvm::is_contained(places, place)))
-      ++place;
-    if (place == types.size()) {
-      if (auto tensor = dyn_cast<TensorType>(type); tensor && !tensor.hasStaticShape())
-        return nullptr;
-      types.push_back(type);
-    }
-    places.push_back(place);
-  }
-  IRRewriter b(loop);
-  Location loc = loop.getLoc();
-  SmallVector<Value> inits(loop.getInits());
-  for (Type type : ArrayRef(types).drop_front(firstNew))
-    inits.push_back(Lifting().getUndefValue(loc, b, type));
-  auto aligned = scf::WhileOp::create(b, loc, types, inits, nullptr, nullptr);
-  auto pick = [&](ValueRange all) {
-    return llvm::map_to_vector(places, [&](size_t place) { return all[place]; });
-  };
-  SmallVector<Value> passed(aligned.getBeforeArguments()), yielded(aligned.getAfterArguments());
-  b.mergeBlocks(loop.getBeforeBody(), aligned.getBeforeBody(), ArrayRef(passed).take_front(firstNew));
-  b.mergeBlocks(loop.getAfterBody(), aligned.getAfterBody(), pick(yielded));
-  for (auto [place, value] : llvm::zip_equal(places, aligned.getConditionOp().getArgs()))
-    passed[place] = value;
-  llvm::copy(aligned.getYieldOp().getOperands(), yielded.begin());
-  aligned.getConditionOp().getArgsMutable().assign(passed);
-  aligned.getYieldOp()->setOperands(yielded);
-  b.replaceOp(loop, pick(aligned.getResults()));
-  return aligned;
-}
-
-void qfft::carryInPlace(Operation *root) {
-  root->walk([](Operation *op) {
-    if (isHostOp(op) || !hasTensorSemantics(op))
-      return;
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      yieldInPlace(loop.getBody(), loop.getRegionIterArgs(), cast<scf::YieldOp>(loop.getBody()->back()).getResultsMutable());
-    else if (auto loop = dyn_cast<scf::WhileOp>(op); loop && (loop = alignArguments(loop))) {
-      yieldInPlace(loop.getBeforeBody(), loop.getBeforeArguments(), loop.getConditionOp().getArgsMutable());
-      yieldInPlace(loop.getAfterBody(), loop.getAfterArguments(), loop.getYieldOp().getResultsMutable());
-    }
-  });
 }
 
 void qfft::serializeAllocatingLoops(Operation *root) {

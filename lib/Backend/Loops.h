@@ -31,9 +31,10 @@ findCarriedTensors(Operation *root,
 /// analysis must have inserted its copies, so that all ops work in place.
 void carryInOneBuffer(const CarriedTensor &carried);
 
-/// Makes each loop but a host's yield the tensors that it took, with the new
-/// contents copied in. One-Shot Bufferize takes no other loop by default.
-void carryInPlace(Operation *root);
+/// A copy that One-Shot Bufferize keeps.
+Value copyTensor(ImplicitLocOpBuilder &b, Value tensor);
+/// Asserts that what a loop yields fits the buffer that it carries.
+void requireSameSizes(ImplicitLocOpBuilder &b, Value yielded, Value buffer);
 
 /// The workspace holds scratch memory only for a known number of threads, so
 /// any other parallel loop that allocates becomes an `scf.for`.

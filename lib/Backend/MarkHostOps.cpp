@@ -20,9 +20,12 @@ using namespace mlir::qfft;
 
 static bool isUpstreamElementwise(Operation *op) {
   if (auto linalg = dyn_cast<linalg::LinalgOp>(op))
-    return linalg.hasPureTensorSemantics() && linalg.isAllParallelLoops() && !isa<linalg::FillOp>(op);
-  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
-         OpTrait::hasElementwiseMappableTraits(op) && isa<RankedTensorType>(op->getResult(0).getType());
+    return linalg.hasPureTensorSemantics() && linalg.isAllParallelLoops() &&
+           !isa<linalg::FillOp>(op);
+  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         OpTrait::hasElementwiseMappableTraits(op) &&
+         isa<RankedTensorType>(op->getResult(0).getType());
 }
 
 /// The elementwise ops that could ride on the loads or stores of a qfft op.
@@ -45,7 +48,8 @@ static DenseSet<Operation *> findRiders(Operation *root) {
           neighbours.push_back(operand.getDefiningOp());
       for (Operation *other : neighbours)
         if (other && other->getBlock() == op->getBlock() &&
-(isUpstreamElementwise(other) || isView(other) || isa<tensor::PadOp>(other)))
+            (isUpstreamElementwise(other) || isView(other) ||
+             isa<tensor::PadOp>(other)))
           found.insert(other);
     }
     riders.insert_range(llvm::make_filter_range(found, isUpstreamElementwise));
@@ -72,7 +76,8 @@ static LogicalResult generalizeRiders(Operation *root) {
   });
   llvm::for_each(bodies, expandComplexFunctions);
   ConversionTarget target(*context);
-  target.addLegalDialect<arith::ArithDialect, linalg::LinalgDialect, math::MathDialect>();
+  target.addLegalDialect<arith::ArithDialect, linalg::LinalgDialect,
+                         math::MathDialect>();
   target.addLegalOp<complex::CreateOp, complex::ImOp, complex::ReOp>();
   populateComplexToStandardConversionPatterns(reals);
   return applyPartialConversion(bodies, target, std::move(reals));

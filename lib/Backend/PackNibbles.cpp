@@ -21,41 +21,55 @@ using namespace mlir::qfft;
 namespace {
 
 /// The elements of a buffer from one on. Each travels in the low half of a
-/// byte. LLVM drops what only an odd position needs, where it can rule that out.
+/// byte. LLVM drops what only an odd position needs, where it can rule that
+/// out.
 class Nibbles {
 public:
-  Nibbles(ImplicitLocOpBuilder &b, Value buffer, ValueRange indices) : b(b), i8(b.getI8Type()) {
+  Nibbles(ImplicitLocOpBuilder &b, Value buffer, ValueRange indices)
+      : b(b), i8(b.getI8Type()) {
     auto parts = memref::ExtractStridedMetadataOp::create(b, buffer);
     first = Index(b, parts.getConstifiedMixedOffset());
-    for (auto [index, stride] : llvm::zip_equal(indices, parts.getConstifiedMixedStrides()))
+    for (auto [index, stride] :
+         llvm::zip_equal(indices, parts.getConstifiedMixedStrides()))
       first = first + Index(b, index) * Index(b, stride);
-    Value base = UnrealizedConversionCastOp::create(b, MemRefType::get({}, i8), parts.getBaseBuffer()).getResult(0);
-    bytes = memref::ReinterpretCastOp::create(b, MemRefType::get(kMaxElements, i8), base, 0, kMaxElements, 1);
+    Value base = UnrealizedConversionCastOp::create(b, MemRefType::get({}, i8),
+                                                    parts.getBaseBuffer())
+                     .getResult(0);
+    bytes = memref::ReinterpretCastOp::create(
+        b, MemRefType::get(kMaxElements, i8), base, 0, kMaxElements, 1);
     Operation *op = parts;
-    isShared = op->getParentOfType<scf::ForallOp>() || op->getParentOfType<scf::ParallelOp>();
+    isShared = op->getParentOfType<scf::ForallOp>() ||
+               op->getParentOfType<scf::ParallelOp>();
   }
 
   Value getAddress(int64_t i) const { return ((first + i) / 2).materialize(b); }
 
   Expr loadOne() const {
-    return Expr(b, memref::LoadOp::create(b, bytes, getAddress(0))) >> getShift(0, i8);
+    return Expr(b, memref::LoadOp::create(b, bytes, getAddress(0))) >>
+           getShift(0, i8);
   }
 
   Expr load(int64_t width) const {
     int64_t pairs = width / 2;
     if (pairs == 0)
-      return {b, vector::BroadcastOp::create(b, VectorType::get(1, i8), loadOne())};
+      return {
+          b, vector::BroadcastOp::create(b, VectorType::get(1, i8), loadOne())};
     // Every second element from the `i`-th on.
     auto loadEvery = [&](int64_t i, int64_t count) {
       Type i16 = b.getI16Type();
-      Expr both(b, vector::LoadOp::create(b, VectorType::get(count, i8), bytes, getAddress(i)));
-      Expr shift(b, vector::BroadcastOp::create(b, VectorType::get(count, i16), getShift(i, i16)));
+      Expr both(b, vector::LoadOp::create(b, VectorType::get(count, i8), bytes,
+                                          getAddress(i)));
+      Expr shift(b, vector::BroadcastOp::create(b, VectorType::get(count, i16),
+                                                getShift(i, i16)));
       return (both.to(i16) >> shift) & 0xf;
     };
     Expr even = loadEvery(0, width - pairs), odd = loadEvery(1, pairs);
     if (width % 2 == 1)
-      odd = pick(odd, width - pairs, [&](int64_t i) { return std::min(i, pairs - 1); });
-    Expr all(b, vector::BitCastOp::create(b, VectorType::get(2 * (width - pairs), i8), even | (odd << 8)));
+      odd = pick(odd, width - pairs,
+                 [&](int64_t i) { return std::min(i, pairs - 1); });
+    Expr all(
+        b, vector::BitCastOp::create(
+               b, VectorType::get(2 * (width - pairs), i8), even | (odd << 8)));
     return pick(all, width, [](int64_t i) { return i; });
   }
 
@@ -65,8 +79,10 @@ public:
     Value address = getAddress(i);
     if (isShared) {
       // The other half may be another thread's.
-      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi, kept, bytes, address);
-      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori, added, bytes, address);
+      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi, kept, bytes,
+                                  address);
+      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori, added, bytes,
+                                  address);
       return;
     }
     Expr old(b, memref::LoadOp::create(b, bytes, address));
@@ -75,7 +91,9 @@ public:
 
   void store(const Expr &elements, int64_t width) const {
     auto storeFrom = [&](int64_t begin) {
-      auto storeLane = [&](int64_t i) { storeOne(i, {b, vector::ExtractOp::create(b, elements, i)}); };
+      auto storeLane = [&](int64_t i) {
+        storeOne(i, {b, vector::ExtractOp::create(b, elements, i)});
+      };
       int64_t whole = (width - begin) / 2 * 2;
       if (begin == 1)
         storeLane(0);
@@ -89,9 +107,10 @@ public:
         storeLane(width - 1);
       scf::YieldOp::create(b);
     };
-    scf::IfOp::create(b, (first % 2 == 0).materialize(b),
-                      [&](OpBuilder &, Location) { storeFrom(0); },
-                      [&](OpBuilder &, Location) { storeFrom(1); });
+    scf::IfOp::create(
+        b, (first % 2 == 0).materialize(b),
+        [&](OpBuilder &, Location) { storeFrom(0); },
+        [&](OpBuilder &, Location) { storeFrom(1); });
   }
 
   Value bytes;
@@ -101,13 +120,17 @@ private:
     return Expr::fromIndex(b, (first + i) % 2 * 4).to(type);
   }
 
-  Expr pick(const Expr &vector, int64_t count, function_ref<int64_t(int64_t)> source) const {
-    return {b, b.createOrFold<vector::ShuffleOp>(vector, vector, llvm::map_to_vector(llvm::seq(count), source))};
+  Expr pick(const Expr &vector, int64_t count,
+            function_ref<int64_t(int64_t)> source) const {
+    return {b,
+            b.createOrFold<vector::ShuffleOp>(
+                vector, vector, llvm::map_to_vector(llvm::seq(count), source))};
   }
 
   void storePairs(const Expr &elements, int64_t begin, int64_t count) const {
     Expr part = pick(elements, count, [&](int64_t i) { return begin + i; });
-    Expr pairs(b, vector::BitCastOp::create(b, VectorType::get(count / 2, b.getI16Type()), part));
+    Expr pairs(b, vector::BitCastOp::create(
+                      b, VectorType::get(count / 2, b.getI16Type()), part));
     Expr packed = ((pairs & 0xf) | ((pairs >> 4) & 0xf0)).to(i8);
     vector::StoreOp::create(b, packed, bytes, getAddress(begin));
   }
@@ -132,28 +155,37 @@ static bool rewriteAccess(Operation *op) {
     result.replaceAllUsesWith(bytes.to(elementType(result)));
     return true;
   };
-  auto widen = [&](Value nibbles) { return Expr(b, nibbles).to(b.getI8Type()); };
+  auto widen = [&](Value nibbles) {
+    return Expr(b, nibbles).to(b.getI8Type());
+  };
   return TypeSwitch<Operation *, bool>(op)
       .Case([&](memref::LoadOp load) {
-        return replace(Nibbles(b, load.getMemRef(), load.getIndices()).loadOne());
+        return replace(
+            Nibbles(b, load.getMemRef(), load.getIndices()).loadOne());
       })
       .Case([&](vector::LoadOp load) {
         VectorType type = load.getVectorType();
-        return type.getRank() == 1 && replace(Nibbles(b, load.getBase(), load.getIndices()).load(type.getNumElements()));
+        return type.getRank() == 1 &&
+               replace(Nibbles(b, load.getBase(), load.getIndices())
+                           .load(type.getNumElements()));
       })
       .Case([&](memref::StoreOp store) {
-        Nibbles(b, store.getMemRef(), store.getIndices()).storeOne(0, widen(store.getValue()));
+        Nibbles(b, store.getMemRef(), store.getIndices())
+            .storeOne(0, widen(store.getValue()));
         return true;
       })
       .Case([&](vector::StoreOp store) {
         VectorType type = store.getVectorType();
         if (type.getRank() == 1)
-          Nibbles(b, store.getBase(), store.getIndices()).store(widen(store.getValueToStore()), type.getNumElements());
+          Nibbles(b, store.getBase(), store.getIndices())
+              .store(widen(store.getValueToStore()), type.getNumElements());
         return type.getRank() == 1;
       })
       .Case([&](memref::PrefetchOp hint) {
         Nibbles nibbles(b, hint.getMemref(), hint.getIndices());
-        memref::PrefetchOp::create(b, nibbles.bytes, nibbles.getAddress(0), hint.getIsWrite(), hint.getLocalityHint(), hint.getIsDataCache());
+        memref::PrefetchOp::create(b, nibbles.bytes, nibbles.getAddress(0),
+                                   hint.getIsWrite(), hint.getLocalityHint(),
+                                   hint.getIsDataCache());
         return true;
       })
       .Default(false);
@@ -165,9 +197,11 @@ struct PackNibbles final : qfft::impl::PackNibblesPassBase<PackNibbles> {
   void runOnOperation() override {
     getOperation().walk([&](Operation *op) {
       auto global = dyn_cast<memref::GlobalOp>(op);
-      bool touches = global ? holdsNibbles(global.getType())
-                            : llvm::any_of(op->getOperandTypes(), holdsNibbles) &&
-                                  isa<MemoryEffectOpInterface>(op) && !isMemoryEffectFree(op);
+      bool touches = global
+                         ? holdsNibbles(global.getType())
+                         : llvm::any_of(op->getOperandTypes(), holdsNibbles) &&
+                               isa<MemoryEffectOpInterface>(op) &&
+                               !isMemoryEffectFree(op);
       if (!touches)
         return;
       if (rewriteAccess(op))

@@ -64,7 +64,8 @@ Expr Expr::to(Type element) const {
   if (isFloat8(from))
     return widenFloat8(*this).to(element);
   if (isFloat8(element))
-    return narrowToFloat8(from.isF64() ? roundToOdd(*this) : to(builder->getF32Type()), element);
+    return narrowToFloat8(
+        from.isF64() ? roundToOdd(*this) : to(builder->getF32Type()), element);
   if (element.isUnsignedInteger())
     return retype(
         (isFloat() ? to(builder->getI32Type()) : *this).to(signless(element)),

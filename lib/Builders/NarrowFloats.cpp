@@ -11,7 +11,8 @@ static constexpr int kFractionBits = 23, kBias = 127;
 static constexpr int kSignBit = 0x80, kF32Infinity = 0x7f800000;
 
 Expr qfft::roundToOdd(const Expr &wide) {
-  Type f32 = wide.getBuilder().getF32Type(), i32 = wide.getBuilder().getI32Type();
+  Type f32 = wide.getBuilder().getF32Type(),
+       i32 = wide.getBuilder().getI32Type();
   Expr nearest = wide.to(f32);
   Expr back = nearest.to(wide.getElementType()).apply<math::AbsFOp>();
   Expr exact = wide.apply<math::AbsFOp>();
@@ -30,8 +31,11 @@ namespace {
 
 struct Float8Format {
   explicit Float8Format(Type type) {
-    const llvm::fltSemantics &semantics = cast<FloatType>(type).getFloatSemantics();
-    auto bitsOf = [](const APFloat &x) -> int { return x.bitcastToAPInt().getZExtValue(); };
+    const llvm::fltSemantics &semantics =
+        cast<FloatType>(type).getFloatSemantics();
+    auto bitsOf = [](const APFloat &x) -> int {
+      return x.bitcastToAPInt().getZExtValue();
+    };
     fractionBits = APFloat::semanticsPrecision(semantics) - 1;
     leastExponent = APFloat::semanticsMinExponent(semantics);
     largest = bitsOf(APFloat::getLargest(semantics));
@@ -41,7 +45,9 @@ struct Float8Format {
   /// What takes the exponent field to that of an f32.
   int getRebias() const { return (kBias - 1 + leastExponent) << kFractionBits; }
   /// The distance between subnormals.
-  double getSpacing() const { return std::ldexp(1, leastExponent - fractionBits); }
+  double getSpacing() const {
+    return std::ldexp(1, leastExponent - fractionBits);
+  }
   bool hasInfinity() const { return largest + 1 != nan; }
   /// If not, its bits are those of the only NaN.
   bool hasNegativeZero() const { return nan != kSignBit; }
@@ -63,9 +69,13 @@ Expr qfft::widenFloat8(const Expr &narrow) {
   Expr subnormal = (magnitude.to(f32) * format.getSpacing()).bitcast(i32);
   Expr absolute = select(magnitude < (1 << format.fractionBits), subnormal,
                          shifted + format.getRebias());
-  Expr isSpecial = format.hasNegativeZero() ? magnitude > format.largest : bits == -kSignBit;
+  Expr isSpecial =
+      format.hasNegativeZero() ? magnitude > format.largest : bits == -kSignBit;
   constexpr int kF32NaN = 0x7fc00000;
-  absolute = select(isSpecial, format.hasInfinity() ? shifted | kF32Infinity : bits.like(kF32NaN), absolute);
+  absolute =
+      select(isSpecial,
+             format.hasInfinity() ? shifted | kF32Infinity : bits.like(kF32NaN),
+             absolute);
   return (absolute | (bits & INT32_MIN)).bitcast(f32);
 }
 
@@ -75,13 +85,19 @@ Expr qfft::narrowToFloat8(const Expr &x, Type float8) {
   Float8Format format(float8);
   Expr bits = x.bitcast(i32);
   Expr magnitude = bits & INT32_MAX;
-  Expr normal = min(dropBitsToEven(magnitude - format.getRebias(), kFractionBits - format.fractionBits), format.largest + 1);
+  Expr normal = min(dropBitsToEven(magnitude - format.getRebias(),
+                                   kFractionBits - format.fractionBits),
+                    format.largest + 1);
   // The last bit of this sum is worth one step between subnormals.
-  auto shifter = static_cast<float>(std::ldexp(format.getSpacing(), kFractionBits));
-  Expr subnormal = (magnitude.bitcast(f32) + shifter).bitcast(i32) - llvm::bit_cast<int32_t>(shifter);
-  Expr absolute = select(magnitude < format.getRebias() + (1 << kFractionBits), subnormal, normal);
+  auto shifter =
+      static_cast<float>(std::ldexp(format.getSpacing(), kFractionBits));
+  Expr subnormal = (magnitude.bitcast(f32) + shifter).bitcast(i32) -
+                   llvm::bit_cast<int32_t>(shifter);
+  Expr absolute = select(magnitude < format.getRebias() + (1 << kFractionBits),
+                         subnormal, normal);
   if (format.hasInfinity())
-    absolute = select(magnitude > kF32Infinity, bits.like(format.nan), absolute);
+    absolute =
+        select(magnitude > kF32Infinity, bits.like(format.nan), absolute);
   Expr result = absolute | ((bits >> 24) & kSignBit);
   if (!format.hasNegativeZero())
     result = select(absolute == 0, absolute, result);

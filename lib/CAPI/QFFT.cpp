@@ -34,8 +34,10 @@ void mlirQFFTRegisterPasses() {
   registerSymbolDCEPass();
 }
 
-void mlirQFFTAddToVectorPipeline(MlirOpPassManager passes, MlirStringRef cpu, unsigned threads, bool keepHostOps) {
-  buildToVectorPipeline(*unwrap(passes), {unwrap(cpu).str(), "", threads, keepHostOps});
+void mlirQFFTAddToVectorPipeline(MlirOpPassManager passes, MlirStringRef cpu,
+                                 unsigned threads, bool keepHostOps) {
+  buildToVectorPipeline(*unwrap(passes),
+                        {unwrap(cpu).str(), "", threads, keepHostOps});
 }
 
 namespace {

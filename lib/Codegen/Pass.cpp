@@ -33,7 +33,7 @@ static Destination allocate(Kernel &kernel, Value result, Value written) {
   if (written == result)
     return {written, memory};
   return {written, isAnyComplex(elementType(written)) ? memory.viewAsComplex()
-                                                   : memory.viewAsReal()};
+                                                      : memory.viewAsReal()};
 }
 
 /// The body stays in front of the code, which takes sizes from its tensors.

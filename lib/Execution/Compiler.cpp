@@ -82,14 +82,16 @@ static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
 }
 
 /// Follows MLIR's flags for printing the IR, if the process has them.
-static LogicalResult runPasses(PassManager &pm, ModuleOp module, const CompileOptions &options) {
+static LogicalResult runPasses(PassManager &pm, ModuleOp module,
+                               const CompileOptions &options) {
   (void)applyPassManagerCLOptions(pm);
   if (options.timing)
     pm.enableTiming(*options.timing);
   return pm.run(module);
 }
 
-LogicalResult qfft::importProgram(ModuleOp module, const CompileOptions &options) {
+LogicalResult qfft::importProgram(ModuleOp module,
+                                  const CompileOptions &options) {
   PassManager pm(module.getContext());
   buildImportPipeline(pm);
   return runPasses(pm, module, options);
@@ -111,7 +113,8 @@ LogicalResult Program::addVariant(ModuleOp source,
 
   PassManager pm(source.getContext());
   buildToLLVMPipeline(pm, options);
-  pm.addPass(options.lineTables ? LLVM::createDIScopeForLLVMFuncOpPass() : createStripDebugInfoPass());
+  pm.addPass(options.lineTables ? LLVM::createDIScopeForLLVMFuncOpPass()
+                                : createStripDebugInfoPass());
   if (failed(runPasses(pm, *module, options)))
     return failure();
   LLVMState &state = *llvmState;
@@ -154,7 +157,9 @@ FailureOr<Program> Program::compile(ModuleOp source,
   program.signatures = std::move(*signatures);
   LLVMState &state = *program.llvmState;
   state.context.setDiscardValueNames(true);
-  state.callsUserFunctions = llvm::any_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); });
+  state.callsUserFunctions =
+      llvm::any_of(module->getOps<func::FuncOp>(),
+                   [](func::FuncOp f) { return f.isExternal(); });
   if (options.timing)
     state.timing = options.timing;
   for (StringRef cpu : llvm::split(options.cpu, ',')) {
@@ -192,8 +197,8 @@ FailureOr<std::string> Program::emit(Format format) const {
            << targets.front().triple;
   if (format != Format::SharedLibrary)
     return std::string(code);
-  llvm::Expected<std::string> library =
-      linkSharedLibrary(code, targets.front(), usesOpenMP(), llvmState->callsUserFunctions);
+  llvm::Expected<std::string> library = linkSharedLibrary(
+      code, targets.front(), usesOpenMP(), llvmState->callsUserFunctions);
   if (!library)
     return emitError(loc, toString(library.takeError()));
   return *library;

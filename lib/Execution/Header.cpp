@@ -14,8 +14,8 @@ static std::string getCType(Type element) {
   Type part = partType(element);
   if (isF32OrF64(part))
     return part.isF32() ? "float" : "double";
-  bool isUnsigned =
-      isHalf(part) || isNarrowStorage(part) || part.isUnsignedInteger() || part.isInteger(1);
+  bool isUnsigned = isHalf(part) || isNarrowStorage(part) ||
+                    part.isUnsignedInteger() || part.isInteger(1);
   return formatv("{0}int{1}_t", isUnsigned ? "u" : "", 8 * byteSize(part));
 }
 

@@ -89,11 +89,15 @@ static Error checkImports(const llvm::object::ObjectFile &object) {
   using llvm::sys::DynamicLibrary;
   DynamicLibrary::LoadLibraryPermanently(nullptr);
   for (const llvm::object::SymbolRef &symbol : object.symbols()) {
-    std::string name = llvm::expectedToOptional(symbol.getName()).value_or("").str();
+    std::string name =
+        llvm::expectedToOptional(symbol.getName()).value_or("").str();
     uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
-    if ((flags & llvm::object::SymbolRef::SF_Undefined) && !name.empty() && name != "_GLOBAL_OFFSET_TABLE_" &&
+    if ((flags & llvm::object::SymbolRef::SF_Undefined) && !name.empty() &&
+        name != "_GLOBAL_OFFSET_TABLE_" &&
         !DynamicLibrary::SearchForAddressOfSymbol(name))
-      return createStringError("@" + name + " has no body, and no library in this process defines it");
+      return createStringError(
+          "@" + name +
+          " has no body, and no library in this process defines it");
   }
   return Error::success();
 }
@@ -124,7 +128,8 @@ Expected<Jit> Jit::load(StringRef image) {
   llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
   if (Error error = checkImports(**object))
     return error;
-  if (Error error = jit.engine->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(image)))
+  if (Error error = jit.engine->addObjectFile(
+          llvm::MemoryBuffer::getMemBufferCopy(image)))
     return error;
   // The first look-up links the object.
   auto linked = jit.engine->lookup(entry);

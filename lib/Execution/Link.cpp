@@ -39,7 +39,8 @@ static Expected<std::string> readFile(const Twine &path) {
 
 Expected<std::string> qfft::linkSharedLibrary(StringRef object,
                                               const Target &target,
-                                              bool withOpenMP, bool callsUserFunctions) {
+                                              bool withOpenMP,
+                                              bool callsUserFunctions) {
   Expected<std::string> linker = findLinker(target);
   if (!linker)
     return linker.takeError();
@@ -59,9 +60,8 @@ Expected<std::string> qfft::linkSharedLibrary(StringRef object,
            .flush())
     return createFileError(input, errnoAsErrorCode());
 
-  SmallVector<StringRef> command = {
-      *linker, "-shared", "-o", output, input, "-Wl,--as-needed",
-      "-lm"};
+  SmallVector<StringRef> command = {*linker, "-shared",         "-o", output,
+                                    input,   "-Wl,--as-needed", "-lm"};
   if (!callsUserFunctions)
     command.push_back("-Wl,--no-undefined");
   if (withOpenMP)

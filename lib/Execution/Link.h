@@ -10,7 +10,8 @@ namespace mlir::qfft {
 /// Links by the system's C compiler, and returns the library's contents.
 llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object,
                                               const Target &target,
-                                              bool withOpenMP, bool callsUserFunctions);
+                                              bool withOpenMP,
+                                              bool callsUserFunctions);
 
 } // namespace mlir::qfft
 

@@ -13,7 +13,9 @@ namespace mlir::qfft {
 ///
 /// Writes nothing unless there are line tables, `perf` started this process, or
 /// `QFFT_PERF_MAP` is set.
-void nameCodeForPerf(const llvm::object::ObjectFile &object, llvm::StringRef known, uint64_t address, llvm::StringRef prefix);
+void nameCodeForPerf(const llvm::object::ObjectFile &object,
+                     llvm::StringRef known, uint64_t address,
+                     llvm::StringRef prefix);
 
 } // namespace mlir::qfft
 

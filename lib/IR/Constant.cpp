@@ -70,9 +70,9 @@ double Constant::real(int64_t position, int part) const {
     return read<double>(start);
   if (element.isF32())
     return read<float>(start);
-  APInt bits(element.getWidth(), isHalf(element) ? read<uint16_t>(start) : read<uint8_t>(start));
-  return APFloat(element.getFloatSemantics(), bits)
-      .convertToDouble();
+  APInt bits(element.getWidth(),
+             isHalf(element) ? read<uint16_t>(start) : read<uint8_t>(start));
+  return APFloat(element.getFloatSemantics(), bits).convertToDouble();
 }
 
 DenseElementsAttr
@@ -97,7 +97,9 @@ std::optional<int64_t> qfft::getSplatInteger(Value tensor) {
 size_t qfft::packNibbles(ArrayRef<char> elements, char *packed) {
   size_t count = elements.size();
   for (size_t i = 0; i < count; i += 2)
-    packed[i / 2] = static_cast<char>((elements[i] & 0xf) | (i + 1 < count ? (elements[i + 1] & 0xf) << 4 : 0));
+    packed[i / 2] =
+        static_cast<char>((elements[i] & 0xf) |
+                          (i + 1 < count ? (elements[i + 1] & 0xf) << 4 : 0));
   return (count + 1) / 2;
 }
 

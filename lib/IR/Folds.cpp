@@ -123,7 +123,8 @@ DenseElementsAttr DequantizeOp::evaluate() {
     return {};
   Type type = precisionOf(elementType(getResult()));
   return makeFloats(getType(), [&](int64_t i) {
-    double q = isFloat8(elementType(getInput())) ? input->real(i) : input->integer(i);
+    double q =
+        isFloat8(elementType(getInput())) ? input->real(i) : input->integer(i);
     double steps = q - zeroPoint->integer(findParameter(*this, *zeroPoint, i));
     double s = scale->real(findParameter(*this, *scale, i));
     return roundTo(type, roundTo(type, steps) * roundTo(type, s));

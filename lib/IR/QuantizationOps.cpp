@@ -103,7 +103,8 @@ Shapes QuantizeOp::applyRules(Rules &rules, Adaptor op) {
 }
 
 Shapes DequantizeOp::applyRules(Rules &rules, Adaptor op) {
-  rules.requireElement(op.getInput(), isAffineStorage, "C1", "input", kAffineStorage);
+  rules.requireElement(op.getInput(), isAffineStorage, "C1", "input",
+                       kAffineStorage);
   rules.requireResult(isFloat, "C1", kFloats);
   return applyAffineRules(rules, op, "C5");
 }

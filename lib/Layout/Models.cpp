@@ -212,17 +212,23 @@ struct Concat : External<Concat, tensor::ConcatOp> {
 struct Margins {
   /// Whether each of `values` suits the blocks of `to`.
   bool divide(ArrayRef<OpFoldResult> values) const {
-    return llvm::all_of(llvm::zip_equal(from.getDims(), values), [&](auto entry) {
-      int64_t block = to.getBlocking(std::get<0>(entry).axis);
-      return block == 1 || getConstantIntValue(std::get<1>(entry)).value_or(1) % block == 0;
-    });
+    return llvm::all_of(
+        llvm::zip_equal(from.getDims(), values), [&](auto entry) {
+          int64_t block = to.getBlocking(std::get<0>(entry).axis);
+          return block == 1 ||
+                 getConstantIntValue(std::get<1>(entry)).value_or(1) % block ==
+                     0;
+        });
   }
 
   /// The same for each dim of `to`. Inside a block, `inBlock` gives it.
-  SmallVector<OpFoldResult> move(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> values,
-                                 function_ref<int64_t(int64_t size)> inBlock) const {
+  SmallVector<OpFoldResult>
+  move(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> values,
+       function_ref<int64_t(int64_t size)> inBlock) const {
     return llvm::map_to_vector(to.getDims(), [&](const Layout::Dim &dim) {
-      return (dim.block ? inBlock(dim.block) : Index(b, values[from.findOuter(dim.axis)]) / dim.step).fold(b);
+      return (dim.block ? inBlock(dim.block)
+                        : Index(b, values[from.findOuter(dim.axis)]) / dim.step)
+          .fold(b);
     });
   }
 
@@ -230,14 +236,17 @@ struct Margins {
 };
 
 struct Pad : External<Pad, tensor::PadOp> {
-  bool canCarryLayout(Operation *op, const Layout &from, const Layout &to) const {
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
     auto pad = cast<tensor::PadOp>(op);
     Margins margins{from, to};
     return !from.isBlocked() && pad.getConstantPaddingValue() &&
-           margins.divide(pad.getMixedLowPad()) && margins.divide(pad.getMixedHighPad());
+           margins.divide(pad.getMixedLowPad()) &&
+           margins.divide(pad.getMixedHighPad());
   }
 
-  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from, const Layout &to, ValueRange operands) const {
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
     auto pad = cast<tensor::PadOp>(op);
     Value fill = pad.getConstantPaddingValue();
     if (fill.getParentBlock()->getParentOp() == op)
@@ -246,7 +255,9 @@ struct Pad : External<Pad, tensor::PadOp> {
       return Margins{from, to}.move(b, values, [](int64_t) { return 0; });
     };
     SmallVector<OpFoldResult> low = move(pad.getMixedLowPad());
-    return tensor::PadOp::create(b, Type(), operands[0], low, move(pad.getMixedHighPad()), fill, pad.getNofold());
+    return tensor::PadOp::create(b, Type(), operands[0], low,
+                                 move(pad.getMixedHighPad()), fill,
+                                 pad.getNofold());
   }
 };
 
@@ -258,25 +269,33 @@ struct Slice : External<Slice<OpTy>, OpTy> {
     return llvm::to_vector(llvm::seq(kInserts ? 2U : 1U));
   }
 
-  bool canCarryLayout(Operation *op, const Layout &from, const Layout &to) const {
+  bool canCarryLayout(Operation *op, const Layout &from,
+                      const Layout &to) const {
     auto slice = cast<OpTy>(op);
     Margins margins{from, to};
     return !from.isBlocked() && slice.getDroppedDims().none() &&
            (!to.isBlocked() || slice.hasUnitStride()) &&
-           margins.divide(slice.getMixedOffsets()) && margins.divide(slice.getMixedSizes()) &&
+           margins.divide(slice.getMixedOffsets()) &&
+           margins.divide(slice.getMixedSizes()) &&
            fitsBlocks(op->getOperand(kInserts), from, to);
   }
 
-  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from, const Layout &to, ValueRange operands) const {
+  Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
+                    const Layout &to, ValueRange operands) const {
     auto slice = cast<OpTy>(op);
     Margins margins{from, to};
-    auto offsets = margins.move(b, slice.getMixedOffsets(), [](int64_t) { return 0; });
-    auto sizes = margins.move(b, slice.getMixedSizes(), [](int64_t size) { return size; });
-    auto strides = to.isBlocked() ? foldAll(b, Shape(to.getRank(), 1))
-                                  : margins.move(b, slice.getMixedStrides(), nullptr);
+    auto offsets =
+        margins.move(b, slice.getMixedOffsets(), [](int64_t) { return 0; });
+    auto sizes = margins.move(b, slice.getMixedSizes(),
+                              [](int64_t size) { return size; });
+    auto strides = to.isBlocked()
+                       ? foldAll(b, Shape(to.getRank(), 1))
+                       : margins.move(b, slice.getMixedStrides(), nullptr);
     if constexpr (kInserts) {
-      Type part = tensor::ExtractSliceOp::inferResultType(tensorType(operands[1]), sizes);
-      return OpTy::create(b, castIfNeeded(b, operands[0], part), operands[1], offsets, sizes, strides);
+      Type part = tensor::ExtractSliceOp::inferResultType(
+          tensorType(operands[1]), sizes);
+      return OpTy::create(b, castIfNeeded(b, operands[0], part), operands[1],
+                          offsets, sizes, strides);
     } else {
       return OpTy::create(b, operands[0], offsets, sizes, strides);
     }

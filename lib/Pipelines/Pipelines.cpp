@@ -72,13 +72,17 @@ void qfft::buildKernelPipeline(OpPassManager &pm,
   pm.addPass(createConvertQFFTToVectorPass());
 }
 
-void qfft::buildToVectorPipeline(OpPassManager &pm, const ToVectorOptions &options) {
+void qfft::buildToVectorPipeline(OpPassManager &pm,
+                                 const ToVectorOptions &options) {
   auto addForAllOps = [&](std::unique_ptr<Pass> pass) {
     if (!options.keepHostOps)
       pm.addPass(std::move(pass));
   };
-  auto addValidation = [&] { pm.addPass(createValidatePass({/*inHost=*/true})); };
-  pm.addPass(createSetTargetPass({options.cpu, options.triple, options.threads}));
+  auto addValidation = [&] {
+    pm.addPass(createValidatePass({/*inHost=*/true}));
+  };
+  pm.addPass(
+      createSetTargetPass({options.cpu, options.triple, options.threads}));
   pm.addPass(createInlineKernelsPass());
   pm.addPass(createConvertQuantToQFFTPass());
   pm.addPass(createConvertStablehloToQFFTPass());
@@ -168,7 +172,8 @@ struct ToLLVMFlags : TargetFlags<ToLLVMFlags> {
 };
 
 struct ToVectorFlags : TargetFlags<ToVectorFlags> {
-  Option<bool> keepHostOps{*this, "keep-host-ops",
+  Option<bool> keepHostOps{
+      *this, "keep-host-ops",
       llvm::cl::desc("Leave alone the ops that join no kernel of a qfft op")};
 };
 
@@ -186,11 +191,15 @@ static void registerOnce() {
                                  options.portable});
       });
   PassPipelineRegistration<ToVectorFlags>(
-      "qfft-to-vector", "Emit tuned kernels in upstream ops, for a host to finish",
+      "qfft-to-vector",
+      "Emit tuned kernels in upstream ops, for a host to finish",
       [](OpPassManager &pm, const ToVectorFlags &options) {
-        buildToVectorPipeline(pm, {options.cpu, options.triple, options.threads, options.keepHostOps});
+        buildToVectorPipeline(pm, {options.cpu, options.triple, options.threads,
+                                   options.keepHostOps});
       });
-  PassPipelineRegistration<>("qfft-import", "The stages of qfft-to-llvm that lower other dialects", buildImportPipeline);
+  PassPipelineRegistration<>(
+      "qfft-import", "The stages of qfft-to-llvm that lower other dialects",
+      buildImportPipeline);
   PassPipelineRegistration<>(
       "qfft-backend", "The stages of qfft-to-llvm after the last qfft op",
       buildBackendPipeline);

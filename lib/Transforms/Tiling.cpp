@@ -54,19 +54,23 @@ static void narrowTransform(OpTy op, Tile &tile) {
 }
 
 static std::optional<int64_t> findInteger(Operation *op, StringRef name) {
-  auto attr = dyn_cast_or_null<IntegerAttr>(op->getInherentAttr(name).value_or(Attribute()));
+  auto attr = dyn_cast_or_null<IntegerAttr>(
+      op->getInherentAttr(name).value_or(Attribute()));
   return attr ? std::optional(attr.getInt()) : std::nullopt;
 }
 
 /// A tile of a blocked axis grows to whole blocks.
 static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
-  Shape whole = getShape(b, op->getOperand(0)), begins = tile.offsets, sizes = tile.sizes;
+  Shape whole = getShape(b, op->getOperand(0)), begins = tile.offsets,
+        sizes = tile.sizes;
   int64_t rank = whole.size();
-  std::optional<int64_t> axis = findInteger(op, "axis"), blockSize = findInteger(op, "block_size");
+  std::optional<int64_t> axis = findInteger(op, "axis"),
+                         blockSize = findInteger(op, "block_size");
   if (blockSize) {
     int64_t blocked = wrapAxis(*axis, rank);
-    Index end = ceilDiv(begins[blocked] + sizes[blocked], *blockSize) * *blockSize;
+    Index end =
+        ceilDiv(begins[blocked] + sizes[blocked], *blockSize) * *blockSize;
     begins[blocked] = begins[blocked] / *blockSize * *blockSize;
     sizes[blocked] = min(end, whole[blocked]) - begins[blocked];
   }
@@ -74,14 +78,20 @@ static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
     tile.narrow(0, dim, begins[dim], sizes[dim]);
     tile.offsets[dim] = tile.offsets[dim] - begins[dim];
   }
-  bool broadcasts = !llvm::is_contained(op->getName().getAttributeNames(), "axis");
+  bool broadcasts =
+      !llvm::is_contained(op->getName().getAttributeNames(), "axis");
   for (unsigned i : llvm::seq(1U, op->getNumOperands())) {
     Value tensor = op->getOperand(i);
-    Operand operand = broadcasts ? Operand::broadcast(tensor, rank) : Operand::parameter(tensor, rank, axis, blockSize);
-    for (auto [place, dim, size] : llvm::enumerate(operand.dims, getShape(b, tensor)))
+    Operand operand = broadcasts
+                          ? Operand::broadcast(tensor, rank)
+                          : Operand::parameter(tensor, rank, axis, blockSize);
+    for (auto [place, dim, size] :
+         llvm::enumerate(operand.dims, getShape(b, tensor)))
       if (dim.axis)
-        tile.narrow(i, place, select(size == 1, 0, begins[*dim.axis] / dim.blockSize, b),
-                    select(size == 1, 1, ceilDiv(sizes[*dim.axis], dim.blockSize), b));
+        tile.narrow(
+            i, place,
+            select(size == 1, 0, begins[*dim.axis] / dim.blockSize, b),
+            select(size == 1, 1, ceilDiv(sizes[*dim.axis], dim.blockSize), b));
   }
 }
 
@@ -91,7 +101,8 @@ static void narrowComplexView(OpTy op, Tile &tile) {
 }
 
 static void narrowLayoutTransform(LayoutTransformOp op, Tile &tile) {
-  Layout source = op.getSrcLayout().getLayout(), target = op.getDstLayout().getLayout();
+  Layout source = op.getSrcLayout().getLayout(),
+         target = op.getDstLayout().getLayout();
   for (char axis : source.getAxes())
     if (source.getBlocking(axis) == 1 && target.getBlocking(axis) == 1)
       tile.follow(target.findOuter(axis), source.findOuter(axis));
@@ -100,7 +111,8 @@ static void narrowLayoutTransform(LayoutTransformOp op, Tile &tile) {
 /// Gives the copy only the samples of the tile's frames.
 static void narrowToFrames(Tile &tile, int64_t length, int64_t hop) {
   int64_t axis = tile.sizes.size() - 2;
-  tile.narrow(0, axis, std::exchange(tile.offsets[axis], 0) * hop, (tile.sizes[axis] - 1) * hop + length);
+  tile.narrow(0, axis, std::exchange(tile.offsets[axis], 0) * hop,
+              (tile.sizes[axis] - 1) * hop + length);
 }
 
 static void narrowFrame(FrameOp op, Tile &tile) {
@@ -299,9 +311,13 @@ static void attachToTransforms(MLIRContext *context) {
 void qfft::registerTilingExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, QFFTDialect *dialect) {
     for (RegisteredOperationName name : context->getRegisteredOperations())
-      if (&name.getDialect() == dialect && name.hasInterface<ElementwiseOpInterface>())
-        name.attachInterface<Model<ElementwiseOpInterface, narrowElementwise>>();
-    attachToTransforms<FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp, IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);
+      if (&name.getDialect() == dialect &&
+          name.hasInterface<ElementwiseOpInterface>())
+        name.attachInterface<
+            Model<ElementwiseOpInterface, narrowElementwise>>();
+    attachToTransforms<FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
+                       IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(
+        context);
     attach<Conv2DTransposeOp, narrowConvolution>(context);
     attach<QnnConv2DTransposeOp, narrowConvolution>(context);
     attach<LayoutTransformOp, narrowLayoutTransform>(context);

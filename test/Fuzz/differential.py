@@ -36,7 +36,9 @@ for first in range(options.first, end, options.batch):
     seeds = range(first, min(first + options.batch, end))
     turn = first // options.batch
     if options.stock:
-        chosen = [STOCK, STOCK_THREADS] if options.every_target else [[STOCK, STOCK_THREADS][turn % 2]]
+        chosen = (
+            [STOCK, STOCK_THREADS] if options.every_target else [[STOCK, STOCK_THREADS][turn % 2]]
+        )
     elif options.one_target:
         chosen = [[PORTABLE, *targets][turn % (len(targets) + 1)]]
     else:

@@ -60,7 +60,8 @@ Driver::Driver()
       remarks("remarks",
               cl::desc("Say what was planned and fused, and what fell back"),
               cl::cat(category)),
-      lineTables("g", cl::desc("Add line tables that point at the input"), cl::cat(category)) {
+      lineTables("g", cl::desc("Add line tables that point at the input"),
+                 cl::cat(category)) {
   // The flags that print the IR take passes by name.
   registerAllPasses();
   registerPassesAndPipelines();

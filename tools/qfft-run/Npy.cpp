@@ -24,17 +24,20 @@ static bool travelsAsBits(Type element) {
 
 /// NumPy's letter for the kind of a type, and its size.
 static std::string getTypeCode(Type element) {
-  char kind = isComplex(element) ? 'c'
+  char kind = isComplex(element)                                      ? 'c'
               : travelsAsBits(element) || element.isUnsignedInteger() ? 'u'
-              : isa<FloatType>(element) ? 'f'
-              : element.isInteger(1) ? 'b' : 'i';
+              : isa<FloatType>(element)                               ? 'f'
+              : element.isInteger(1)                                  ? 'b'
+                                                                      : 'i';
   return formatv("{0}{1}", kind, byteSize(element));
 }
 
 static Type parseTypeCode(StringRef code, Type expected) {
   // ml_dtypes saves its types as raw bytes, and one float8 as a float.
-  bool isRaw = code == ("V" + Twine(byteSize(expected))).str() || (isFloat8(expected) && code == "f1");
-  if ((travelsAsBits(expected) || isNibble(expected)) && (isRaw || code == getTypeCode(expected)))
+  bool isRaw = code == ("V" + Twine(byteSize(expected))).str() ||
+               (isFloat8(expected) && code == "f1");
+  if ((travelsAsBits(expected) || isNibble(expected)) &&
+      (isRaw || code == getTypeCode(expected)))
     return expected;
   Builder b(expected.getContext());
   SmallVector<Type> types = {b.getI1Type(), b.getF16Type()};
@@ -92,7 +95,8 @@ static std::optional<SmallVector<int64_t>> parseShape(StringRef text) {
   return shape;
 }
 
-static void copyFromFortranOrder(StringRef data, ArrayRef<int64_t> shape, int64_t width, char *bytes) {
+static void copyFromFortranOrder(StringRef data, ArrayRef<int64_t> shape,
+                                 int64_t width, char *bytes) {
   SmallVector<int64_t> strides = computeStrides(shape);
   for (int64_t source = 0; source * width < static_cast<int64_t>(data.size());
        ++source) {
@@ -101,8 +105,7 @@ static void copyFromFortranOrder(StringRef data, ArrayRef<int64_t> shape, int64_
       target += rest % size * stride;
       rest /= size;
     }
-    llvm::copy(data.substr(source * width, width),
-               &bytes[target * width]);
+    llvm::copy(data.substr(source * width, width), &bytes[target * width]);
   }
 }
 
@@ -119,7 +122,8 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
                              "within qfft's limits");
   Type element = parseTypeCode(code->drop_front(), expected);
   // Complex halves may also come as pairs of floats.
-  if (isHalfComplex(expected) && element == partType(expected) && *order == "False" && !shape->empty() && shape->back() == 2) {
+  if (isHalfComplex(expected) && element == partType(expected) &&
+      *order == "False" && !shape->empty() && shape->back() == 2) {
     element = expected;
     shape->pop_back();
   }
@@ -139,7 +143,8 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
     return array;
   // The file has a byte for each 4-bit element.
   std::vector<char> nibbles(isNibble(element) ? needed : 0);
-  MutableArrayRef<char> bytes = isNibble(element) ? MutableArrayRef(nibbles) : array->getBytes();
+  MutableArrayRef<char> bytes =
+      isNibble(element) ? MutableArrayRef(nibbles) : array->getBytes();
   if (*order == "True")
     copyFromFortranOrder(contents, *shape, byteSize(element), bytes.data());
   else
@@ -149,8 +154,11 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
     for (char *word = bytes.begin(); word != bytes.end(); word += width)
       std::reverse(word, word + width);
   for (char byte : (*code)[1] == 'V' ? ArrayRef<char>() : ArrayRef(nibbles))
-    if (auto [least, most] = storageLimits(element); static_cast<int8_t>(byte) < least || static_cast<int8_t>(byte) > most)
-      return createStringError(formatv("the array has values outside [{0}, {1}], the range of {2}", least, most, element));
+    if (auto [least, most] = storageLimits(element);
+        static_cast<int8_t>(byte) < least || static_cast<int8_t>(byte) > most)
+      return createStringError(
+          formatv("the array has values outside [{0}, {1}], the range of {2}",
+                  least, most, element));
   packNibbles(nibbles, array->getBytes().data());
   return array;
 }
@@ -176,7 +184,8 @@ std::string qfft::printNpy(const Array &array) {
     return contents.append(bytes.begin(), bytes.end());
   for (int64_t i : llvm::seq(llvm::product_of(array.getShape()))) {
     int bits = (bytes[i / 2] >> (i % 2 * 4)) & 0xf;
-    contents += static_cast<char>(element.isUnsignedInteger() ? bits : llvm::SignExtend32<4>(bits));
+    contents += static_cast<char>(
+        element.isUnsignedInteger() ? bits : llvm::SignExtend32<4>(bits));
   }
   return contents;
 }

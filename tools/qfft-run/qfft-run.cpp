@@ -113,8 +113,10 @@ static LogicalResult run(int argc, char **argv) {
       "sample-rate",
       cl::desc("Of audio outputs (default: the last audio input's, or 16000)"),
       category);
-  cl::list<std::string> libraries("shared-libs", cl::CommaSeparated,
-      cl::desc("Libraries that define the C functions that the program calls"), cl::value_desc("file"), category);
+  cl::list<std::string> libraries(
+      "shared-libs", cl::CommaSeparated,
+      cl::desc("Libraries that define the C functions that the program calls"),
+      cl::value_desc("file"), category);
   cl::opt<bool> benchmark("benchmark",
                           cl::desc("Print the compile time and the run time"),
                           category);
@@ -122,7 +124,8 @@ static LogicalResult run(int argc, char **argv) {
     return failure();
 
   for (const std::string &library : libraries)
-    if (std::string problem; llvm::sys::DynamicLibrary::LoadLibraryPermanently(library.c_str(), &problem))
+    if (std::string problem; llvm::sys::DynamicLibrary::LoadLibraryPermanently(
+            library.c_str(), &problem))
       return report(problem);
 
   Expected<func::FuncOp> function = chooseEntry(*driver.module, entry);

@@ -26,7 +26,8 @@ void registerCompilerDialects(DialectRegistry &registry);
 
 /// Runs `--qfft-import` on `module`, which then has the signatures of its
 /// compiled code. `Program::compile` does not need this.
-LogicalResult importProgram(ModuleOp module, const CompileOptions &options = {});
+LogicalResult importProgram(ModuleOp module,
+                            const CompileOptions &options = {});
 
 /// The optimized LLVM IR of a module. Failures are reported as diagnostics.
 class Program {

@@ -34,9 +34,7 @@ inline bool isQFFTOp(Operation *op) {
   return isa_and_nonnull<QFFTDialect>(op->getDialect());
 }
 
-inline bool isHostOp(Operation *op) {
-  return op->hasAttr(kHostAttr);
-}
+inline bool isHostOp(Operation *op) { return op->hasAttr(kHostAttr); }
 
 /// The version that bytecode is written with, and the newest that is read.
 inline constexpr uint64_t kBytecodeVersion = 1;

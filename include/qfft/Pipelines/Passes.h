@@ -40,7 +40,8 @@ struct ToVectorOptions {
 
 /// `--qfft-to-vector`: tuned kernels in upstream ops, for a host to finish.
 /// Functions keep their signatures and calls.
-void buildToVectorPipeline(OpPassManager &pm, const ToVectorOptions &options = {});
+void buildToVectorPipeline(OpPassManager &pm,
+                           const ToVectorOptions &options = {});
 
 /// `--qfft-import`: lowers TOSA, `quant` and upstream's composite ops, and
 /// refuses what no later stage takes.

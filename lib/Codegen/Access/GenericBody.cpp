@@ -312,7 +312,8 @@ private:
   /// An index as a vector of integers.
   Expr spreadIndex(Value index, Type type) {
     if (!isPositional(index, op.getBody()))
-      return {b, b.createOrFold<arith::IndexCastOp>(VectorType::get(width, type), getElements(index).re)};
+      return {b, b.createOrFold<arith::IndexCastOp>(
+                     VectorType::get(width, type), getElements(index).re)};
     Position position = getPosition(index);
     auto spread = [&](const Index &scalar) {
       return broadcast(Expr::fromIndex(b, scalar).to(type), width);
@@ -332,13 +333,16 @@ private:
       if (source.getParentBlock() != op.getBody())
         continue;
       if (auto argument = dyn_cast<BlockArgument>(source))
-        axes |= ~getUnusedDimsBitVector(op.getIndexingMapsArray()[argument.getArgNumber()]);
+        axes |= ~getUnusedDimsBitVector(
+            op.getIndexingMapsArray()[argument.getArgNumber()]);
       else if (auto index = source.getDefiningOp<linalg::IndexOp>())
         axes.set(index.getDim());
       else
         sources.insert_range(source.getDefiningOp()->getOperands());
     }
-    return llvm::all_of(axes.set_bits(), [&](unsigned dim) { return width == 1 || run.step[dim].is(0); });
+    return llvm::all_of(axes.set_bits(), [&](unsigned dim) {
+      return width == 1 || run.step[dim].is(0);
+    });
   }
 
   ComplexExpr emitRead(tensor::ExtractOp extract) {
@@ -350,9 +354,10 @@ private:
         Value lane = vector::ExtractOp::create(b, getElements(index).re, 0);
         position.push_back({{b, lane}, 0});
       } else {
-        return reader.getMemory(extract.getTensor())->lookUp(llvm::map_to_vector(extract.getIndices(), [&](Value each) {
-          return spreadIndex(each, b.getI64Type());
-        }));
+        return reader.getMemory(extract.getTensor())
+            ->lookUp(llvm::map_to_vector(extract.getIndices(), [&](Value each) {
+              return spreadIndex(each, b.getI64Type());
+            }));
       }
     }
     return readAt(extract.getTensor(), position);
@@ -360,7 +365,10 @@ private:
 
   ComplexExpr emitElements(Value value) {
     if (value.getType().isIndex() && isPositional(value, op.getBody()))
-      return {{b, b.createOrFold<arith::IndexCastOp>(VectorType::get(width, value.getType()), spreadIndex(value, b.getI64Type()))}, {}};
+      return {{b, b.createOrFold<arith::IndexCastOp>(
+                      VectorType::get(width, value.getType()),
+                      spreadIndex(value, b.getI64Type()))},
+              {}};
     if (value.getParentBlock() != op.getBody() || truths.contains(value))
       return broadcastScalar(b, truths.lookupOrDefault(value), width);
     if (auto argument = dyn_cast<BlockArgument>(value)) {
@@ -381,13 +389,13 @@ private:
     Operation *inner = value.getDefiningOp();
     if (isApart(inner))
       return run.rowLength.is(0) ? readBlocks(value) : readEachRow(value);
-    if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(inner) && !value.getType().isIndex())
-      return {toCarrier(spreadIndex(inner->getOperand(0), value.getType())), {}};
+    if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(inner) &&
+        !value.getType().isIndex())
+      return {toCarrier(spreadIndex(inner->getOperand(0), value.getType())),
+              {}};
     auto operand = [&](int i) { return getElements(inner->getOperand(i)); };
     return TypeSwitch<Operation *, ComplexExpr>(inner)
-        .Case([&](tensor::ExtractOp extract) {
-          return emitRead(extract);
-        })
+        .Case([&](tensor::ExtractOp extract) { return emitRead(extract); })
         .Case<arith::ConstantOp, complex::ConstantOp>([&](Operation *) {
           return broadcastScalar(b, b.clone(*inner)->getResult(0), width);
         })

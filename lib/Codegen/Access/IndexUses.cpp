@@ -28,7 +28,8 @@ std::optional<IndexUses> IndexUses::get(linalg::GenericOp op, int64_t axis) {
     uses.blockSize = divisors.front();
   for (size_t next = 0; next < uses.followers.size(); ++next) {
     Operation *follower = uses.followers[next];
-    if (auto extract = dyn_cast<tensor::ExtractOp>(follower); extract && !isLookup(extract))
+    if (auto extract = dyn_cast<tensor::ExtractOp>(follower);
+        extract && !isLookup(extract))
       continue;
     if (follower->getNumResults() != 1 ||
         !isPositional(follower->getResult(0), op.getBody()))

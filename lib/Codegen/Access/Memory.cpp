@@ -123,7 +123,9 @@ ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
 ComplexExpr Memory::lookUp(ArrayRef<Expr> positions) const {
   Expr offsets = positions.front().like(0);
   for (auto [along, stride] : llvm::zip_equal(positions, strides))
-    offsets = offsets + along * broadcast(Expr::fromIndex(kernel->b, stride * parts), widthOf(along));
+    offsets =
+        offsets + along * broadcast(Expr::fromIndex(kernel->b, stride * parts),
+                                    widthOf(along));
   Expr first = buffer.gather(offsets).to(getCarrier(element));
   return {first, parts == 2 ? buffer.from(1).gather(offsets) : Expr()};
 }
@@ -224,15 +226,14 @@ qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
   Expr zero(b, VectorType::get(lanes.size(), getCarrier(type)), 0);
   Expr offsets = lanes.getOffsets(b, b.getI32Type());
   // A blend is quicker than an insertion at a variable lane.
-  return ComplexExpr::fromParts(
-      kernel.reduce(lanes.size(), Kernel::Values(isAnyComplex(type) ? 2 : 1, zero),
-                    [&](const Index &i, const Kernel::Values &parts) {
-                      ComplexExpr next = element(i).map([&](const Expr &part) {
-                        return widen(part, lanes.size());
-                      });
-                      Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
-                      return select(offsets == broadcast(lane, lanes.size()),
-                                    next, ComplexExpr::fromParts(parts))
-                          .getParts();
-                    }));
+  return ComplexExpr::fromParts(kernel.reduce(
+      lanes.size(), Kernel::Values(isAnyComplex(type) ? 2 : 1, zero),
+      [&](const Index &i, const Kernel::Values &parts) {
+        ComplexExpr next = element(i).map(
+            [&](const Expr &part) { return widen(part, lanes.size()); });
+        Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
+        return select(offsets == broadcast(lane, lanes.size()), next,
+                      ComplexExpr::fromParts(parts))
+            .getParts();
+      }));
 }

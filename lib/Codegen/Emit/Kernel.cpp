@@ -20,22 +20,23 @@ Type Buffer::getScalarType() const { return getCarrier(elementType(memref)); }
 
 Expr Buffer::load(const Index &position, int64_t width) const {
   ImplicitLocOpBuilder &b = *builder;
-  return toCarrier({b,
-          vector::LoadOp::create(b, VectorType::get(width, elementType(memref)),
+  return toCarrier(
+      {b, vector::LoadOp::create(b, VectorType::get(width, elementType(memref)),
                                  memref, (offset + position).materialize(b))});
 }
 
 Expr Buffer::loadScalar(const Index &position) const {
   ImplicitLocOpBuilder &b = *builder;
-  return toCarrier({
-      b, memref::LoadOp::create(b, memref, (offset + position).materialize(b))});
+  return toCarrier({b, memref::LoadOp::create(
+                           b, memref, (offset + position).materialize(b))});
 }
 
 Expr Buffer::gather(const Expr &positions) const {
   ImplicitLocOpBuilder &b = *builder;
   auto type = VectorType::get(widthOf(positions), getScalarType());
   Expr all(b, type.clone(b.getI1Type()), 1), unused(b, type, 0);
-  return {b, vector::GatherOp::create(b, type, memref, offset.materialize(b), positions, all, unused)};
+  return {b, vector::GatherOp::create(b, type, memref, offset.materialize(b),
+                                      positions, all, unused)};
 }
 
 void Buffer::store(const Index &position, const Expr &vector) const {
@@ -329,10 +330,13 @@ Buffer Kernel::scratch(Type scalar, const Index &count) {
 
 Buffer Kernel::flatten(Value memref, const Index &elements) {
   Type element = elementType(memref);
-  Type scalar = element.isInteger(1) ? b.getI8Type() : isNibble(element) ? signless(element) : getCarrier(element);
-  return {&b,
-          viewFlat(b, memref, scalar, elements * (isAnyComplex(element) ? 2 : 1)),
-          0};
+  Type scalar = element.isInteger(1) ? b.getI8Type()
+                : isNibble(element)  ? signless(element)
+                                     : getCarrier(element);
+  return {
+      &b,
+      viewFlat(b, memref, scalar, elements * (isAnyComplex(element) ? 2 : 1)),
+      0};
 }
 
 Buffer Kernel::table(DenseElementsAttr values) {

@@ -60,12 +60,14 @@ Type getCarrier(Type element) {
 
 Expr toCarrier(const Expr &value) {
   Type element = value.getElementType();
-  return isHalf(element) || isFloat8(element) ? value.bitcast(getCarrier(element))
-                         : value.to(getCarrier(element));
+  return isHalf(element) || isFloat8(element)
+             ? value.bitcast(getCarrier(element))
+             : value.to(getCarrier(element));
 }
 
 Expr fromCarrier(const Expr &carried, Type element) {
-  return isHalf(element) || isFloat8(element) ? carried.bitcast(element) : carried.to(element);
+  return isHalf(element) || isFloat8(element) ? carried.bitcast(element)
+                                              : carried.to(element);
 }
 
 int64_t widthOf(const Expr &vector) {

@@ -18,12 +18,16 @@ using Operands = DotInstruction::Operands;
 
 /// A host's buffer deallocation refuses `llvm.call_intrinsic`, whose effects it
 /// does not know.
-static Expr callIntrinsic(ImplicitLocOpBuilder &b, StringRef intrinsic, Type result, ValueRange operands) {
-  Operation *module = SymbolTable::getNearestSymbolTable(b.getBlock()->getParentOp());
+static Expr callIntrinsic(ImplicitLocOpBuilder &b, StringRef intrinsic,
+                          Type result, ValueRange operands) {
+  Operation *module =
+      SymbolTable::getNearestSymbolTable(b.getBlock()->getParentOp());
   std::string name = ("llvm." + intrinsic).str();
   if (!SymbolTable::lookupSymbolIn(module, name)) {
     auto top = OpBuilder::atBlockBegin(&module->getRegion(0).front());
-    func::FuncOp::create(top, b.getLoc(), name, b.getFunctionType(operands.getTypes(), result)).setPrivate();
+    func::FuncOp::create(top, b.getLoc(), name,
+                         b.getFunctionType(operands.getTypes(), result))
+        .setPrivate();
   }
   return {b, func::CallOp::create(b, name, result, operands).getResult(0)};
 }

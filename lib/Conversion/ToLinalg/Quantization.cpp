@@ -125,7 +125,9 @@ static Value mapParameters(ImplicitLocOpBuilder &b, OpTy op,
 /// `values` are the zero point and the bounds, if any.
 static Expr quantizeToFloat8(Expr steps, ArrayRef<Expr> values, Type storage) {
   Type type = steps.getType();
-  double largest = APFloat::getLargest(cast<FloatType>(storage).getFloatSemantics()).convertToDouble();
+  double largest =
+      APFloat::getLargest(cast<FloatType>(storage).getFloatSemantics())
+          .convertToDouble();
   bool hasBounds = values.size() == 3;
   Expr low = hasBounds ? values[1].to(type) : steps.like(-largest);
   Expr high = hasBounds ? values[2].to(type) : steps.like(largest);
@@ -244,37 +246,45 @@ static Expr shiftSaturating(const Expr &p, const Expr &n) {
 static int64_t countBits(Value tensor) {
   int64_t width = elementType(tensor).getIntOrFloatBitWidth();
   Operation *op = tensor.getDefiningOp();
-  if (auto generic = dyn_cast_or_null<linalg::GenericOp>(op); generic && op->getNumResults() == 1) {
+  if (auto generic = dyn_cast_or_null<linalg::GenericOp>(op);
+      generic && op->getNumResults() == 1) {
     Value element = generic.getBody()->back().getOperand(0);
     if (auto widening = element.getDefiningOp<arith::ExtSIOp>())
       return widening.getIn().getType().getIntOrFloatBitWidth();
     auto moved = dyn_cast<BlockArgument>(element);
-    return moved && moved.getOwner() == generic.getBody() ? countBits(op->getOperand(moved.getArgNumber())) : width;
+    return moved && moved.getOwner() == generic.getBody()
+               ? countBits(op->getOperand(moved.getArgNumber()))
+               : width;
   }
-  if (isa_and_nonnull<LayoutTransformOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
+  if (isa_and_nonnull<LayoutTransformOp, tensor::CastOp,
+                      tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
     return countBits(op->getOperand(0));
   auto conv = dyn_cast_or_null<QnnConv2DTransposeOp>(op);
   if (!conv || !conv.getWeight().getType().hasStaticShape())
     return width;
-  Shape summed = getLogicalShape(conv.getGeometry().kernel, Rules({}, {}).shapeOf(conv.getWeight()), "IHW");
+  Shape summed =
+      getLogicalShape(conv.getGeometry().kernel,
+                      Rules({}, {}).shapeOf(conv.getWeight()), "IHW");
   // Of data and weights less their zero points, and of the bias.
   constexpr int64_t kProductBits = 25, kBiasBits = 32;
-  int64_t sumBits = kProductBits + llvm::Log2_64_Ceil(*product(summed).getConstant());
+  int64_t sumBits =
+      kProductBits + llvm::Log2_64_Ceil(*product(summed).getConstant());
   return std::min(width, std::max(sumBits, kBiasBits) + 1);
 }
 
 /// Whether `(q - zero_point) * multiplier` fits in an i64, with room to round.
 static bool productFitsI64(RequantizeFixedOp op) {
   return isStorage(elementType(op.getInput())) ||
-         countBits(op.getInput()) + (getSplatInteger(op.getInputZeroPoint()) != 0) +
-                 elementType(op.getMultiplier()).getIntOrFloatBitWidth() <= 64;
+         countBits(op.getInput()) +
+                 (getSplatInteger(op.getInputZeroPoint()) != 0) +
+                 elementType(op.getMultiplier()).getIntOrFloatBitWidth() <=
+             64;
 }
 
 static Value lowerRequantizeFixed(ImplicitLocOpBuilder &b,
                                   RequantizeFixedOp op) {
   Type i32 = b.getI32Type();
-  Type wide =
-      b.getIntegerType(productFitsI64(op) ? 64 : 128);
+  Type wide = b.getIntegerType(productFitsI64(op) ? 64 : 128);
   bool shiftsRight = isAtLeast(op.getShift(), 1);
   bool keepsHighWord =
       isAtLeast(op.getShift(), 32) && isAtLeast(op.getMultiplier(), 0);

@@ -168,7 +168,9 @@ static Value padSignal(ImplicitLocOpBuilder &b, Value signal, int64_t margin,
 /// The window in floats, centred among `n` zeros.
 static Value centreWindow(ImplicitLocOpBuilder &b, Value window, int64_t n) {
   Type element = elementType(window);
-  window = convertElements(b, window, isAnyComplex(element) ? spectrumType(window) : precisionOf(element));
+  window = convertElements(b, window,
+                           isAnyComplex(element) ? spectrumType(window)
+                                                 : precisionOf(element));
   return padWithZeros(b, window, 0, (n - getShape(b, window)[0]) / 2, n);
 }
 

@@ -19,21 +19,24 @@ static bool changesOnlySign(UnrealizedConversionCastOp op) {
     return false;
   auto from = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
   Type to = elementType(op->getResult(0));
-  return from && from.clone(to) == op->getResult(0).getType() && signless(from.getElementType()) == signless(to);
+  return from && from.clone(to) == op->getResult(0).getType() &&
+         signless(from.getElementType()) == signless(to);
 }
 
 static Value reinterpretElements(ImplicitLocOpBuilder &b, Operation *op) {
   Value input = op->getOperand(0);
   Type from = signless(elementType(input)), to = elementType(op->getResult(0));
-  Value result = mapElements(b, to, getShape(b, input), {input}, [&](ArrayRef<Expr> values) -> Value {
-    return values[0].to(from).bitcast(signless(to)).to(to);
-  });
+  Value result = mapElements(
+      b, to, getShape(b, input), {input}, [&](ArrayRef<Expr> values) -> Value {
+        return values[0].to(from).bitcast(signless(to)).to(to);
+      });
   return castIfNeeded(b, result, op->getResult(0).getType());
 }
 
 /// Where upstream's expansion fails, the op stays and is refused later.
 static void expand(Operation *op) {
-  if (op->getNumResults() != 1 || !isa<RankedTensorType>(op->getResult(0).getType()))
+  if (op->getNumResults() != 1 ||
+      !isa<RankedTensorType>(op->getResult(0).getType()))
     return;
   IRRewriter rewriter(op);
   ImplicitLocOpBuilder b(op->getLoc(), op);
@@ -43,10 +46,12 @@ static void expand(Operation *op) {
           rewriter.replaceOp(op, *parts);
       })
       .Case([&](linalg::PackOp pack) {
-        (void)linalg::lowerPack(rewriter, pack, /*lowerPadLikeWithInsertSlice=*/false);
+        (void)linalg::lowerPack(rewriter, pack,
+                                /*lowerPadLikeWithInsertSlice=*/false);
       })
       .Case([&](linalg::UnPackOp unpack) {
-        (void)linalg::lowerUnPack(rewriter, unpack, /*lowerUnpadLikeWithExtractSlice=*/false);
+        (void)linalg::lowerUnPack(rewriter, unpack,
+                                  /*lowerUnpadLikeWithExtractSlice=*/false);
       })
       .Case([&](tensor::BitcastOp cast) {
         if (cast.getSource().getType().hasRank())
@@ -60,7 +65,8 @@ static void expand(Operation *op) {
 
 namespace {
 
-struct ExpandComposites final : qfft::impl::ExpandCompositesPassBase<ExpandComposites> {
+struct ExpandComposites final
+    : qfft::impl::ExpandCompositesPassBase<ExpandComposites> {
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
     registry.insert<affine::AffineDialect, math::MathDialect>();

@@ -24,7 +24,8 @@ Value qfft::convertIntegers(ImplicitLocOpBuilder &b, Value tensor,
   if (elementType(tensor) == element)
     return tensor;
   // Such as `i48`, which `Constant` does not read.
-  if (DenseIntElementsAttr odd; !constant && matchPattern(tensor, m_Constant(&odd)))
+  if (DenseIntElementsAttr odd;
+      !constant && matchPattern(tensor, m_Constant(&odd)))
     return makeConstant(b, odd.mapValues(element, [&](const APInt &value) {
       return value.sextOrTrunc(element.getIntOrFloatBitWidth());
     }));
@@ -62,28 +63,38 @@ static void makeStorageSignless(Operation *root) {
 
 /// Casts to and from storage meet in pairs after an import, and those fold.
 static void cancelStorageCasts(Operation *root) {
-  (void)rewriteOps(root, RewritePatternSet(root->getContext()), llvm::IsaPred<quant::StorageCastOp>);
+  (void)rewriteOps(root, RewritePatternSet(root->getContext()),
+                   llvm::IsaPred<quant::StorageCastOp>);
 }
 
 /// cast(x) -> extract(cast(from_elements(x)))
 static void wrapScalarCast(Operation *op) {
-  if (!isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op) || isa<ShapedType>(op->getResult(0).getType()))
+  if (!isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op) ||
+      isa<ShapedType>(op->getResult(0).getType()))
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
-  auto tensorOf = [](Type element) { return RankedTensorType::get({}, element); };
+  auto tensorOf = [](Type element) {
+    return RankedTensorType::get({}, element);
+  };
   // Storage is what a tensor can be made from and taken apart into.
   auto toStorage = [](Type type) {
     auto quantized = dyn_cast<quant::QuantizedType>(type);
     return quantized ? quantized.getStorageType() : type;
   };
   auto castTo = [&](Value value, Type type) -> Value {
-    return value.getType() == type ? value : quant::StorageCastOp::create(b, type, value);
+    return value.getType() == type
+               ? value
+               : quant::StorageCastOp::create(b, type, value);
   };
   Value input = op->getOperand(0), result = op->getResult(0);
   Type from = input.getType(), to = result.getType();
-  Value wrapped = tensor::FromElementsOp::create(b, tensorOf(toStorage(from)), castTo(input, toStorage(from)));
-  Value cast = b.create(b.getLoc(), op->getName().getIdentifier(), castTo(wrapped, tensorOf(from)), tensorOf(to))->getResult(0);
-  result.replaceAllUsesWith(castTo(extract(b, castTo(cast, tensorOf(toStorage(to))), {}), to));
+  Value wrapped = tensor::FromElementsOp::create(
+      b, tensorOf(toStorage(from)), castTo(input, toStorage(from)));
+  Value cast = b.create(b.getLoc(), op->getName().getIdentifier(),
+                        castTo(wrapped, tensorOf(from)), tensorOf(to))
+                   ->getResult(0);
+  result.replaceAllUsesWith(
+      castTo(extract(b, castTo(cast, tensorOf(toStorage(to))), {}), to));
   op->erase();
 }
 
@@ -161,7 +172,8 @@ struct ConvertStablehloToQFFT final
     cancelStorageCasts(getOperation());
     // Nothing else knows that an unregistered constant has no effect.
     getOperation().walk([](Operation *op) {
-      if (op->getName().getStringRef() == "stablehlo.constant" && op->use_empty())
+      if (op->getName().getStringRef() == "stablehlo.constant" &&
+          op->use_empty())
         op->erase();
     });
   }

@@ -35,7 +35,8 @@ void addImporter(RewritePatternSet &patterns,
 Value convertIntegers(ImplicitLocOpBuilder &b, Value tensor, Type element);
 
 /// Floats as the quantized type `type`, or the reason why qfft cannot.
-llvm::Expected<Value> quantizeTo(ImplicitLocOpBuilder &b, Value floats, RankedTensorType type, bool offsetFirst);
+llvm::Expected<Value> quantizeTo(ImplicitLocOpBuilder &b, Value floats,
+                                 RankedTensorType type, bool offsetFirst);
 /// The floats that a tensor of a quantized type stands for.
 llvm::Expected<Value> dequantizeFrom(ImplicitLocOpBuilder &b, Value quantized);
 

@@ -44,7 +44,9 @@ struct LowerTosa final : qfft::impl::LowerTosaPassBase<LowerTosa> {
   // Upstream's passes fold whatever they meet, which no other program wants.
   void runOnOperation() override {
     WalkResult search = getOperation().walk([](Operation *op) {
-      return isa_and_nonnull<tosa::TosaDialect>(op->getDialect()) ? WalkResult::interrupt() : WalkResult::advance();
+      return isa_and_nonnull<tosa::TosaDialect>(op->getDialect())
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
     });
     if (!search.wasInterrupted())
       return markAllAnalysesPreserved();

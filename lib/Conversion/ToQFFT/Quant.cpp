@@ -69,7 +69,8 @@ static llvm::Expected<Parameters> getParameters(ImplicitLocOpBuilder &b,
   parameters.storage =
       getIntegerType(b, type.getStorageTypeIntegralWidth(), !type.isSigned());
   if (!isStorage(parameters.storage) && !isNibble(parameters.storage))
-    return createStringError("its storage is not i4, u4, i8, u8, i16, u16 or i32");
+    return createStringError(
+        "its storage is not i4, u4, i8, u8, i16, u16 or i32");
   Table table;
   if (auto whole = dyn_cast<quant::UniformQuantizedType>(type)) {
     table.scales = {whole.getScale()};
@@ -99,7 +100,9 @@ static llvm::Expected<Parameters> getParameters(ImplicitLocOpBuilder &b,
   return parameters;
 }
 
-llvm::Expected<Value> qfft::quantizeTo(ImplicitLocOpBuilder &b, Value floats, RankedTensorType tensor, bool offsetFirst) {
+llvm::Expected<Value> qfft::quantizeTo(ImplicitLocOpBuilder &b, Value floats,
+                                       RankedTensorType tensor,
+                                       bool offsetFirst) {
   llvm::Expected<Parameters> parameters = getParameters(b, tensor);
   if (!parameters)
     return parameters.takeError();
@@ -110,30 +113,36 @@ llvm::Expected<Value> qfft::quantizeTo(ImplicitLocOpBuilder &b, Value floats, Ra
       bounds.push_back(makeScalarTensor(b, bound));
   Value integers = QuantizeOp::create(
       b, tensor.clone(parameters->storage), floats, parameters->scale,
-      parameters->zeroPoint, bounds, parameters->axis, parameters->blockSize, Rounding::HalfEven, /*reciprocal=*/false, offsetFirst);
+      parameters->zeroPoint, bounds, parameters->axis, parameters->blockSize,
+      Rounding::HalfEven, /*reciprocal=*/false, offsetFirst);
   return quant::StorageCastOp::create(
       b, tensor, convertIntegers(b, integers, signless(parameters->storage)));
 }
 
-llvm::Expected<Value> qfft::dequantizeFrom(ImplicitLocOpBuilder &b, Value quantized) {
+llvm::Expected<Value> qfft::dequantizeFrom(ImplicitLocOpBuilder &b,
+                                           Value quantized) {
   RankedTensorType tensor = tensorType(quantized);
   llvm::Expected<Parameters> parameters = getParameters(b, tensor);
   if (!parameters)
     return parameters.takeError();
   Value bits = quant::StorageCastOp::create(
       b, tensor.clone(signless(parameters->storage)), quantized);
-  Type expressed = cast<quant::QuantizedType>(tensor.getElementType()).getExpressedType();
-  return DequantizeOp::create(
-      b, tensor.clone(expressed), convertIntegers(b, bits, parameters->storage),
-      parameters->scale, parameters->zeroPoint, parameters->axis,
-      parameters->blockSize);
+  Type expressed =
+      cast<quant::QuantizedType>(tensor.getElementType()).getExpressedType();
+  return DequantizeOp::create(b, tensor.clone(expressed),
+                              convertIntegers(b, bits, parameters->storage),
+                              parameters->scale, parameters->zeroPoint,
+                              parameters->axis, parameters->blockSize);
 }
 
-static Imported importQuantize(ImplicitLocOpBuilder &b, quant::QuantizeCastOp op) {
-  return single(quantizeTo(b, op.getInput(), tensorType(op), /*offsetFirst=*/false));
+static Imported importQuantize(ImplicitLocOpBuilder &b,
+                               quant::QuantizeCastOp op) {
+  return single(
+      quantizeTo(b, op.getInput(), tensorType(op), /*offsetFirst=*/false));
 }
 
-static Imported importDequantize(ImplicitLocOpBuilder &b, quant::DequantizeCastOp op) {
+static Imported importDequantize(ImplicitLocOpBuilder &b,
+                                 quant::DequantizeCastOp op) {
   return single(dequantizeFrom(b, op.getInput()));
 }
 

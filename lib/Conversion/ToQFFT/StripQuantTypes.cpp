@@ -20,13 +20,15 @@ static RankedTensorType findUnsignedStorage(Type type) {
   if (!tensor || !quantized || quantized.isSigned())
     return nullptr;
   Builder b(type.getContext());
-  return tensor.clone(getIntegerType(b, quantized.getStorageTypeIntegralWidth(), /*isUnsigned=*/true));
+  return tensor.clone(getIntegerType(b, quantized.getStorageTypeIntegralWidth(),
+                                     /*isUnsigned=*/true));
 }
 
 /// Gives `function` the signs that its storage had in `written`.
 static void restoreSigns(func::FuncOp function, FunctionType written) {
   ImplicitLocOpBuilder b(function.getLoc(), function.getBody());
-  for (auto [argument, type] : llvm::zip_equal(function.getArguments(), written.getInputs()))
+  for (auto [argument, type] :
+       llvm::zip_equal(function.getArguments(), written.getInputs()))
     if (RankedTensorType storage = findUnsignedStorage(type)) {
       auto bits = tensor::BitcastOp::create(b, argument.getType(), argument);
       argument.replaceAllUsesExcept(bits, bits);
@@ -38,15 +40,18 @@ static void restoreSigns(func::FuncOp function, FunctionType written) {
       results[i] = storage;
       for (auto exit : function.getOps<func::ReturnOp>()) {
         b.setInsertionPoint(exit);
-        exit.setOperand(i, tensor::BitcastOp::create(b, storage, exit.getOperand(i)));
+        exit.setOperand(
+            i, tensor::BitcastOp::create(b, storage, exit.getOperand(i)));
       }
     }
-  function.setType(b.getFunctionType(function.getBody().getArgumentTypes(), results));
+  function.setType(
+      b.getFunctionType(function.getBody().getArgumentTypes(), results));
 }
 
 namespace {
 
-struct StripQuantTypes final : qfft::impl::StripQuantTypesPassBase<StripQuantTypes> {
+struct StripQuantTypes final
+    : qfft::impl::StripQuantTypesPassBase<StripQuantTypes> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     WalkResult search = module.walk([](Operation *op) -> WalkResult {
@@ -62,15 +67,19 @@ struct StripQuantTypes final : qfft::impl::StripQuantTypesPassBase<StripQuantTyp
         entries.emplace_back(function, function.getFunctionType());
 
     AttrTypeReplacer replacer;
-    replacer.addReplacement([](quant::QuantizedType type) { return type.getStorageType(); });
-    replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true, /*replaceLocs=*/false, /*replaceTypes=*/true);
+    replacer.addReplacement(
+        [](quant::QuantizedType type) { return type.getStorageType(); });
+    replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                          /*replaceLocs=*/false,
+                                          /*replaceTypes=*/true);
     module.walk([](quant::StorageCastOp cast) {
       cast->replaceAllUsesWith(cast->getOperands());
       cast.erase();
     });
     // A caller in the module has signless storage.
     for (auto [function, written] : entries)
-      if (function.getFunctionType() != written && SymbolTable::symbolKnownUseEmpty(function, module))
+      if (function.getFunctionType() != written &&
+          SymbolTable::symbolKnownUseEmpty(function, module))
         restoreSigns(function, written);
   }
 };

@@ -45,17 +45,21 @@ static bool isWideSum(Type type) { return type.isSignlessInteger(48); }
 
 static bool fitsWords(Value tensor) {
   std::optional<Constant> constant = Constant::get(tensor);
-  return constant && llvm::all_of(llvm::seq(constant->storedSize()), [&](int64_t i) {
-    return llvm::isInt<32>(constant->integer(i));
-  });
+  return constant &&
+         llvm::all_of(llvm::seq(constant->storedSize()), [&](int64_t i) {
+           return llvm::isInt<32>(constant->integer(i));
+         });
 }
 
-/// The sums of the convolution that gave `tensor`, or else its elements as `i64`.
+/// The sums of the convolution that gave `tensor`, or else its elements as
+/// `i64`.
 static Value widenSums(ImplicitLocOpBuilder &b, Value tensor) {
   auto narrowing = tensor.getDefiningOp<linalg::GenericOp>();
   if (narrowing && narrowing.getNumDpsInputs() == 1 &&
-      narrowing.getIndexingMapsArray().back().isIdentity() && llvm::hasSingleElement(narrowing.getBody()->without_terminator()) &&
-      isa<arith::TruncIOp>(narrowing.getBody()->front()) && narrowing.getIndexingMapsArray().front().isIdentity() &&
+      narrowing.getIndexingMapsArray().back().isIdentity() &&
+      llvm::hasSingleElement(narrowing.getBody()->without_terminator()) &&
+      isa<arith::TruncIOp>(narrowing.getBody()->front()) &&
+      narrowing.getIndexingMapsArray().front().isIdentity() &&
       narrowing->getOperand(0).getDefiningOp<QnnConv2DTransposeOp>())
     return narrowing->getOperand(0);
   return convertIntegers(b, tensor, b.getI64Type());
@@ -63,8 +67,9 @@ static Value widenSums(ImplicitLocOpBuilder &b, Value tensor) {
 
 static Imported importConvolution(ImplicitLocOpBuilder &b,
                                   tosa::TransposeConv2DOp op) {
-  if (!llvm::all_of(op->getOperands(),
-                    [](Value v) { return isReal(elementType(v)) || isWideSum(elementType(v)); }))
+  if (!llvm::all_of(op->getOperands(), [](Value v) {
+        return isReal(elementType(v)) || isWideSum(elementType(v));
+      }))
     return createStringError("it has 4-bit, float8 or quantized element types");
   // TOSA adds to the top, bottom, left and right.
   ArrayRef<int64_t> added = op.getOutPad();
@@ -110,11 +115,15 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
   if (takesBias)
     operands.push_back(bias);
   Type sumType = isWide ? tensorType(op).clone(b.getI64Type()) : types.front();
-  Value sums = QnnConv2DTransposeOp::create(b, TypeRange(sumType), operands, attributes);
+  Value sums =
+      QnnConv2DTransposeOp::create(b, TypeRange(sumType), operands, attributes);
   if (!takesBias)
-    sums = mapElements(b, b.getI64Type(), getShape(b, sums), {sums, Operand::broadcast(bias, rankOf(sums))},
-                       [](ArrayRef<Expr> terms) -> Value { return terms[0] + terms[1]; });
-  return SmallVector<Value>{convertIntegers(b, sums, elementType(op.getResult()))};
+    sums = mapElements(
+        b, b.getI64Type(), getShape(b, sums),
+        {sums, Operand::broadcast(bias, rankOf(sums))},
+        [](ArrayRef<Expr> terms) -> Value { return terms[0] + terms[1]; });
+  return SmallVector<Value>{
+      convertIntegers(b, sums, elementType(op.getResult()))};
 }
 
 static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
@@ -133,7 +142,8 @@ static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
   bool fromUnsigned =
       op.getInputUnsigned() || elementType(op.getInput()).isUnsignedInteger();
   bool toUnsigned = op.getOutputUnsigned() || written.isUnsignedInteger();
-  Value input = isWide ? widenSums(b, op.getInput()) : read(op.getInput(), fromUnsigned);
+  Value input =
+      isWide ? widenSums(b, op.getInput()) : read(op.getInput(), fromUnsigned);
   Value inputZero =
       convertIntegers(b, read(op.getInputZp(), fromUnsigned), b.getI32Type());
   Value outputZero =

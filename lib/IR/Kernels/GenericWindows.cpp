@@ -43,7 +43,8 @@ StringRef qfft::findTypeObstacle(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (tensor && tensor.getEncoding())
     return "it has a tensor with an encoding";
-  return tensor && tensor.getRank() > kMaxRank ? "its rank is above the limit" : "";
+  return tensor && tensor.getRank() > kMaxRank ? "its rank is above the limit"
+                                               : "";
 }
 
 static bool isLinear(AffineExpr expr) {
@@ -71,7 +72,8 @@ static bool canVectorize(Operation &op, Block *body) {
   if (isa<UnrealizedConversionCastOp>(op))
     return op.getNumOperands() == 1 &&
            signless(type) == signless(op.getOperand(0).getType());
-  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(op.getDialect()) &&
+  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+             op.getDialect()) &&
          (isa<arith::ConstantOp>(op) || op.hasTrait<OpTrait::Elementwise>());
 }
 
@@ -152,7 +154,8 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
       return "it has a reduction";
     for (OpOperand &operand : op->getOpOperands()) {
       AffineMap map = op.getMatchingIndexingMap(&operand);
-      if (StringRef obstacle = findTypeObstacle(operand.get().getType()); !obstacle.empty())
+      if (StringRef obstacle = findTypeObstacle(operand.get().getType());
+          !obstacle.empty())
         return obstacle.str();
       if (!llvm::all_of(map.getResults(), isLinear))
         return "an indexing map is not linear";

@@ -151,7 +151,8 @@ llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
     SmallVector<Window> read = getWindows(op);
     for (const Window &window : read)
       if (window.isLookup && schedule.contains(window.tensor))
-        return createStringError(getSourceName(op) + " looks elements up in it");
+        return createStringError(getSourceName(op) +
+                                 " looks elements up in it");
     auto leader = dyn_cast<LeaderOpInterface>(op);
     if (!leader)
       continue;

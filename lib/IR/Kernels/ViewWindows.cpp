@@ -80,7 +80,8 @@ template <typename OpTy>
 struct ViewWindows : WindowModel<ViewWindows<OpTy>, OpTy> {
   std::string findObstacle(Operation *op) const {
     for (Value tensor : {op->getOperand(0), Value(op->getResult(0))})
-      if (StringRef obstacle = findTypeObstacle(tensor.getType()); !obstacle.empty())
+      if (StringRef obstacle = findTypeObstacle(tensor.getType());
+          !obstacle.empty())
         return obstacle.str();
     auto pad = dyn_cast<tensor::PadOp>(op);
     return pad && !pad.getConstantPaddingValue()

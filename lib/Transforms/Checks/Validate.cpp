@@ -229,7 +229,8 @@ struct Validate final : qfft::impl::ValidatePassBase<Validate> {
 
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if ((!inHost || isQFFTOp(op) || isa<tensor::PadOp>(op)) && !isHostOp(op) && !Checker(op).run())
+      if ((!inHost || isQFFTOp(op) || isa<tensor::PadOp>(op)) &&
+          !isHostOp(op) && !Checker(op).run())
         signalPassFailure();
     });
     if ((!inHost && failed(checkInlinedSizes(getOperation()))) ||

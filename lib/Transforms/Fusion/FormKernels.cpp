@@ -375,8 +375,9 @@ private:
   }
 
   bool build(const Draft &draft) {
-    if (llvm::all_of(draft.ops,
-                     [](Operation *op) { return isHostOp(op) || (isView(op) && !isQFFTOp(op)); }))
+    if (llvm::all_of(draft.ops, [](Operation *op) {
+          return isHostOp(op) || (isView(op) && !isQFFTOp(op));
+        }))
       return false;
     IRRewriter rewriter(draft.ops.back());
     SmallVector<Value> results = draft.getResults();

@@ -237,7 +237,8 @@ private:
 
   Error checkResult() {
     if (!isStorage(elementType(quantize)))
-      return createStringError("the integer op gives no 4-bit or float8 result");
+      return createStringError(
+          "the integer op gives no 4-bit or float8 result");
     bool isWhole = isPerTensor({quantize.getScale(), quantize.getZeroPoint()});
     if (!isWhole && (quantize.getBlockSize() || !quantize.getAxis() ||
                      wrapAxis(*quantize.getAxis(), rankOf(conv)) !=

@@ -41,7 +41,9 @@ class StockProgram:
             stdin=f"{module.removesuffix('}')}{added}}}".encode(),
         )
         runtime = path.with_name("stock_runtime.so")
-        run_tool("cc", "-shared", "-fPIC", Path(__file__).with_name("stock_runtime.c"), "-o", runtime)
+        run_tool(
+            "cc", "-shared", "-fPIC", Path(__file__).with_name("stock_runtime.c"), "-o", runtime
+        )
         copies = Path(shutil.which("mlir-runner")).resolve().parents[1] / "lib"
         source = path.with_suffix(".llvm.mlir")
         source.write_bytes(re.sub(rb"@(malloc|free)\(", rb"@checked_\1(", lowered))
@@ -56,7 +58,9 @@ class StockProgram:
         for call in calls:
             results = []
             for shape, dtype in call.result_types:
-                results.append(np.frombuffer(written, dtype, math.prod(shape), offset).reshape(shape))
+                results.append(
+                    np.frombuffer(written, dtype, math.prod(shape), offset).reshape(shape)
+                )
                 offset += results[-1].nbytes
             self._outcomes[call] = Outcome(0, 0, call.result_sizes, 0, results)
 

@@ -17,7 +17,8 @@ static long liveBlocks;
 void *checked_malloc(size_t size) {
   size_t rounded = (size + kAlignment - 1) / kAlignment * kAlignment;
   size_t length = (rounded + kPage - 1) / kPage * kPage + kPage;
-  char *pages = mmap(NULL, length + kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *pages =
+      mmap(NULL, length + kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages, length, PROT_READ | PROT_WRITE);
   memset(pages, 0xff, length);
   size_t *block = (size_t *)(pages + length - rounded);
@@ -29,7 +30,8 @@ void *checked_malloc(size_t size) {
 
 /// The addresses are never given out again, so any later use crashes.
 void checked_free(size_t *block) {
-  (void)mmap((char *)block - block[-2], block[-1], PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  (void)mmap((char *)block - block[-2], block[-1], PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
   --liveBlocks;
 }
 
@@ -42,12 +44,14 @@ __attribute__((destructor)) static void reportLeaks(void) {
 
 // Each takes the fields of a memref of bytes.
 
-void read_input(void *allocated, char *bytes, int64_t offset, int64_t size, int64_t stride) {
+void read_input(void *allocated, char *bytes, int64_t offset, int64_t size,
+                int64_t stride) {
   if (fread(bytes + offset, 1, size, stdin) != (size_t)size)
     abort();
 }
 
-void write_result(void *allocated, char *bytes, int64_t offset, int64_t size, int64_t stride) {
+void write_result(void *allocated, char *bytes, int64_t offset, int64_t size,
+                  int64_t stride) {
   fwrite(bytes + offset, 1, size, stdout);
 }
 

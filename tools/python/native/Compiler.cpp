@@ -90,7 +90,8 @@ struct State {
 /// Of no more use once a method has been interrupted.
 class Module {
 public:
-  Module(const nb::bytes &source, const std::string &name, bool allowsUnregistered) {
+  Module(const nb::bytes &source, const std::string &name,
+         bool allowsUnregistered) {
     mlirContextSetAllowUnregisteredDialects(state->context, allowsUnregistered);
     work([name, text = std::string(source.c_str(), source.size())](State &s) {
       s.module = mlirQFFTModuleParse(s.context, toRef(text), toRef(name));
@@ -168,7 +169,9 @@ private:
 
 void qfft::python::bindCompiler(nb::module_ &module) {
   nb::class_<Module>(module, "Module")
-      .def(nb::init<const nb::bytes &, const std::string &, bool>(), nb::arg("source"), nb::arg("name"), nb::arg("allow_unregistered") = false)
+      .def(nb::init<const nb::bytes &, const std::string &, bool>(),
+           nb::arg("source"), nb::arg("name"),
+           nb::arg("allow_unregistered") = false)
       .def("run", &Module::run)
       .def("print", &Module::print)
       .def("public_functions", &Module::getPublicFunctions)

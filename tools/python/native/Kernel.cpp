@@ -118,7 +118,8 @@ static void *pack(PyArrayObject *nibbles, std::vector<char> &bytes) {
   const char *elements = PyArray_BYTES(nibbles);
   bytes.resize((count + 1) / 2);
   for (size_t i = 0; i < count; ++i)
-    bytes[i / 2] = static_cast<char>(bytes[i / 2] | (elements[i] & 0xf) << (i % 2 * 4));
+    bytes[i / 2] =
+        static_cast<char>(bytes[i / 2] | (elements[i] & 0xf) << (i % 2 * 4));
   return bytes.data();
 }
 
@@ -142,7 +143,9 @@ struct Slot {
       throw nb::type_error("expected a dtype");
     char kind = getDescr()->kind;
     isSize = type.find('<') == std::string::npos && kind != 'f';
-    auto has = [&](const char *text) { return type.find(text) != std::string::npos; };
+    auto has = [&](const char *text) {
+      return type.find(text) != std::string::npos;
+    };
     isHalfComplex = has("complex<f16>") || has("complex<bf16>");
     isBf16 = has("bf16") && !isHalfComplex;
     isNibble = has("i4>");
@@ -250,7 +253,8 @@ public:
     for (const Slot &slot : arguments) {
       inputs.push_back(takeInput(inputs.size(), values[inputs.size()]));
       PyArrayObject *array = asArray(inputs.back());
-      addresses.push_back(slot.isNibble ? pack(array, packed.emplace_back()) : PyArray_DATA(array));
+      addresses.push_back(slot.isNibble ? pack(array, packed.emplace_back())
+                                        : PyArray_DATA(array));
       if (slot.isSize)
         integers.push_back(addresses.back());
       for (size_t axis = 0; axis < slot.shape.size(); ++axis)

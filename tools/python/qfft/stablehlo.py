@@ -111,7 +111,10 @@ def _walk(op: Any) -> Iterator[Any]:
 def _print(op: Any) -> str:
     """The generic form changes least between IREE's MLIR and qfft's."""
     text: str = op.get_asm(
-        print_generic_op_form=True, use_local_scope=True, enable_debug_info=True, assume_verified=True
+        print_generic_op_form=True,
+        use_local_scope=True,
+        enable_debug_info=True,
+        assume_verified=True,
     )
     return text
 
@@ -192,12 +195,16 @@ def _adapt(heading: str, outer: Any, callee: str, inner: Any) -> str:
             op = "quant.scast" if "!quant." in f"{source}{target}" else "tensor.bitcast"
             if source != target:
                 lines.append(f"{name}_bits = {op} {name} : {source} to {target}")
-        return [f"{n}_bits" if s != t else n for n, s, t in zip(names, sources, targets, strict=True)]
+        return [
+            f"{n}_bits" if s != t else n for n, s, t in zip(names, sources, targets, strict=True)
+        ]
 
     arguments = [f"%x{i}" for i in range(len(outer.inputs))]
     results = [f"%y{i}" for i in range(len(outer.results))]
     operands = convert(arguments, outer.inputs, inner.inputs)
-    lines.append(f'{join(results)}{" = " * bool(results)}call @"{callee}"({join(operands)}) : {inner}')
+    lines.append(
+        f'{join(results)}{" = " * bool(results)}call @"{callee}"({join(operands)}) : {inner}'
+    )
     returned = convert(results, inner.results, outer.results)
     lines.append(f"return {join(returned)}{' : ' * bool(results)}{join(outer.results)}")
     declared = join(map("{}: {}".format, arguments, outer.inputs))

@@ -151,14 +151,18 @@ def _zero_point(name: str, node: Operands) -> Tensor:
         if _is_float8(given.element) and given.value.astype(np.float32).any():
             raise Unsupported("a float8 zero point that is not 0")
         return b.constant(given.value.astype(np.int32))
-    floats = layers.affine("dequantize", given, b.constant(np.ones((), np.float32)), zero, element="f32")
+    floats = layers.affine(
+        "dequantize", given, b.constant(np.ones((), np.float32)), zero, element="f32"
+    )
     if not _is_float8(given.element):
         return floats
     # ONNX Runtime ignores a float8 zero point when it quantizes, and else requires it to be 0.
     if name == "dequantize":
         if any(size != 1 for size in given.shape):
             raise Unsupported("its float8 zero points are not constant")
-        value = b.emit(f"tensor.extract {floats}[{join([b.index(0)] * floats.rank)}] : {floats.type}")
+        value = b.emit(
+            f"tensor.extract {floats}[{join([b.index(0)] * floats.rank)}] : {floats.type}"
+        )
         is_zero = b.emit(f"arith.cmpf oeq, {value}, {b.emit('arith.constant 0.0 : f32')} : f32")
         b.require(is_zero, "a float8 zero point must be 0")
     return zero

@@ -94,7 +94,9 @@ def decode(tensor: Any) -> Array:
         dense[indices] = values
         return dense.reshape(tensor.dims)
     if (code := tensor.data_type) in _NARROW_ELEMENTS:
-        bits = np.frombuffer(tensor.raw_data or bytes(b & 0xFF for b in tensor.int32_data), np.uint8)
+        bits = np.frombuffer(
+            tensor.raw_data or bytes(b & 0xFF for b in tensor.int32_data), np.uint8
+        )
         if _is_packed(code):
             bits = np.stack([bits & 0xF, bits >> 4], -1).ravel()[: math.prod(tensor.dims)]
         return bits.view(dtype_of(storage_of(code))).reshape(tensor.dims)
