@@ -54,6 +54,9 @@ for name, value in {
     "%examples": source / "docs" / "examples",
     "%mlir_include": config.mlir_include_dir,
     "%recording": speech,
+    "%runner_utils": ",".join(
+        f"{config.llvm_tools_dir}/../lib/libmlir_{name}_utils.so" for name in ("runner", "c_runner")
+    ),
 }.items():
     config.substitutions.append((name, shlex.quote(str(value))))
 

@@ -1,6 +1,8 @@
 qfft_add_library(Lowerings
   ToLinalg/Convolution.cpp
   ToLinalg/Fourier.cpp
+  ToLinalg/Matrices.cpp
+  ToLinalg/MatrixFft.cpp
   ToLinalg/Movement.cpp
   ToLinalg/Pass.cpp
   ToLinalg/Quantization.cpp

@@ -5,12 +5,12 @@
 
 // Layers that differ only in their weights call one function, and LLVM leaves it at that.
 // CHECK-LABEL:   func @layers(
-// CHECK-COUNT-3: call @qfft.kernel(
+// CHECK-COUNT-3: call @__qfft_kernel(
 // CHECK-NOT:     vector.fma
-// CHECK:         func private @qfft.kernel(
+// CHECK:         func private @__qfft_kernel(
 // CHECK:         vector.fma
 // CHECK-NOT:     func.func
-// ASSEMBLY-COUNT-3: call{{.*}}qfft.kernel
+// ASSEMBLY-COUNT-3: call{{.*}}__qfft_kernel
 
 !image = tensor<1x1x24x8xf32>
 !weight = tensor<8x8x1x1xf32>

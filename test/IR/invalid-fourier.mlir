@@ -1,7 +1,7 @@
 // RUN: qfft-opt %s --split-input-file --verify-diagnostics
 
 func.func @fft_c2c_c1(%x: tensor<8xf32>) {
-  // expected-error @below {{input must hold complex<f32> or complex<f64>, but holds 'f32' (C1)}}
+  // expected-error @below {{input must hold complex floats, but holds 'f32' (C1)}}
   %y = qfft.fft_c2c %x : (tensor<8xf32>) -> tensor<8xcomplex<f32>>
   return
 }

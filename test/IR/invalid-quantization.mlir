@@ -1,7 +1,7 @@
 // RUN: qfft-opt %s --split-input-file --verify-diagnostics
 
 func.func @quantize_c1(%x: tensor<4xf32>, %s: tensor<f32>, %z: tensor<i32>) {
-  // expected-error @below {{result must hold i8, ui8, i16, ui16 or i32, but holds 'i64' (C1)}}
+  // expected-error @below {{result must hold i8, ui8, i16, ui16 or i32, or i4, ui4 or a float8 type, but holds 'i64' (C1)}}
   %y = qfft.quantize %x scale %s zero_point %z
       : (tensor<4xf32>, tensor<f32>, tensor<i32>) -> tensor<4xi64>
   return
@@ -54,8 +54,17 @@ func.func @quantize_c6(%x: tensor<4xf32>, %s: tensor<f32>, %z: tensor<i32>) {
 
 // -----
 
+func.func @quantize_c7(%x: tensor<4xf32>, %s: tensor<f32>, %z: tensor<i32>) {
+  // expected-error @below {{a float8 result rounds half_even, but not half_away (C7)}}
+  %y = qfft.quantize %x scale %s zero_point %z rounding<half_away>
+      : (tensor<4xf32>, tensor<f32>, tensor<i32>) -> tensor<4xf8E5M2>
+  return
+}
+
+// -----
+
 func.func @dequantize_c1(%x: tensor<4xf32>, %s: tensor<f32>, %z: tensor<i32>) {
-  // expected-error @below {{input must hold i8, ui8, i16, ui16 or i32, but holds 'f32' (C1)}}
+  // expected-error @below {{input must hold i8, ui8, i16, ui16 or i32, or i4, ui4 or a float8 type, but holds 'f32' (C1)}}
   %y = qfft.dequantize %x scale %s zero_point %z
       : (tensor<4xf32>, tensor<f32>, tensor<i32>) -> tensor<4xf32>
   return

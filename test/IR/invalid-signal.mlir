@@ -1,8 +1,8 @@
 // RUN: qfft-opt %s --split-input-file --verify-diagnostics
 
-func.func @view_as_complex_c1(%x: tensor<4x2xf16>) {
-  // expected-error @below {{input must hold f32 or f64, but holds 'f16' (C1)}}
-  %y = qfft.view_as_complex %x : (tensor<4x2xf16>) -> tensor<4xcomplex<f32>>
+func.func @view_as_complex_c1(%x: tensor<4x2xi16>) {
+  // expected-error @below {{input must hold floats, but holds 'i16' (C1)}}
+  %y = qfft.view_as_complex %x : (tensor<4x2xi16>) -> tensor<4xcomplex<f32>>
   return
 }
 
@@ -17,7 +17,7 @@ func.func @view_as_complex_c2(%x: tensor<4x3xf32>) {
 // -----
 
 func.func @view_as_real_c1(%x: tensor<4xf32>) {
-  // expected-error @below {{input must hold complex<f32> or complex<f64>, but holds 'f32' (C1)}}
+  // expected-error @below {{input must hold complex floats, but holds 'f32' (C1)}}
   %y = qfft.view_as_real %x : (tensor<4xf32>) -> tensor<4x2xf32>
   return
 }

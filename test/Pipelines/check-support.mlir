@@ -1,13 +1,12 @@
 // RUN: qfft-opt %s --qfft-to-llvm --allow-unregistered-dialect --split-input-file --verify-diagnostics
 
 // Upstream would fold the two casts away.
-!q = tensor<4x!quant.uniform<i4:f32, 0.5>>
+!q = tensor<4x!quant.uniform<i2:f32, 0.5>>
 func.func @narrow_storage(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-remark @below {{its storage is not i8, u8, i16, u16 or i32}}
+  // expected-remark @below {{its storage is not i4, u4, i8, u8, i16, u16 or i32}}
   // expected-error @below {{'quant.qcast' op has no lowering in the qfft pipeline}}
   %q = quant.qcast %x : tensor<4xf32> to !q
-  // expected-remark @below {{its storage is not i8, u8, i16, u16 or i32}}
-  // expected-error @below {{'quant.dcast' op has no lowering in the qfft pipeline}}
+  // expected-remark @below {{its storage is not i4, u4, i8, u8, i16, u16 or i32}}
   %y = quant.dcast %q : !q to tensor<4xf32>
   return %y : tensor<4xf32>
 }
@@ -16,9 +15,9 @@ func.func @narrow_storage(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // An op that would be dead is named too, once for each kind.
 func.func @other_dialects(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{'tosa.abs' op has no lowering in the qfft pipeline; run --convert-tosa-to-qfft}}
-  %0 = tosa.abs %x : (tensor<4xf32>) -> tensor<4xf32>
-  %1 = tosa.abs %0 : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @below {{'stablehlo.abs' op has no lowering in the qfft pipeline; convert the program with qfft-stablehlo}}
+  %0 = "stablehlo.abs"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %1 = "stablehlo.abs"(%0) : (tensor<4xf32>) -> tensor<4xf32>
   // expected-error @below {{'mine.log' op has no lowering in the qfft pipeline}}
   "mine.log"(%x) : (tensor<4xf32>) -> ()
   return %x : tensor<4xf32>
@@ -27,9 +26,9 @@ func.func @other_dialects(%x: tensor<4xf32>) -> tensor<4xf32> {
 // -----
 
 func.func @other_floats(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @below {{has the type 'tensor<4xf8E5M2>', which qfft cannot compile}}
-  %narrow = arith.truncf %x : tensor<4xf32> to tensor<4xf8E5M2>
-  %y = arith.extf %narrow : tensor<4xf8E5M2> to tensor<4xf32>
+  // expected-error @below {{has the type 'tensor<4xf4E2M1FN>', which qfft cannot compile}}
+  %narrow = arith.truncf %x : tensor<4xf32> to tensor<4xf4E2M1FN>
+  %y = arith.extf %narrow : tensor<4xf4E2M1FN> to tensor<4xf32>
   return %y : tensor<4xf32>
 }
 

@@ -85,3 +85,24 @@ func.func @transform_dims(%x: tensor<1x4x5x6xf32>) -> tensor<1x4x5x6xf32> {
       : (tensor<1x4x5x6xf32>, tensor<4x4x1x1xf32>) -> tensor<1x4x5x6xf32>
   return %3 : tensor<1x4x5x6xf32>
 }
+
+// CHECK-LABEL: func @margins(
+// AUTO-NOT:    qfft.layout_transform
+// AUTO:        tensor.pad {{.*}} low[0, 1, 2, 4] high[0, 0, 0, 0]
+// AUTO-NOT:    qfft.layout_transform
+// AUTO:        tensor.extract_slice {{.*}}[0, 0, 1, 4] [1, 5, 6, 4]
+// AUTO-NOT:    qfft.layout_transform
+// AUTO:        tensor.insert_slice {{.*}}[0, 1, 0, 0] [1, 5, 6, 4]
+// AUTO-NOT:    qfft.layout_transform
+func.func @margins(%x: tensor<1x4x5x6xf32>, %w: tensor<4x4x1x1xf32>, %wide: tensor<8x4x1x1xf32>) -> tensor<1x4x6x8xf32> {
+  %0 = qfft.conv2d_transpose %x, %w : (tensor<1x4x5x6xf32>, tensor<4x4x1x1xf32>) -> tensor<1x4x5x6xf32>
+  %zero = arith.constant 0.0 : f32
+  %1 = tensor.pad %0 low[0, 4, 1, 2] high[0, 0, 0, 0] {
+  ^bb0(%n: index, %c: index, %h: index, %j: index):
+    tensor.yield %zero : f32
+  } : tensor<1x4x5x6xf32> to tensor<1x8x6x8xf32>
+  %2 = tensor.extract_slice %1[0, 4, 0, 1] [1, 4, 5, 6] [1, 1, 1, 1] : tensor<1x8x6x8xf32> to tensor<1x4x5x6xf32>
+  %3 = tensor.insert_slice %2 into %1[0, 0, 1, 0] [1, 4, 5, 6] [1, 1, 1, 1] : tensor<1x4x5x6xf32> into tensor<1x8x6x8xf32>
+  %4 = qfft.conv2d_transpose %3, %wide : (tensor<1x8x6x8xf32>, tensor<8x4x1x1xf32>) -> tensor<1x4x6x8xf32>
+  return %4 : tensor<1x4x6x8xf32>
+}

@@ -25,8 +25,8 @@ def _make_parser() -> argparse.ArgumentParser:
         "filters",
         nargs="*",
         metavar="FILTER",
-        help="a suite (fft, conv, conv-f32, elementwise, pipeline, chains, pairs, extra, "
-        "extra-fft, extra-conv, extra-conv-f32, extra-chains), or a substring or regular "
+        help="a suite (fft, conv, conv-f32, elementwise, narrow, pipeline, chains, pairs, "
+        "extra, extra-fft, extra-conv, extra-conv-f32, extra-chains), or a substring or regular "
         "expression of row names",
     )
     add("--fft", action="append", default=[], help="another FFT, such as 'r2c f64 8x[30,50]'")

@@ -1,42 +1,17 @@
 //===- Convolution.cpp - Transposed convolutions as linalg ----------------===//
 //
-// A contraction multiplies each input by each tap once. A second op sums, for
-// each output, the taps of its stride phase. No zero is inserted anywhere.
+// A matrix product multiplies each input by each tap once. A second op sums,
+// for each output, the taps of its stride phase. No zero is inserted anywhere.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/Support/Roots.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::qfft;
-
-/// Adds `body` over the loops that `initial` lacks. `loops` gives, for each of
-/// `inputs`, the loop that runs over each dim; `initial` takes the first loops.
-static Value reduce(ImplicitLocOpBuilder &b, Value initial, int64_t loopCount,
-                    ValueRange inputs, ArrayRef<SmallVector<unsigned>> loops,
-                    function_ref<Expr(ValueRange, const Expr &)> body) {
-  int64_t rank = rankOf(initial);
-  SmallVector<AffineMap> maps;
-  for (ArrayRef<unsigned> dims : loops)
-    maps.push_back(
-        AffineMap::getMultiDimMapWithTargets(loopCount, dims, b.getContext()));
-  maps.push_back(b.getMultiDimIdentityMap(loopCount).getMajorSubMap(rank));
-  SmallVector<utils::IteratorType> iterators(rank,
-                                             utils::IteratorType::parallel);
-  iterators.resize(loopCount, utils::IteratorType::reduction);
-  return linalg::GenericOp::create(
-             b, initial.getType(), inputs, initial, maps, iterators,
-             [&](OpBuilder &, Location, ValueRange arguments) {
-               linalg::YieldOp::create(
-                   b, Value(body(arguments, Expr(b, arguments.back()))));
-             })
-      .getResult(0);
-}
 
 namespace {
 
@@ -86,16 +61,6 @@ static Expr readPerChannel(ImplicitLocOpBuilder &b, Value parameter,
   return {b, extract(b, parameter, position)};
 }
 
-static Expr readFactor(ImplicitLocOpBuilder &b, const Factor &factor,
-                       ArrayRef<Index> position, const Index &channel,
-                       Type sumType) {
-  Shape physical = getPhysicalPosition(factor.layout, position, factor.axes);
-  Expr value = Expr(b, extract(b, factor.tensor, physical)).to(sumType);
-  if (!factor.zeroPoint)
-    return value;
-  return value - readPerChannel(b, factor.zeroPoint, channel).to(sumType);
-}
-
 static Value lowerConvolution(ImplicitLocOpBuilder &b,
                               const ConvolutionGeometry &geometry,
                               const Factor &data, const Factor &weight,
@@ -109,55 +74,70 @@ static Value lowerConvolution(ImplicitLocOpBuilder &b,
   int64_t groups = geometry.groups;
   Index depth = w[0] / groups, width = w[1];
 
-  // [n, i, j, group, c] times [kh, kw, group, m, c].
-  Value lhs = generate(
-      b, sumType, {x[0], x[2], x[3], groups, depth}, [&](Shape p) -> Value {
-        return readFactor(b, data, {p[0], p[3] * depth + p[4], p[1], p[2]}, 0,
-                          sumType);
+  // Floats multiply faster than words, and hold this many products of two
+  // differences of bytes exactly.
+  constexpr int64_t kMostExactInFloats = 256;
+  bool fitsFloats = isByte(elementType(data.tensor)) &&
+                    (depth <= kMostExactInFloats).isTrue();
+  Type productType = fitsFloats ? b.getF32Type() : sumType;
+
+  // For each group, [n, i, j] by [c] times [c] by [kh, kw, m].
+  Operand pixels(
+      reshape(b, changeLayout(b, data.tensor, data.layout, Layout::get("NHWC")),
+              {x[0] * x[2] * x[3], groups, depth}));
+  std::swap(pixels.dims[0], pixels.dims[1]);
+  Expr zeroPoint = data.zeroPoint
+                       ? readPerChannel(b, data.zeroPoint, 0).to(sumType)
+                       : Expr();
+  Value lhs = mapElements(
+      b, productType, {groups, x[0] * x[2] * x[3], depth}, pixels,
+      [&](ArrayRef<Expr> values) -> Value {
+        Expr value = values[0].to(sumType);
+        return (zeroPoint ? value - zeroPoint : value).to(productType);
       });
   Value rhs = generate(
-      b, sumType, {w[2], w[3], groups, width, depth}, [&](Shape p) -> Value {
-        return readFactor(b, weight, {p[2] * depth + p[4], p[3], p[0], p[1]},
-                          p[2] * width + p[3], sumType);
+      b, productType, {groups, depth, w[2], w[3], width},
+      [&](Shape p) -> Value {
+        Shape physical = getPhysicalPosition(
+            weight.layout, {p[0] * depth + p[1], p[4], p[2], p[3]},
+            weight.axes);
+        Expr value = Expr(b, extract(b, weight.tensor, physical)).to(sumType);
+        if (weight.zeroPoint)
+          value =
+              value - readPerChannel(b, weight.zeroPoint, p[0] * width + p[4])
+                          .to(sumType);
+        return value.to(productType);
       });
-  Value zeros =
-      linalg::FillOp::create(
-          b, makeZero(b, sumType),
-          makeEmpty(b, sumType, {x[0], x[2], x[3], w[2], w[3], groups, width}))
-          .getResult(0);
-  Value products =
-      reduce(b, zeros, 8, {lhs, rhs}, {{0, 1, 2, 5, 7}, {3, 4, 5, 6, 7}},
-             [&](ValueRange values, const Expr &sum) {
-               return sum + Expr(b, values[0]) * Expr(b, values[1]);
-             });
+  Value products = multiplyMatrices(
+      b, lhs, reshape(b, rhs, {groups, depth, w[2] * w[3] * width}));
+  products =
+      reshape(b, products, {groups, x[0], x[2], x[3], w[2], w[3], width});
 
   std::array<Taps, 2> taps = {Taps(geometry.axes[0], x[2], w[2]),
                               Taps(geometry.axes[1], x[3], w[3])};
   Shape shape = {x[0], geometry.axes[0].getOutputSize(x[2], w[2]),
-                 geometry.axes[1].getOutputSize(x[3], w[3]), width * groups};
-  Value initial = generate(b, sumType, shape, [&](Shape position) -> Value {
-    return bias ? Expr(b, extract(b, bias, position[3])).to(sumType)
-                : Expr(b, sumType, 0);
+                 geometry.axes[1].getOutputSize(x[3], w[3]), groups, width};
+  Index across = taps[1].getMostPerOutput(),
+        terms = taps[0].getMostPerOutput() * across;
+  Value result = generate(b, sumType, shape, [&](Shape p) {
+    Expr initial =
+        bias ? Expr(b, extract(b, bias, p[3] * width + p[4])).to(sumType)
+             : Expr(b, sumType, 0);
+    return accumulate(
+        b, initial, terms, [&](Value sum, const Index &term) -> Value {
+          Shape source = {p[3], p[0], 0, 0, 0, 0, p[4]};
+          Condition reaches =
+              taps[0].find(p[1], term / across, source[2], source[4]);
+          reaches = reaches &&
+                    taps[1].find(p[2], term % across, source[3], source[5]);
+          for (Index &along : MutableArrayRef(source).slice(2, 4))
+            along = select(reaches, along, 0, b);
+          Expr total =
+              Expr(b, sum) + Expr(b, extract(b, products, source)).to(sumType);
+          return select(Expr(b, reaches.materialize(b)), total, Expr(b, sum));
+        });
   });
-  // Only its shape matters: it gives the two inner loops their trip counts.
-  Value window = makeEmpty(
-      b, sumType, {taps[0].getMostPerOutput(), taps[1].getMostPerOutput()});
-  Value result =
-      reduce(b, initial, 6, window, {{4, 5}}, [&](ValueRange, const Expr &sum) {
-        auto loop = [&](int64_t i) {
-          return Index(b, linalg::IndexOp::create(b, i).getResult());
-        };
-        Index channel = loop(3);
-        Shape source = {loop(0), 0, 0, 0, 0, channel / width, channel % width};
-        Condition reaches = true;
-        for (int64_t i : {0, 1})
-          reaches = reaches && taps[i].find(loop(1 + i), loop(4 + i),
-                                            source[1 + i], source[3 + i]);
-        for (Index &along : MutableArrayRef(source).slice(1, 4))
-          along = select(reaches, along, 0, b);
-        Expr total = sum + Expr(b, extract(b, products, source));
-        return select(Expr(b, reaches.materialize(b)), total, sum);
-      });
+  result = reshape(b, result, {shape[0], shape[1], shape[2], groups * width});
   return changeLayout(b, convertElements(b, result, element),
                       Layout::get("NHWC"), geometry.out);
 }

@@ -22,6 +22,14 @@ Expr roundToInteger(const Expr &x, Rounding rounding);
 /// gives 0.
 Expr saturateFloat(const Expr &whole, Type storage);
 
+/// The same elements in another shape. Neither has rank 0.
+Value reshape(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<Index> shape);
+/// On the last two axes; any in front of those are a batch.
+Value multiplyMatrices(ImplicitLocOpBuilder &b, Value lhs, Value rhs);
+/// Takes a scalar through `count` steps of `add`.
+Value accumulate(ImplicitLocOpBuilder &b, Value sum, const Index &count,
+                 function_ref<Value(Value sum, const Index &step)> add);
+
 /// `qfft.layout_transform` as a `linalg.generic`.
 Value changeLayout(ImplicitLocOpBuilder &b, Value tensor, const Layout &source,
                    const Layout &target);

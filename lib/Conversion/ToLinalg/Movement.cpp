@@ -1,7 +1,7 @@
 //===- Movement.cpp - Ops that compute by position, as linalg -------------===//
 
 #include "Lowerings.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -61,8 +61,6 @@ static Value lowerFrame(ImplicitLocOpBuilder &b, FrameOp op) {
 }
 
 static Value lowerOverlapAdd(ImplicitLocOpBuilder &b, OverlapAddOp op) {
-  // Up to this many frames meet without a loop, which lets the sum vectorize.
-  constexpr int64_t kMostUnrolled = 16;
   Value input = op.getInput();
   Type element = elementType(input);
   Type sumType = isHalf(element) ? b.getF32Type() : element;
@@ -88,19 +86,7 @@ static Value lowerOverlapAdd(ImplicitLocOpBuilder &b, OverlapAddOp op) {
           .join();
     };
 
-    Value sum = makeZero(b, sumType);
-    if (overlap.getConstant().value_or(INT64_MAX) <= kMostUnrolled) {
-      for (int64_t count : llvm::seq(*overlap.getConstant()))
-        sum = addFrame(sum, count);
-    } else {
-      SmallVector<Value> range = materializeAll(b, {0, overlap, 1});
-      auto loop = scf::ForOp::create(b, range[0], range[1], range[2], sum);
-      OpBuilder::InsertionGuard guard(b);
-      b.setInsertionPointToStart(loop.getBody());
-      scf::YieldOp::create(b, addFrame(loop.getRegionIterArg(0),
-                                       Index(b, loop.getInductionVar())));
-      sum = loop.getResult(0);
-    }
+    Value sum = accumulate(b, makeZero(b, sumType), overlap, addFrame);
     return isHalf(element) ? Value(Expr(b, sum).to(element)) : sum;
   });
 }
@@ -121,23 +107,23 @@ static Value lowerFrequencies(ImplicitLocOpBuilder &b, OpTy op) {
 }
 
 static Value lowerViewAsComplex(ImplicitLocOpBuilder &b, ViewAsComplexOp op) {
-  return generate(b, elementType(op.getResult()), getResultShape(b, op),
-                  [&](Shape position) {
-                    position.push_back(0);
-                    Expr re(b, extract(b, op.getInput(), position));
-                    position.back() = 1;
-                    Expr im(b, extract(b, op.getInput(), position));
-                    return ComplexExpr{re, im}.join();
-                  });
+  SmallVector<Operand> parts;
+  for (int64_t part : {0, 1})
+    parts.emplace_back(slice(b, op.getInput(), rankOf(op), part, 1))
+        .dims.back()
+        .axis.reset();
+  return mapElements(
+      b, elementType(op.getResult()), getResultShape(b, op), parts,
+      [](ArrayRef<Expr> x) { return ComplexExpr::fromParts(x).join(); });
 }
 
 static Value lowerViewAsReal(ImplicitLocOpBuilder &b, ViewAsRealOp op) {
-  return generate(
-      b, elementType(op.getResult()), getResultShape(b, op),
-      [&](Shape position) -> Value {
-        Expr isReal(b, (position.pop_back_val() == 0).materialize(b));
-        auto z = ComplexExpr::split(b, extract(b, op.getInput(), position));
-        return select(isReal, z.re, z.im);
+  return mapElements(
+      b, elementType(op.getResult()), getResultShape(b, op), {op.getInput()},
+      [&](ArrayRef<Expr> x) -> Value {
+        Index part(b, linalg::IndexOp::create(b, rankOf(op) - 1).getResult());
+        auto z = ComplexExpr::split(b, x[0]);
+        return select(Expr(b, (part == 0).materialize(b)), z.re, z.im);
       });
 }
 

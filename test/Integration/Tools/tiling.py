@@ -1,12 +1,12 @@
 # RUN: %python %s %t
-"""The transform dialect tiles and fuses the primitives, and their results stay."""
+"""The transform dialect tiles and fuses every op, and their results stay."""
 
 from pathlib import Path
 
 import numpy as np
 from Inputs.command_line import enter_scratch, evaluate
 from qfft_test.case import Case
-from qfft_test.dtypes import C64, I8, I32
+from qfft_test.dtypes import C64, F32, I8, I32
 from qfft_test.samples import Samples
 from qfft_test.tools import run_tool
 from qfft_test.upstream import elementwise
@@ -37,14 +37,16 @@ def check(case, result, name, sizes):
     passes = ["--transform-preload-library=transform-library-paths=schedule.mlir"]
     tiled = run_tool("qfft-opt", source, *passes, "--transform-interpreter", "--canonicalize")
     assert 0 < tiled.index(b"scf.for") < tiled.index(b"qfft."), tiled.decode()
+    whole = f"-> {result.type}".encode()
+    assert not any(b"qfft." in line and line.endswith(whole) for line in tiled.splitlines())
     source.write_bytes(tiled)
     for flags in ([], ["--portable"]):
         actual, expected = (
             evaluate(source, case.arguments[0].sample(0), flags=flags),
             result.sample(0),
         )
-        bound = 0 if expected.dtype == I32 else 1e-6 * np.linalg.norm(expected)
-        assert np.linalg.norm(actual - expected) <= bound, (name, sizes)
+        bound = 0 if expected.dtype.kind == "i" else 1e-6 * np.linalg.norm(expected)
+        assert np.linalg.norm(actual - expected.astype(complex)) <= bound, (name, sizes)
 
 
 case = Case("a consumer pulls two transforms into its loop")
@@ -76,3 +78,43 @@ y = case.op(
     padding=[1],
 )
 check(case, y, "qfft.conv2d_transpose", [0, 2, 4, 0])
+
+case = Case("a consumer pulls a quantizer, a window and frames into its loop")
+frames = case.op("frame", case.input(samples.noise((3, 70))), frame_length=12, hop=5)
+q = case.op(
+    "quantize",
+    case.op("scale", frames, samples.noise(12)),
+    samples.uniform(12, 0.1, 1),
+    np.int32(1),
+    axis=1,
+    dtype=I8,
+)
+y = case.op(
+    "dequantize",
+    q,
+    samples.uniform((3, 12, 3), 0.1, 1),
+    np.int32(1),
+    axis=2,
+    block_size=5,
+    dtype=F32,
+)
+check(case, elementwise(case, "negate", y), "linalg.generic", [2, 5, 7])
+
+one, ranges = np.int32(1), samples.uniform(6, 1, 2)
+for name, x, others, sizes, attributes in [
+    ("scale_bias", samples.noise((5, 6)), [samples.noise((5, 1)), samples.noise(6)], [2, 4], {}),
+    ("quantize", samples.noise(23), [samples.uniform(6, 0.1, 1), one], [5], dict(axis=0, block_size=4, dtype=I8)),
+    ("requantize", samples.noise((5, 6), I8), [ranges, one, np.float32(2), one], [2, 4], dict(axis=1, dtype=I8)),
+    ("dequantize_range", samples.noise((6, 5), I8), [-ranges, ranges], [4, 2], dict(axis=0, dtype=F32)),
+    ("overlap_add", samples.noise((3, 9, 8)), [], [2, 7], dict(hop=3)),
+    ("overlap_add", samples.noise((6, 2)), [], [3], dict(hop=5)),
+    ("view_as_complex", samples.noise((5, 6, 2)), [], [2, 4], {}),
+    ("view_as_real", samples.noise((5, 6), C64), [], [2, 4, 1], {}),
+    ("layout_transform", samples.noise((2, 8, 5, 3)), [], [1, 1, 2, 2, 0], dict(src_layout="NCHW", dst_layout="NCWH4c")),
+    ("fftshift", samples.noise((5, 6)), [], [2, 4], dict(dims=[1])),
+    ("irfft", samples.noise((5, 6), C64), [], [2, 0], dict(lengths=[16])),
+    ("stft", samples.noise((3, 90)), [samples.noise(16)], [2, 4, 0], dict(n_fft=16, center=False)),
+    ("istft", samples.noise((3, 7, 9), C64), [], [2, 0], dict(n_fft=16)),
+]:  # fmt: skip
+    case = Case(name)
+    check(case, case.op(name, case.input(x), *others, **attributes), f"qfft.{name}", sizes)

@@ -15,10 +15,7 @@ MODULES = (
 )
 # The end of a test's name, and what the refusal must say.
 REFUSED = {
-    r"e4m3fn.*": "FLOAT8E4M3FN",
-    r"e5m2": "FLOAT8E5M2",
     r"float4e2m1": "FLOAT4E2M1",
-    r"u?int4": "INT4",
     r"u?int2": "INT2",
     r"3d": "3-D convolution",
 }
@@ -39,7 +36,7 @@ class NodeTests(unittest.TestCase):
             with self.subTest(case.name):
                 outcomes.append(self.run_case(case))
         print(outcomes.count("passed"), "passed,", outcomes.count("refused"), "refused")
-        self.assertGreaterEqual(outcomes.count("passed"), 30)
+        self.assertGreaterEqual(outcomes.count("passed"), 50)
 
     def run_case(self, case):
         [node], [(inputs, [expected])] = case.model.graph.node, case.data_sets
@@ -64,7 +61,10 @@ class NodeTests(unittest.TestCase):
             actual = qfft.compile(text, portable=portable)(
                 *(x for name, x in feeds.items() if name not in fixed)
             )
-            np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance, strict=True)
+            self.assertEqual(actual.dtype, expected.dtype)
+            np.testing.assert_allclose(
+                actual.astype(float), expected.astype(float), rtol=0, atol=tolerance, strict=True
+            )
         return "passed"
 
 

@@ -1,13 +1,13 @@
 """Links an AArch64 object file with a generated C driver, and runs it under QEMU."""
 
 import io
-import math
 import struct
 from pathlib import Path
 
 import numpy as np
 
 from .abi import DIRTY_BYTE, WORKSPACE_ALIGNMENT, Fault, Outcome
+from .dtypes import count_bytes, from_buffer, to_buffer
 from .tools import run_tool
 
 
@@ -23,13 +23,13 @@ class AArch64Program:
         run_tool("aarch64-linux-gnu-gcc", *flags, source, path, "-lm")
 
     def execute(self, call):
-        inputs = b"".join(array.tobytes() for array in call.inputs)
+        inputs = b"".join(map(to_buffer, call.inputs))
         command = ["qemu-aarch64", "-cpu", "max", self._executable, self._calls.index(call)]
         reply = io.BytesIO(run_tool(*command, stdin=inputs))
         workspace_size, shapes_status, status = struct.unpack("<Qqq", reply.read(24))
         sizes = np.frombuffer(reply.read(8 * len(call.result_sizes)), np.int64).tolist()
         results = [
-            np.frombuffer(reply.read(math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
+            from_buffer(reply.read(count_bytes(shape, dtype)), shape, dtype)
             for shape, dtype in call.result_types
         ]
         if reply.read() != inputs:
@@ -55,10 +55,10 @@ int main(int argc, char **argv) {{
 
 
 def _switch_case(number, call):
-    inputs = {f"input{i}": array.nbytes for i, array in enumerate(call.inputs)}
-    results = {
-        f"result{i}": math.prod(s) * t.itemsize for i, (s, t) in enumerate(call.result_types)
+    inputs = {
+        f"input{i}": count_bytes(array.shape, array.dtype) for i, array in enumerate(call.inputs)
     }
+    results = {f"result{i}": count_bytes(s, t) for i, (s, t) in enumerate(call.result_types)}
     outputs = {"sizes": 8 * len(call.result_sizes), **results}
     input_names = iter(inputs)
     arguments = [a if isinstance(a, int) else next(input_names) for a in call.arguments]

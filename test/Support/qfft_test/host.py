@@ -2,7 +2,6 @@
 
 import ctypes
 import faulthandler
-import math
 import multiprocessing
 import signal
 from concurrent.futures import ProcessPoolExecutor
@@ -12,6 +11,7 @@ import numpy as np
 
 from .abi import DIRTY_BYTE, SIZE_MAX, TIMEOUT_SECONDS, WORKSPACE_ALIGNMENT, Fault, Outcome
 from .buffers import GuardedBuffer, Placement
+from .dtypes import count_bytes, from_buffer, to_buffer
 
 # The fills differ so that results which depend on stale memory differ too.
 _FILLS = {
@@ -70,10 +70,12 @@ def _execute(library, call, placement):
     sizes = allocate(8 * len(call.result_sizes), 8)
     shapes_status = library[f"{call.function}_result_shapes"](*shape_arguments, sizes.pointer)
 
-    inputs = [allocate(array.nbytes, array.itemsize) for array in call.inputs]
+    inputs = [
+        allocate(count_bytes(array.shape, array.dtype), array.itemsize) for array in call.inputs
+    ]
     for buffer, array in zip(inputs, call.inputs, strict=True):
-        buffer.bytes[:] = np.frombuffer(array.tobytes(), np.uint8)
-    results = [allocate(math.prod(s) * t.itemsize, t.itemsize) for s, t in call.result_types]
+        buffer.bytes[:] = np.frombuffer(to_buffer(array), np.uint8)
+    results = [allocate(count_bytes(s, t), t.itemsize) for s, t in call.result_types]
     workspace = allocate(0 if workspace_size == SIZE_MAX else workspace_size, WORKSPACE_ALIGNMENT)
 
     pointers = (buffer.pointer for buffer in inputs)
@@ -88,11 +90,11 @@ def _execute(library, call, placement):
     workspace.check_margins("the workspace")
     for position, (buffer, array) in enumerate(zip(inputs, call.inputs, strict=True)):
         buffer.check_margins(f"input {position}")
-        if buffer.bytes.tobytes() != array.tobytes():
+        if buffer.bytes.tobytes() != to_buffer(array):
             raise Fault(f"changed input {position}")
     arrays = []
     for position, (shape, dtype) in enumerate(call.result_types):
         results[position].check_margins(f"result {position}")
-        arrays.append(np.frombuffer(results[position].bytes.tobytes(), dtype).reshape(shape))
+        arrays.append(from_buffer(results[position].bytes.tobytes(), shape, dtype))
     result_sizes = sizes.bytes.view(np.int64).tolist()
     return Outcome(workspace_size, shapes_status, result_sizes, status, arrays)

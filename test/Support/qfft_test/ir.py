@@ -2,7 +2,24 @@
 
 import numpy as np
 
-from .dtypes import BF16, C64, C128, F16, F32, F64, I8, I16, I32, I64, U8, U16
+from .dtypes import (
+    BF16,
+    C32,
+    C64,
+    C128,
+    F16,
+    F32,
+    F64,
+    FLOAT8_TYPES,
+    I4,
+    I8,
+    I16,
+    I32,
+    I64,
+    U4,
+    U8,
+    U16,
+)
 
 DYNAMIC = -(2**63)  # ShapedType::kDynamic
 
@@ -17,6 +34,10 @@ _ELEMENT_TYPES = {
     BF16: "bf16",
     F32: "f32",
     F64: "f64",
+    I4: "i4",
+    U4: "ui4",
+    **{dtype: "f8" + dtype.name.removeprefix("float8_").upper() for dtype in FLOAT8_TYPES},
+    C32: "complex<f16>",
     C64: "complex<f32>",
     C128: "complex<f64>",
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .dtypes import F32, cast, limits, widen
+from .dtypes import F32, NIBBLE_TYPES, cast, limits, widen
 
 
 class Samples:
@@ -30,7 +30,7 @@ class Samples:
 
     def noise(self, shape, dtype=F32):
         """Gaussian floats, or integers over the type's whole range."""
-        if dtype.kind in "iu":
+        if dtype.kind in "iu" or dtype in NIBBLE_TYPES:
             return self.integers(shape, dtype, *limits(dtype))
         values = self._generator.standard_normal(shape)
         if dtype.kind == "c":

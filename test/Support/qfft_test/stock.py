@@ -31,7 +31,7 @@ class StockProgram:
     def __init__(self, path, calls):
         calls = [call for call in calls if call.is_valid]
         module = path.read_text().rstrip()
-        assert not re.search(r"[ #!@]qfft\.", module), f"{path} still has something of qfft's"
+        assert not re.search(r"[ #!@{]qfft\.", module), f"{path} still has something of qfft's"
         drivers = [_write_driver(f"call_{i}", call, module) for i, call in enumerate(calls)]
         main = "".join(f"call @call_{i}() : () -> ()\n" for i in range(len(calls)))
         added = f"{_DECLARATIONS}{''.join(drivers)}func.func @main() {{\n{main}return\n}}\n"
@@ -72,7 +72,7 @@ class StockProgram:
 
 
 def _write_driver(name, call, module):
-    heading = re.search(rf"func.func @{call.function}\((.*?)\) -> (.*) {{", module)
+    heading = re.search(rf"func.func @{call.function}\((.*?)\) -> (.*?) (attributes )?{{", module)
     inputs, outputs = (re.findall(r"tensor<\S*>|index", heading[group]) for group in (1, 2))
     lines = ["%zero = arith.constant 0 : index"]
 

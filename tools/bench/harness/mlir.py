@@ -49,11 +49,16 @@ class Value:
 class Function:
     """A function with one result. qfft's ops are in MLIR's generic form."""
 
-    def __init__(self, argument: Array, dynamic_axes: tuple[int, ...] = ()) -> None:
+    def __init__(
+        self, argument: Array, dynamic_axes: tuple[int, ...] = (), written: str | None = None
+    ) -> None:
+        """`written` is the argument's type, if that is not the array's."""
         self.inputs: list[Array] = []
         self._arguments: list[Value] = []
         self._lines: list[str] = []
         self.argument = self.add_argument(argument, dynamic_axes)
+        if written:
+            self.argument = self._arguments[0] = Value(self.argument.name, written)
 
     def add_argument(self, values: Array, dynamic_axes: tuple[int, ...] = ()) -> Value:
         self._arguments.append(Value(f"%input{len(self.inputs)}", type_of(values, dynamic_axes)))

@@ -35,6 +35,11 @@ class Chain:
     def __init__(self) -> None:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
+        self._contents: dict[int, Array] = {}
+
+    def holds(self, buffer: Array, values: Array) -> None:
+        """Notes that the bytes of `buffer` are a tensor with the type and shape of `values`."""
+        self._contents[id(buffer)] = values
 
     def then(self, op: str, *constants: Array | np.generic, **attributes: Any) -> "Chain":
         onnx, index = _module("onnx"), len(self._nodes)
@@ -47,10 +52,11 @@ class Chain:
     def variants(self, settings: Settings, source: Array, target: Array) -> Iterator[Contestant]:
         runtime, helper = _module("onnxruntime"), _module("onnx").helper
         ends = {"value0": source, f"value{len(self._nodes)}": target}
-        infos = [
-            [helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)]
-            for name, a in ends.items()
-        ]
+        held = {name: self._contents.get(id(array), array) for name, array in ends.items()}
+        types = {
+            name: (helper.np_dtype_to_tensor_dtype(a.dtype), a.shape) for name, a in held.items()
+        }
+        infos = [[helper.make_tensor_value_info(name, *types[name])] for name in ends]
         graph = helper.make_graph(self._nodes, "row", *infos, self._constants)
         model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
         detail = ", ".join(node.op_type for node in self._nodes if node.op_type != "Transpose")
@@ -67,7 +73,7 @@ class Chain:
             binding = session.io_binding()
             binders = (binding.bind_input, binding.bind_output)
             for bind, (name, array) in zip(binders, ends.items(), strict=True):
-                bind(name, "cpu", 0, array.dtype, array.shape, array.ctypes.data)
+                bind(name, "cpu", 0, *types[name], array.ctypes.data)
             yield Contestant(
                 partial(session.run_with_iobinding, binding),
                 detail,

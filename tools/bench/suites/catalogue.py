@@ -3,7 +3,7 @@
 import re
 
 from bench.harness.contest import Row
-from bench.suites import chains, conv, elementwise, fft, pairs, pipeline
+from bench.suites import chains, conv, elementwise, fft, narrow, pairs, pipeline
 
 _EXTRA = "extra"
 
@@ -13,6 +13,7 @@ def _all_rows() -> list[Row]:
         *(fft.row("fft", name) for name in fft.ROWS),
         *conv.rows("conv", conv.LAYERS),
         *elementwise.rows("elementwise"),
+        *narrow.rows("narrow"),
         *pipeline.rows("pipeline"),
         *chains.rows("chains", chains.ROWS),
         *pairs.rows("pairs"),

@@ -90,7 +90,7 @@ def _lower(module: Any) -> str:
         function, inner = symbols[name], f"qfft.{name}"
         ir.SymbolTable.replace_all_symbol_uses(name, inner, module.operation)
         ir.SymbolTable.set_symbol_name(function, inner)
-        ir.SymbolTable.set_visibility(function, "private")
+        function.attributes["sym_visibility"] = ir.StringAttr.get("private")
         parts.append(_adapt(f'@"{name}"', written, inner, function.type))
     parts += [_print(op.operation) for op in module.body]
     return "\n".join(parts)
@@ -158,15 +158,31 @@ def _declare(name: str, signature: Any, ip: Any) -> Any:
 
 
 def _hide(op: Any, name: str, module: Any) -> Any:
-    """Replaces `op` by a call of a function without a body, and returns that function's type."""
-    signature = ir.FunctionType.get([x.type for x in op.operands], [y.type for y in op.results])
-    _declare(name, signature, ir.InsertionPoint(module.body))
-    callee = {"callee": ir.FlatSymbolRefAttr.get(name)}
+    """Replaces `op` by a call of a function without a body, and returns the op's type."""
+
+    def bitcast(value: Any, target: Any) -> Any:
+        if value.type == target:
+            return value
+        return ir.Operation.create("stablehlo.bitcast_convert", [target], [value]).result
+
+    written = ir.FunctionType.get([x.type for x in op.operands], [op.result.type])
+    # IREE converts the quantized types of StableHLO's ops, but not those of a call.
+    inputs, results = (list(map(_stored, types)) for types in (written.inputs, written.results))
+    _declare(name, ir.FunctionType.get(inputs, results), ir.InsertionPoint(module.body))
     with ir.InsertionPoint(op), op.location:
-        call = ir.Operation.create("func.call", signature.results, list(op.operands), callee)
-    op.result.replace_all_uses_with(call.result)
+        operands = list(map(bitcast, op.operands, inputs))
+        callee = {"callee": ir.FlatSymbolRefAttr.get(name)}
+        call = ir.Operation.create("func.call", results, operands, callee)
+        op.result.replace_all_uses_with(bitcast(call.result, op.result.type))
     op.erase()
-    return signature
+    return written
+
+
+def _stored(tensor: Any) -> Any:
+    storage = re.match(r"!quant.uniform<(u?)i?(\d+)", str(tensor.element_type))
+    if not storage:
+        return tensor
+    return ir.RankedTensorType.get(tensor.shape, ir.Type.parse(f"{storage[1]}i{storage[2]}"))
 
 
 def _check_indices(access: Any) -> None:

@@ -57,6 +57,13 @@ int main(void) {
   int status = run(x, y, workspace);
   printf("bins %g %g %g %g %g %g\n", y[0], y[1], y[2], y[3], y[4], y[5]);
 
+  MlirPassManager kernels = mlirPassManagerCreate(context);
+  mlirQFFTAddToVectorPipeline(mlirPassManagerGetAsOpPassManager(kernels),
+                              text(""), 0, false);
+  mlirPassManagerRunOnOp(kernels, mlirModuleGetOperation(module));
+  mlirOperationPrint(mlirModuleGetOperation(module), print, stdout);
+
+  mlirPassManagerDestroy(kernels);
   free(workspace);
   mlirQFFTJitDestroy(jit);
   mlirPassManagerDestroy(passes);

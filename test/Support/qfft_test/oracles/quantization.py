@@ -2,9 +2,10 @@
 
 import math
 
+import ml_dtypes
 import numpy as np
 
-from ..dtypes import F32, F64, I64, cast, real_type, saturate, widen
+from ..dtypes import F32, F64, FLOAT8_TYPES, I64, cast, real_type, saturate, widen
 
 
 def spread(parameter, shape, axis=None, block_size=None):
@@ -42,6 +43,10 @@ def quantize(
     x = widen(x)
     scale, zero_point = (spread(p, x.shape, axis, block_size) for p in (scale, zero_point))
     scaled = x * cast(1 / scale, x.dtype) if reciprocal else x / scale
+    if dtype in FLOAT8_TYPES:
+        largest = float(ml_dtypes.finfo(dtype).max)
+        shifted = np.where(zero_point == 0, scaled, scaled + cast(zero_point, scaled.dtype))
+        return cast(np.clip(shifted, *map(float, bounds or (-largest, largest))), dtype)
     if offset_first:
         rounded = ROUNDINGS[rounding](scaled + cast(zero_point, scaled.dtype))
     else:
@@ -52,7 +57,8 @@ def quantize(
 def dequantize(q, scale, zero_point, *, dtype, axis=None, block_size=None):
     scale, zero_point = (spread(p, q.shape, axis, block_size) for p in (scale, zero_point))
     precision = real_type(dtype)
-    return cast(cast(cast(q, I64) - zero_point, precision) * cast(scale, precision), dtype)
+    exact = cast(q, F64 if q.dtype in FLOAT8_TYPES else I64)
+    return cast(cast(exact - zero_point, precision) * cast(scale, precision), dtype)
 
 
 def requantize(

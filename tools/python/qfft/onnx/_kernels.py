@@ -151,11 +151,10 @@ def _zero_point(name: str, node: Operands) -> Tensor:
         if _is_float8(given.element) and given.value.astype(np.float32).any():
             raise Unsupported("a float8 zero point that is not 0")
         return b.constant(given.value.astype(np.int32))
-    floats = layers.affine(
-        "dequantize", given, b.constant(np.ones((), np.float32)), zero, element="f32"
-    )
+    one = b.constant(np.ones((), np.float32))
+    floats = layers.affine("dequantize", given, one, zero, element="f32")
     if not _is_float8(given.element):
-        return floats
+        return layers.affine("quantize", floats, one, zero, element="i32")
     # ONNX Runtime ignores a float8 zero point when it quantizes, and else requires it to be 0.
     if name == "dequantize":
         if any(size != 1 for size in given.shape):
