@@ -5,6 +5,7 @@ qfft_add_library(Codegen
   Access/Memory.cpp
   Access/Reader.cpp
   Access/Views.cpp
+  Bufferization.cpp
   Convolution/Layer.cpp
   Convolution/Repacking.cpp
   Convolution/Results.cpp

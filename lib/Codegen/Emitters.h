@@ -8,6 +8,10 @@
 
 namespace mlir::qfft {
 
+/// Replaces `op`. Its body stays in front of the code, which takes sizes from
+/// those tensors.
+FailureOr<EmittedKernel> emitKernel(KernelOp op, const Target &target);
+
 /// Narrow elements fill a register, and wider ones then take several.
 int64_t chooseElementwiseWidth(const Reader &reader, Value tensor);
 /// Computes the part of `result` that has `shape` and starts at `origin`.

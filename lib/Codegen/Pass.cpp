@@ -36,8 +36,7 @@ static Destination allocate(Kernel &kernel, Value result, Value written) {
                                                       : memory.viewAsReal()};
 }
 
-/// The body stays in front of the code, which takes sizes from its tensors.
-static FailureOr<EmittedKernel> emit(KernelOp op, const Target &target) {
+FailureOr<EmittedKernel> qfft::emitKernel(KernelOp op, const Target &target) {
   SmallVector<Operation *> ops = getTensorOps(op);
   SmallVector<Value> yielded = op.moveBodyOut();
   Schedule schedule = llvm::cantFail(Schedule::get(ops, yielded));
@@ -78,7 +77,7 @@ struct ConvertQFFTToVector final
     // From the last back, so that each size that is asked of a result goes to
     // the op that can tell it.
     for (KernelOp kernel : llvm::reverse(kernels)) {
-      FailureOr<EmittedKernel> emitted = emit(kernel, *target);
+      FailureOr<EmittedKernel> emitted = emitKernel(kernel, *target);
       if (failed(emitted))
         return signalPassFailure();
       sharing.add(*emitted);

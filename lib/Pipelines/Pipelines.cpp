@@ -214,6 +214,7 @@ void qfft::registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<QFFTDialect>();
+  registerBufferizationExternalModels(registry);
   registerLayoutExternalModels(registry);
   registerTilingExternalModels(registry);
 }

@@ -6,6 +6,14 @@
 // RUN:     --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-runner --entry-point-result=f32 | FileCheck %s
 
+// It also takes kernels that are not yet emitted.
+// RUN: qfft-opt %s --qfft-form-kernels \
+// RUN:     --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops" -o %t.mlir
+// RUN: grep vector.store %t.mlir && not grep tensor %t.mlir
+// RUN: mlir-opt %t.mlir --convert-linalg-to-loops --expand-strided-metadata --lower-affine --convert-scf-to-cf \
+// RUN:     --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts \
+// RUN:   | mlir-runner --entry-point-result=f32 | FileCheck %s
+
 !row = tensor<16xf32>
 
 // With s = 3, the loop gives 12. The update must not reach the last kernel, which gives 6.

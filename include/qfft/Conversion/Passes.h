@@ -17,6 +17,9 @@ void populateQFFTToLinalgPatterns(RewritePatternSet &patterns);
 /// The same, but leaves the FFT primitives, the convolutions and the two views.
 void populateElementwiseToLinalgPatterns(RewritePatternSet &patterns);
 
+/// Lets One-Shot Bufferize take `qfft.kernel`, which it then emits.
+void registerBufferizationExternalModels(DialectRegistry &registry);
+
 /// Each replaces the ops that its pass describes. The qfft dialect, `arith`,
 /// `complex`, `linalg` and `tensor` must be loaded.
 void populateTosaToQFFTPatterns(RewritePatternSet &patterns);

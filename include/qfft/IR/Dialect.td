@@ -31,7 +31,9 @@ def QFFT_Dialect : Dialect {
     | rank 1, with `axis` | one value for each position on `axis` |
     | the input's, with `ceil(size / block_size)` on `axis` | blocked |
 
-    The *storage types* are `i8`, `ui8`, `i16`, `ui16` and `i32`. In formulas,
+    The *storage types* are `i8`, `ui8`, `i16`, `ui16` and `i32`. The *float8
+    types* are `f8E4M3FN`, `f8E4M3FNUZ`, `f8E5M2`, `f8E5M2FNUZ`, `f8E4M3`,
+    `f8E4M3B11FNUZ` and `f8E3M4`. In formulas,
     `rne` rounds to the nearest integer with ties to even, and `rha` with ties
     away from zero.
   }];

@@ -17,7 +17,8 @@ def QFFT_KernelOp : Op<QFFT_Dialect, "kernel",
 
     The body holds primitives that have a tuned kernel, elementwise
     `linalg.generic` ops, padding and views. The verifier accepts only a body
-    that the emitters can follow, and says what stands in their way.
+    that the emitters can follow, and says what stands in their way. One-Shot
+    Bufferize takes the op too, and emits it.
 
     ```mlir
     %y = qfft.kernel %x because ["it is returned"]

@@ -84,6 +84,7 @@ static void dropUnreadOperands(linalg::GenericOp op) {
           arith::ConstantOp::create(b, splat.getSplatValue<TypedAttr>()));
     if (!isa<TensorType>(tensor.getType()) ||
         tensor.getDefiningOp<tensor::EmptyOp>() ||
+        (isHostOp(op) && op.isDpsInit(&operand)) ||
         op.payloadUsesValueFromOperand(&operand))
       continue;
     SmallVector<Value> sizes =
