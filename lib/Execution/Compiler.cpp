@@ -13,7 +13,6 @@
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
-#include "qfft/Conversion/Passes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "qfft/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
@@ -146,10 +145,9 @@ FailureOr<Program> Program::compile(ModuleOp source,
   OwningOpRef<ModuleOp> module = source.clone();
   Program program(source.getLoc());
   // This gives the signatures the types that callers have.
-  PassManager storage(source.getContext());
-  storage.addPass(createConvertQuantToQFFTPass());
-  storage.addPass(createStripQuantTypesPass());
-  if (failed(storage.run(*module)))
+  PassManager imports(source.getContext());
+  buildImportPipeline(imports);
+  if (failed(imports.run(*module)))
     return failure();
   auto signatures = nameEntryPoints(*module, symbolPrefix);
   if (failed(signatures))

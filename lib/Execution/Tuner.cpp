@@ -6,6 +6,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
+#include "qfft/Conversion/Passes.h"
 #include "qfft/Execution/Jit.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"
@@ -141,7 +142,10 @@ LogicalResult qfft::tunePlans(ModuleOp module, const CompileOptions &options,
     op->removeAttr(kPlanAttr);
 
   PassManager pm(context);
-  buildImportPipeline(pm);
+  // The rest of the import would refuse the numbers.
+  pm.addPass(createConvertQuantToQFFTPass());
+  pm.addPass(createLowerTosaPass());
+  pm.addPass(createStripQuantTypesPass());
   buildPreparePipeline(pm, options);
   if (failed(pm.run(*prepared)))
     return failure();

@@ -100,6 +100,9 @@ void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
       };
       startBlock();
       if (!suffix.empty() || runsAnywhere) {
+        // Inlining into a function without line tables would drop them.
+        if (variants.front()->getSubprogram())
+          variants.front()->addFnAttr(llvm::Attribute::NoInline);
         llvm::Value *result = b.CreateCall(variants.front(), arguments);
         // One workspace suits every variant, and SIZE_MAX wins.
         if (suffix == kWorkspaceSizeSuffix)

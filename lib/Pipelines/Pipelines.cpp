@@ -26,8 +26,8 @@ static void addCleanUp(OpPassManager &pm) {
 
 void qfft::buildImportPipeline(OpPassManager &pm) {
   pm.addPass(createConvertQuantToQFFTPass());
-  pm.addPass(createStripQuantTypesPass());
   pm.addPass(createLowerTosaPass());
+  pm.addPass(createStripQuantTypesPass());
   pm.addPass(createExpandCompositesPass());
   pm.addPass(createCheckSupportPass());
 }
@@ -47,6 +47,7 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createValidatePass());
   pm.addPass(createExpandComplexPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createSnapshotBuffersPass());
   pm.addPass(createCheckSizesPass());
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createSymbolDCEPass());
@@ -96,6 +97,7 @@ void qfft::buildToVectorPipeline(OpPassManager &pm,
   addValidation();
   addForAllOps(createExpandComplexPass());
   addForAllOps(createConvertElementwiseToLinalgPass());
+  pm.addPass(createSnapshotBuffersPass());
   pm.addPass(createCheckSizesPass());
   pm.addPass(createInferShapesPass({/*keepSignatures=*/true}));
   addCleanUp(pm);

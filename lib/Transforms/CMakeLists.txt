@@ -2,6 +2,7 @@ qfft_add_library(Transforms
   Checks/CheckSizes.cpp
   Checks/InferShapes.cpp
   Checks/ResolveSizes.cpp
+  Checks/SnapshotBuffers.cpp
   Checks/Validate.cpp
   Fusion/Costs.cpp
   Fusion/FormKernels.cpp

@@ -35,8 +35,19 @@ struct Tile {
       follow(axis, axis);
   }
 
+  /// A thread's share may be empty, and lie past the end. Some ops must still
+  /// compute an element, of which the tile then takes nothing.
+  void holdOneElement(int64_t axis) {
+    if (sizes[axis].getConstant())
+      return;
+    offsets[axis] = min(offsets[axis], whole[axis] - 1);
+    sizes[axis] = max(sizes[axis], 1);
+  }
+
   ImplicitLocOpBuilder &b;
   Operation *copy;
+  /// Of the op's result.
+  Shape whole;
   /// Where the tile lies: at first in the op's result, and at last in the
   /// copy's.
   Shape offsets, sizes;
@@ -62,9 +73,8 @@ static std::optional<int64_t> findInteger(Operation *op, StringRef name) {
 /// A tile of a blocked axis grows to whole blocks.
 static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
-  Shape whole = getShape(b, op->getOperand(0)), begins = tile.offsets,
-        sizes = tile.sizes;
-  int64_t rank = whole.size();
+  Shape begins = tile.offsets, sizes = tile.sizes;
+  int64_t rank = sizes.size();
   std::optional<int64_t> axis = findInteger(op, "axis"),
                          blockSize = findInteger(op, "block_size");
   if (blockSize) {
@@ -72,7 +82,7 @@ static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
     Index end =
         ceilDiv(begins[blocked] + sizes[blocked], *blockSize) * *blockSize;
     begins[blocked] = begins[blocked] / *blockSize * *blockSize;
-    sizes[blocked] = min(end, whole[blocked]) - begins[blocked];
+    sizes[blocked] = max(min(end, tile.whole[blocked]) - begins[blocked], 0);
   }
   for (int64_t dim : llvm::seq(rank)) {
     tile.narrow(0, dim, begins[dim], sizes[dim]);
@@ -111,6 +121,7 @@ static void narrowLayoutTransform(LayoutTransformOp op, Tile &tile) {
 /// Gives the copy only the samples of the tile's frames.
 static void narrowToFrames(Tile &tile, int64_t length, int64_t hop) {
   int64_t axis = tile.sizes.size() - 2;
+  tile.holdOneElement(axis);
   tile.narrow(0, axis, std::exchange(tile.offsets[axis], 0) * hop,
               (tile.sizes[axis] - 1) * hop + length);
 }
@@ -137,6 +148,7 @@ static void narrowIstft(IstftOp op, Tile &tile) {
 static void narrowOverlapAdd(OverlapAddOp op, Tile &tile) {
   int64_t axis = rankOf(op) - 1, hop = op.getHop();
   tile.followLeading(axis);
+  tile.holdOneElement(axis);
   Shape frames = getShape(tile.b, op.getInput());
   Index &begin = tile.offsets[axis];
   Index first = max(begin - frames.back() + 1, 0) / hop;
@@ -147,8 +159,7 @@ static void narrowOverlapAdd(OverlapAddOp op, Tile &tile) {
 
 /// Gives the copy only the inputs that reach the tile. It crops nothing, so
 /// that its attributes do not depend on where the tile lies.
-static void narrowSpatialAxes(const ConvolutionGeometry &geometry,
-                              const Shape &result, Tile &tile) {
+static void narrowSpatialAxes(const ConvolutionGeometry &geometry, Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
   Shape kernel = getLogicalShape(geometry.kernel,
                                  getShape(b, tile.copy->getOperand(1)), "HW");
@@ -161,8 +172,9 @@ static void narrowSpatialAxes(const ConvolutionGeometry &geometry,
     padding[i + 2] = axis.padEnd;
     if (geometry.data.getBlocking(name) != 1 ||
         geometry.out.getBlocking(name) != 1 ||
-        (tile.sizes[to] - result[to]).is(0))
+        (tile.sizes[to] - tile.whole[to]).is(0))
       continue;
+    tile.holdOneElement(to);
     Index inputs = getShape(b, tile.copy->getOperand(0))[from];
     Index reach = (kernel[i] - 1) * axis.dilation;
     Index count =
@@ -180,7 +192,6 @@ static void narrowSpatialAxes(const ConvolutionGeometry &geometry,
 template <typename OpTy>
 static void narrowConvolution(OpTy op, Tile &tile) {
   ConvolutionGeometry geometry = op.getGeometry();
-  Shape result = getResultShape(tile.b, op);
   auto isPlain = [&](const Layout &layout, char own, char ofResult) {
     return layout.getBlocking(own) == 1 &&
            geometry.out.getBlocking(ofResult) == 1;
@@ -204,7 +215,7 @@ static void narrowConvolution(OpTy op, Tile &tile) {
         tile.narrow(2 + i, 0, first, tile.sizes[axis]);
     tile.copy->removeAttr("channels");
   }
-  narrowSpatialAxes(geometry, result, tile);
+  narrowSpatialAxes(geometry, tile);
 }
 
 /// Merges the slices that were taken axis by axis, so that a
@@ -254,7 +265,10 @@ struct Model : TilingInterface::ExternalModel<Model<OpTy, Narrow>, OpTy> {
       return llvm::map_to_vector<3>(
           values, [&](OpFoldResult value) { return Index(b, value); });
     };
-    Tile tile{b, op->clone(), toShape(offsets), toShape(sizes)};
+    ReifiedRankedShapedTypeDims shapes;
+    (void)reifyResultShapes(b, op, shapes);
+    Tile tile{b, op->clone(), toShape(shapes.front()), toShape(offsets),
+              toShape(sizes)};
     Narrow(cast<OpTy>(op), tile);
     TilingResult tiled{{tile.copy}, {}, {}};
     for (auto [part, whole] :

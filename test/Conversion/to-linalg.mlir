@@ -28,12 +28,25 @@ func.func @other_ops_stay(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // A prime length goes through a longer transform, and not through a sum for each bin.
 // CHECK-LABEL: @prime_length
-// CHECK-NOT: "reduction"
+// CHECK-NOT: tensor<2018x2018x
 // CHECK: {{tensor<(1x)?2[0-9][0-9][0-9]x}}
-// CHECK-NOT: "reduction"
+// CHECK-NOT: tensor<2018x2018x
 func.func @prime_length(%x: tensor<1009xcomplex<f32>>) -> tensor<1009xcomplex<f32>> {
   %y = qfft.fft_c2c %x : (tensor<1009xcomplex<f32>>) -> tensor<1009xcomplex<f32>>
   return %y : tensor<1009xcomplex<f32>>
+}
+
+// A host can vectorize products of real matrices, and ops that read by their maps alone.
+// CHECK-LABEL: @matrices
+// CHECK-NOT: {{tensor.extract %|scf\.}}
+// CHECK: ["parallel", "reduction", "parallel"]} ins({{.*}} : tensor<16x8xf32>, tensor<8x40xf32>)
+// CHECK-NOT: {{tensor.extract %|scf\.}}
+// CHECK: ["parallel", "reduction", "parallel"]} ins({{.*}} : tensor<16x16xf32>, tensor<16x40xf32>)
+// CHECK-NOT: {{tensor.extract %|scf\.}}
+func.func @matrices(%x: tensor<5x64xf32>) -> tensor<5x33x2xf32> {
+  %y = qfft.rfft %x : (tensor<5x64xf32>) -> tensor<5x33xcomplex<f32>>
+  %pairs = qfft.view_as_real %y : (tensor<5x33xcomplex<f32>>) -> tensor<5x33x2xf32>
+  return %pairs : tensor<5x33x2xf32>
 }
 
 // With zeros inserted, the data would have 901 positions or more.

@@ -5,7 +5,7 @@ import numpy as np
 from qfft_test import checks
 from qfft_test.case import Case, single_op
 from qfft_test.cases.programs import random_program
-from qfft_test.configurations import STOCK, STOCK_THREADS
+from qfft_test.configurations import STOCK_ROUTES
 from qfft_test.dtypes import I8, I32
 from qfft_test.runner import run
 from qfft_test.samples import Samples
@@ -26,4 +26,5 @@ for spectrum in rows, reread.op("fft", rows, dims=[0]):
 
 # Loops that trade tensors or hand on other ones, and functions that return one tensor twice.
 aliases = [random_program(seed) for seed in (72, 106, 196, 221, 305, 313, 398)]
-run([layer, reread, *aliases], [STOCK, STOCK_THREADS])
+shared = single_op("rfft", samples.noise((512, 1024)), check=checks.relative_l2(1e-6))
+run([layer, reread, shared, *aliases], STOCK_ROUTES)

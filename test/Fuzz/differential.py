@@ -1,5 +1,5 @@
 # RUN: %python %s %t --count 108 --batch 12
-# RUN: %python %s %t --first 108 --count 24 --batch 12 --stock
+# RUN: %python %s %t --first 108 --count 24 --batch 8 --stock
 """Compiles seeded random programs, and compares their results with the oracles'.
 
 Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from qfft_test.cases.programs import random_program
-from qfft_test.configurations import HOSTED, PORTABLE, STOCK, STOCK_THREADS, runnable_targets
+from qfft_test.configurations import HOSTED, PORTABLE, STOCK_ROUTES, runnable_targets
 from qfft_test.runner import find_failures
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -36,9 +36,7 @@ for first in range(options.first, end, options.batch):
     seeds = range(first, min(first + options.batch, end))
     turn = first // options.batch
     if options.stock:
-        chosen = (
-            [STOCK, STOCK_THREADS] if options.every_target else [[STOCK, STOCK_THREADS][turn % 2]]
-        )
+        chosen = STOCK_ROUTES if options.every_target else [STOCK_ROUTES[turn % len(STOCK_ROUTES)]]
     elif options.one_target:
         chosen = [[PORTABLE, *targets][turn % (len(targets) + 1)]]
     else:

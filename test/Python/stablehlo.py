@@ -59,13 +59,12 @@ class Programs(unittest.TestCase):
             lambda x: jnp.clip(jnp.round(jax.nn.softmax(x @ x.T / 50) * 255), 0, 255).astype(U8), x
         )
 
-    def test_scatter_checks_its_indices(self):
-        inputs = samples.noise(8), np.int32([5, 2])
-        self.check(lambda x, at: x.at[at].add(1), *inputs)
-        text = qfft.stablehlo.import_module(export(lambda x, at: x.at[at].add(1), *inputs))
-        self.assertRaisesRegex(
-            ValueError, "assert", qfft.compile(text), inputs[0], np.int32([5, 99])
-        )
+    def test_indices_out_of_range(self):
+        x = samples.noise((8, 3))
+        for at in np.int32([5, 2, 99, -20]), np.uint8([5, 2, 200, 8]):
+            self.check(lambda x, at: x.at[at].add(1), x, at)
+            self.check(lambda x, at: x[at], x, at)
+        self.check(lambda x: jnp.histogram(x, 4, (-1, 1))[0], x)
 
     def test_convolutions(self):
         for layouts, x, w, options in [
@@ -106,6 +105,12 @@ class Programs(unittest.TestCase):
         np.testing.assert_array_equal(y, [0.5, 0.5, -1.5, 126])
 
     def test_refusals(self):
+        with self.assertRaisesRegex(qfft.CompileError, "<text>:3:.*unsigned quantized"):
+            qfft.stablehlo.import_module("""!q = tensor<4x!quant.uniform<u8:f32, 0.5>>
+            func.func @f(%x: !q) -> !q {
+              %y = stablehlo.add %x, %x : !q
+              return %y : !q
+            }""")
         with self.assertRaisesRegex(qfft.CompileError, "<text>:2:.*stablehlo.nonsense"):
             qfft.stablehlo.import_module("func.func @f() {\n stablehlo.nonsense\n}")
         with self.assertRaisesRegex(qfft.CompileError, "portable artifact"):

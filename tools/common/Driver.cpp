@@ -67,6 +67,7 @@ Driver::Driver()
   registerPassesAndPipelines();
   registerAsmPrinterCLOptions();
   registerDefaultTimingManagerCLOptions();
+  registerMLIRContextCLOptions();
   registerPassManagerCLOptions();
 }
 

@@ -55,7 +55,9 @@ def LowerTosaPass : Pass<"qfft-lower-tosa", "ModuleOp"> {
   let summary = "Lower all of TOSA, to qfft's ops where it has them";
   let description = [{
     Runs `--convert-tosa-to-qfft`, and then upstream's lowerings to `linalg`,
-    `tensor`, `arith` and `scf`. It leaves a module without TOSA as it is.
+    `tensor`, `arith` and `scf`. Quantized types become their storage, behind
+    `quant.scast`. An op whose lowering would take unsigned elements for signed
+    ones is refused. It leaves a module without TOSA as it is.
   }];
 }
 
@@ -63,7 +65,8 @@ def ExpandCompositesPass : ImportPass<"qfft-expand-composites"> {
   let summary = "Rewrite upstream's composite ops as generics, padding and views";
   let description = [{
     Takes `linalg.softmax`, `linalg.pack` and `linalg.unpack` on tensors,
-    `tensor.bitcast`, and an unrealized cast that changes only a tensor's sign.
+    `tensor.bitcast`, and an unrealized cast that changes only a tensor's sign. A
+    `pack` whose tiles have a dynamic size stays.
   }];
 }
 

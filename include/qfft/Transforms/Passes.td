@@ -71,6 +71,15 @@ def CheckSizesPass : Pass<"qfft-check-sizes", "ModuleOp"> {
                            "cf::ControlFlowDialect", "tensor::TensorDialect"];
 }
 
+def SnapshotBuffersPass : Pass<"qfft-snapshot-buffers", "ModuleOp"> {
+  let summary = "Copy a tensor whose buffer is written while it is in use";
+  let description = [{
+    Fusion moves the reads of a tensor to a later op. That is wrong for a
+    `bufferization.to_tensor` whose buffer changes in between, as the state of a
+    stream does, so such a tensor is copied where it is made.
+  }];
+}
+
 def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
   let summary = "Rewrite composite ops as primitives";
   let description = [{

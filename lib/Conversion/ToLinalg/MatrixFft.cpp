@@ -128,6 +128,11 @@ Value qfft::transformByMatrices(ImplicitLocOpBuilder &b, Value input,
   Type real = partType(result);
   Shape shape = getShape(b, input), batch = shape;
   batch.erase(batch.begin() + axis);
+  // Upstream's verifier refuses any slice of an empty tensor.
+  if (product(batch).is(0)) {
+    shape[axis] = kept;
+    return makeEmpty(b, result, shape);
+  }
   // Where each axis of the input lies behind the parts.
   SmallVector<int64_t> places;
   for (int64_t dim : llvm::seq(rankOf(input)))

@@ -107,6 +107,9 @@ static Value lowerFrequencies(ImplicitLocOpBuilder &b, OpTy op) {
 }
 
 static Value lowerViewAsComplex(ImplicitLocOpBuilder &b, ViewAsComplexOp op) {
+  // Upstream's verifier refuses any slice of an empty tensor.
+  if (Shape shape = getResultShape(b, op); product(shape).is(0))
+    return makeEmpty(b, elementType(op.getResult()), shape);
   SmallVector<Operand> parts;
   for (int64_t part : {0, 1})
     parts.emplace_back(slice(b, op.getInput(), rankOf(op), part, 1))

@@ -40,6 +40,9 @@ llvm::Expected<Value> quantizeTo(ImplicitLocOpBuilder &b, Value floats,
 /// The floats that a tensor of a quantized type stands for.
 llvm::Expected<Value> dequantizeFrom(ImplicitLocOpBuilder &b, Value quantized);
 
+/// Reports a `qcast` or `dcast` that is left, since folding would drop a pair.
+LogicalResult refuseQuantCasts(Operation *root);
+
 inline Imported single(llvm::Expected<Value> result) {
   if (!result)
     return result.takeError();

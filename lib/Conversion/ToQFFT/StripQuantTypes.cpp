@@ -48,18 +48,22 @@ static void restoreSigns(func::FuncOp function, FunctionType written) {
       b.getFunctionType(function.getBody().getArgumentTypes(), results));
 }
 
+LogicalResult qfft::refuseQuantCasts(Operation *root) {
+  WalkResult search = root->walk([](Operation *op) -> WalkResult {
+    if (isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op))
+      return op->emitOpError("has no lowering in the qfft pipeline");
+    return success();
+  });
+  return failure(search.wasInterrupted());
+}
+
 namespace {
 
 struct StripQuantTypes final
     : qfft::impl::StripQuantTypesPassBase<StripQuantTypes> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    WalkResult search = module.walk([](Operation *op) -> WalkResult {
-      if (isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op))
-        return op->emitOpError("has no lowering in the qfft pipeline");
-      return success();
-    });
-    if (search.wasInterrupted())
+    if (failed(refuseQuantCasts(module)))
       return signalPassFailure();
     SmallVector<std::pair<func::FuncOp, FunctionType>> entries;
     for (auto function : module.getOps<func::FuncOp>())

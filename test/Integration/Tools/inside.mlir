@@ -2,6 +2,8 @@
 
 // RUN: qfft-compile %s -g -o %t.o && llvm-dwarfdump --debug-line %t.o > %t.lines
 // RUN: FileCheck %s --check-prefix=LINES < %t.lines
+// RUN: qfft-compile %s -g --triple aarch64-linux-gnu -o %t.o
+// RUN: llvm-dwarfdump --debug-line %t.o | FileCheck %s --check-prefix=LINES
 // RUN: qfft-compile %s -g --threads 2 --cpu host -o %t.so
 // RUN: qfft-compile %s -o %t.o && llvm-readelf -S %t.o | not grep debug_line
 

@@ -1,12 +1,15 @@
 # RUN: %python %s %t
 """The transform dialect tiles and fuses every op, and their results stay."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from Inputs.command_line import enter_scratch, evaluate
-from qfft_test.case import Case
+from qfft_test.case import Case, single_op
+from qfft_test.configurations import STOCK
 from qfft_test.dtypes import C64, F32, I8, I32
+from qfft_test.runner import find_failures
 from qfft_test.samples import Samples
 from qfft_test.tools import run_tool
 from qfft_test.upstream import elementwise
@@ -99,6 +102,36 @@ y = case.op(
     dtype=F32,
 )
 check(case, elementwise(case, "negate", y), "linalg.generic", [2, 5, 7])
+
+THREADS = """module attributes {transform.with_named_sequence} {
+transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+  %op = transform.structured.match interface{TilingInterface} in %root
+      : (!transform.any_op) -> !transform.any_op
+  %tiled:2 = transform.structured.tile_using_forall %op num_threads [5]
+      : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+  transform.yield
+}}"""
+# Twelve rows leave the last of five threads with none.
+Path("threads.mlir").write_text(THREADS)
+passes = (
+    "--transform-preload-library=transform-library-paths=threads.mlir",
+    "--transform-interpreter",
+)
+cases = {
+    0: single_op("frame", samples.noise(67), frame_length=12, hop=5),
+    1: single_op("overlap_add", samples.noise((5, 4)), hop=2),
+    2: single_op(
+        "dequantize",
+        samples.noise(12, I8),
+        samples.uniform(3, 1, 2),
+        np.int32(1),
+        axis=0,
+        block_size=5,
+        dtype=F32,
+    ),
+}
+failures = find_failures(cases, [replace(STOCK, passes=(*passes, *STOCK.passes))], Path("stock"))
+assert not failures, failures[0]
 
 one, ranges = np.int32(1), samples.uniform(6, 1, 2)
 for name, x, others, sizes, attributes in [

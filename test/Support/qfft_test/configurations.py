@@ -19,6 +19,7 @@ class Configuration:
     passes: tuple = ()
     # Stock mlir-opt and mlir-runner take what the passes leave.
     is_stock: bool = False
+    uses_openmp: bool = False
 
     def module(self, functions):
         target = f'attributes {{qfft.target = #qfft.target<emulate = "{self.emulate}">}} '
@@ -45,6 +46,8 @@ HOSTED = Configuration(
 )
 STOCK = Configuration("stock", passes=("--qfft-to-vector",), is_stock=True)
 STOCK_THREADS = replace(STOCK, name="stock-threads", passes=("--qfft-to-vector=threads=2",))
+STOCK_OPENMP = replace(STOCK_THREADS, name="stock-openmp", uses_openmp=True)
+STOCK_ROUTES = (STOCK, STOCK_THREADS, STOCK_OPENMP)
 
 BOTH_PATHS = (TUNED, PORTABLE)
 SAME_ON_BOTH_PATHS = (TUNED, replace(PORTABLE, same_bits_as=TUNED.name))

@@ -103,7 +103,7 @@ def _compile(functions, configuration, stem):
         run_tool("qfft-opt", source, "-o", source, *configuration.passes)
     calls = [call for function in functions for call in function.calls]
     if configuration.is_stock:
-        return StockProgram(source, calls)
+        return StockProgram(source, calls, configuration.uses_openmp)
     run_tool("qfft-compile", source, "-o", output, *configuration.flags)
     return program_type(output, calls)
 

@@ -19,6 +19,11 @@ FINISH = (
     "convert-vector-to-scf,expand-strided-metadata,lower-affine,convert-scf-to-cf,"
     "convert-vector-to-llvm,convert-math-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
 )
+FINISH_WITH_OPENMP = FINISH.replace(
+    "convert-scf-to-cf,convert-vector-to-llvm",
+    "scf-forall-to-parallel,convert-scf-to-openmp,convert-vector-to-llvm,finalize-memref-to-llvm,"
+    "convert-scf-to-cf",
+)
 _DECLARATIONS = """
 func.func private @read_input(memref<?xi8>)
 func.func private @write_result(memref<?xi8>)
@@ -28,7 +33,7 @@ func.func private @write_result(memref<?xi8>)
 class StockProgram:
     """Makes all calls at once. A leak or a use after free is a Fault."""
 
-    def __init__(self, path, calls):
+    def __init__(self, path, calls, openmp=False):
         calls = [call for call in calls if call.is_valid]
         module = path.read_text().rstrip()
         assert not re.search(r"[ #!@{]qfft\.", module), f"{path} still has something of qfft's"
@@ -37,21 +42,21 @@ class StockProgram:
         added = f"{_DECLARATIONS}{''.join(drivers)}func.func @main() {{\n{main}return\n}}\n"
         lowered = run_tool(
             "mlir-opt",
-            f"--pass-pipeline=builtin.module({FINISH})",
+            f"--pass-pipeline=builtin.module({FINISH_WITH_OPENMP if openmp else FINISH})",
             stdin=f"{module.removesuffix('}')}{added}}}".encode(),
         )
         runtime = path.with_name("stock_runtime.so")
         run_tool(
             "cc", "-shared", "-fPIC", Path(__file__).with_name("stock_runtime.c"), "-o", runtime
         )
-        copies = Path(shutil.which("mlir-runner")).resolve().parents[1] / "lib"
+        llvm = Path(shutil.which("mlir-runner")).resolve().parents[1] / "lib"
         source = path.with_suffix(".llvm.mlir")
         source.write_bytes(re.sub(rb"@(malloc|free)\(", rb"@checked_\1(", lowered))
         written = run_tool(
             "mlir-runner",
             source,
             "--entry-point-result=void",
-            f"--shared-libs={runtime.resolve()},{copies / 'libmlir_c_runner_utils.so'}",
+            f"--shared-libs={runtime.resolve()},{llvm}/libmlir_c_runner_utils.so,{llvm}/libomp.so",
             stdin=b"".join(array.tobytes() for call in calls for array in call.inputs),
         )
         self._outcomes, offset = {}, 0

@@ -11,7 +11,7 @@
 
 enum { kPage = 4096, kAlignment = 16 };
 
-static long liveBlocks;
+static _Atomic long liveBlocks;
 
 /// A block ends at a guard page, and its first page holds its length.
 void *checked_malloc(size_t size) {

@@ -19,6 +19,23 @@ from qfft._native import CompileError, Module
 _OURS = {
     f"stablehlo.{name}" for name in ("convolution", "fft", "uniform_dequantize", "uniform_quantize")
 }
+_MOVES = {
+    "bitcast_convert",
+    "broadcast_in_dim",
+    "concatenate",
+    "constant",
+    "dynamic_slice",
+    "gather",
+    "pad",
+    "reshape",
+    "return",
+    "reverse",
+    "select",
+    "slice",
+    "transpose",
+    "while",
+}
+_LOOP_POSITIONS = ("arith.constant", "linalg.index")
 # IREE has ops of its own for sort, scatter and scan, and loops for those only on buffers.
 _TO_LOOPS = (
     "one-shot-bufferize{dialect-filter=iree_linalg_ext,bufferization allow-unknown-ops "
@@ -38,25 +55,22 @@ def import_module(source: Any) -> str:
     contents, name = read_source(source)
     with ir.Context(), ir.Location.file(name, 0, 0):
         try:
-            text = _lower(ir.Module.parse(contents.removeprefix("\ufeff".encode())))
+            text = _lower(ir.Module.parse(contents.removeprefix("\ufeff".encode())), name)
         except ir.MLIRError as error:
-            raise CompileError(_explain(error, name)) from None
+            found = [f"{_locate(d.location, name)}: {d.message}" for d in error.error_diagnostics]
+            raise CompileError(found[0] if found else str(error)) from None
     module = Module(text.encode(), name, allow_unregistered=True)
     module.run("convert-stablehlo-to-qfft,qfft-import,inline{default-pipeline=},symbol-dce")
     return module.print()
 
 
-def _explain(error: Any, name: str) -> str:
-    """The first diagnostic, at its innermost place in a file."""
-    if not error.error_diagnostics:
-        return str(error)
-    first = error.error_diagnostics[0]
-    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(first.location))
-    where = f"{name if place[1] == '-' else place[1]}:{place[2]}:{place[3]}" if place else name
-    return f"{where}: {first.message}"
+def _locate(location: Any, name: str) -> str:
+    """The innermost place in a file."""
+    place = re.search(r'"([^"]*)":(\d+):(\d+)', str(location))
+    return f"{name if place[1] == '-' else place[1]}:{place[2]}:{place[3]}" if place else name
 
 
-def _lower(module: Any) -> str:
+def _lower(module: Any, source: str) -> str:
     if any(op.name.startswith("vhlo.") for op in _walk(module.operation)):
         raise CompileError("this is a portable artifact; give the text of its mlir_module()")
     # This brings each constant weight next to its convolution.
@@ -71,13 +85,15 @@ def _lower(module: Any) -> str:
         name = f"qfft.op{len(functions)}"
         if text := _write_function(op, f"{name}.body"):
             functions.append((name, _hide(op, name, module), text))
+    for op in _walk(module.operation):
+        _refuse_unsigned(op, source)
     _run("iree-stablehlo-input-transformation-pipeline", module)
     _run(_TO_LOOPS, module)
     for op in list(_walk(module.operation)):
         if op.name == "bufferization.to_tensor":
             op.attributes["restrict"] = op.attributes["writable"] = ir.UnitAttr.get()
-        if op.name in ("memref.load", "memref.store"):
-            _check_indices(op)
+        if op.name in ("memref.load", "memref.store", "tensor.extract"):
+            _keep_in_bounds(op)
 
     # IREE has made every type signless, so adapters stand between its functions and the others.
     symbols = ir.SymbolTable(module.operation)
@@ -163,7 +179,7 @@ def _hide(op: Any, name: str, module: Any) -> Any:
     def bitcast(value: Any, target: Any) -> Any:
         if value.type == target:
             return value
-        return ir.Operation.create("stablehlo.bitcast_convert", [target], [value]).result
+        return _create("stablehlo.bitcast_convert", target, value)
 
     written = ir.FunctionType.get([x.type for x in op.operands], [op.result.type])
     # IREE converts the quantized types of StableHLO's ops, but not those of a call.
@@ -185,21 +201,52 @@ def _stored(tensor: Any) -> Any:
     return ir.RankedTensorType.get(tensor.shape, ir.Type.parse(f"{storage[1]}i{storage[2]}"))
 
 
-def _check_indices(access: Any) -> None:
-    """IREE's scatter trusts its indices, where StableHLO's drops those that are out of range."""
-    buffer, *indices = list(access.operands)[access.name == "memref.store" :]
-    index, truth = ir.IndexType.get(), ir.IntegerType.get_signless(1)
-    is_below = {"predicate": ir.Attribute.parse("6 : i64")}
+def _create(name: str, result: Any, *operands: Any, **attributes: Any) -> Any:
+    return ir.Operation.create(name, [result], list(operands), attributes).result
+
+
+def _index(value: int) -> Any:
+    index = ir.IndexType.get()
+    return _create("arith.constant", index, value=ir.IntegerAttr.get(index, value))
+
+
+def _keep_in_bounds(access: Any) -> None:
+    """IREE trusts indices, where StableHLO's gather clamps them and its scatter drops the update."""
+    first = 2 if access.name == "memref.store" else 1
+    source, index = access.operands[first - 1], ir.IndexType.get()
+    dim = "tensor.dim" if access.name == "tensor.extract" else "memref.dim"
     with ir.InsertionPoint(access), access.location:
-        for axis, position in enumerate(indices):
-            if isinstance(position.owner, ir.Block):
+        moves = []
+        for axis, position in enumerate(list(access.operands)[first:]):
+            if isinstance(position.owner, ir.Block) or position.owner.name in _LOOP_POSITIONS:
                 continue
-            value = {"value": ir.IntegerAttr.get(index, axis)}
-            number = ir.Operation.create("arith.constant", [index], [], value).result
-            size = ir.Operation.create("memref.dim", [index], [buffer, number]).result
-            fits = ir.Operation.create("arith.cmpi", [truth], [position, size], is_below).result
-            message = {"msg": ir.StringAttr.get("an index is out of range")}
-            ir.Operation.create("cf.assert", [], [fits], message)
+            last = _create(
+                "arith.subi", index, _create(dim, index, source, _index(axis)), _index(1)
+            )
+            clamped = _create(
+                "arith.maxsi", index, _create("arith.minsi", index, position, last), _index(0)
+            )
+            access.operands[first + axis] = clamped
+            moves.append((position, clamped))
+        if first == 1 or not moves:
+            return
+        element, equal = access.operands[0].type, ir.Attribute.parse("0 : i64")
+        old = _create("memref.load", element, *list(access.operands)[1:])
+        for move in moves:
+            stays = _create("arith.cmpi", ir.IntegerType.get_signless(1), *move, predicate=equal)
+            access.operands[0] = _create("arith.select", element, stays, access.operands[0], old)
+
+
+def _refuse_unsigned(op: Any, name: str) -> None:
+    """IREE's arithmetic takes unsigned quantized storage for signed."""
+    if (
+        op.name.startswith("stablehlo.")
+        and op.name.removeprefix("stablehlo.") not in _MOVES
+        and any("!quant.uniform<u" in str(value.type) for value in [*op.operands, *op.results])
+    ):
+        raise CompileError(
+            f"{_locate(op.location, name)}: {op.name} has no lowering for unsigned quantized types"
+        )
 
 
 def _adapt(heading: str, outer: Any, callee: str, inner: Any) -> str:
