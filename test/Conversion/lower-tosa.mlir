@@ -26,10 +26,21 @@ func.func @wide_sums(%x: tensor<1x4x4x8xi16>, %w: tensor<16x2x2x8xi8>, %m: tenso
 }
 
 // VECTOR-LABEL: func @table
-// VECTOR:       vector.gather
+// VECTOR:       vector.gather {{.*}} vector<{{[0-9]+}}xi32>
 func.func @table(%x: tensor<256xi8>, %table: tensor<256xi8>) -> tensor<256xi8> {
   %y = tosa.table %x, %table : (tensor<256xi8>, tensor<256xi8>) -> tensor<256xi8>
   return %y : tensor<256xi8>
+}
+
+// A gather would find a short row once for each element, so loops read it.
+// VECTOR-LABEL: func @pairs
+// VECTOR-NOT:   vector.gather
+// VECTOR:       linalg.generic
+// VECTOR:       linalg.index 2
+// VECTOR:       linalg.yield
+func.func @pairs(%rows: tensor<1x9x2xf32>, %at: tensor<1x50xi32>) -> tensor<1x50x2xf32> {
+  %y = tosa.gather %rows, %at : (tensor<1x9x2xf32>, tensor<1x50xi32>) -> tensor<1x50x2xf32>
+  return %y : tensor<1x50x2xf32>
 }
 
 // One index serves a whole row, which is then loaded as it lies.

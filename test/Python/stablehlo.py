@@ -68,10 +68,30 @@ class Programs(unittest.TestCase):
 
     def test_convolutions(self):
         for layouts, x, w, options in [
-            (("NHWC", "HWIO", "NHWC"), (2, 5, 6, 4), (3, 4, 4, 5), dict(lhs_dilation=(2, 3), padding=[(2, 1), (0, 4)])),
-            (("NCHW", "OIHW", "NHWC"), (1, 6, 5, 4), (4, 3, 3, 2), dict(lhs_dilation=(2, 1), rhs_dilation=(1, 2), padding=[(-1, 3), (1, 1)], feature_group_count=2)),
-            (("NWC", "WIO", "NWC"), (2, 9, 3), (4, 3, 5), dict(lhs_dilation=(4,), padding=[(3, 3)])),
-        ]:  # fmt: skip
+            (
+                ("NHWC", "HWIO", "NHWC"),
+                (2, 5, 6, 4),
+                (3, 4, 4, 5),
+                dict(lhs_dilation=(2, 3), padding=[(2, 1), (0, 4)]),
+            ),
+            (
+                ("NCHW", "OIHW", "NHWC"),
+                (1, 6, 5, 4),
+                (4, 3, 3, 2),
+                dict(
+                    lhs_dilation=(2, 1),
+                    rhs_dilation=(1, 2),
+                    padding=[(-1, 3), (1, 1)],
+                    feature_group_count=2,
+                ),
+            ),
+            (
+                ("NWC", "WIO", "NWC"),
+                (2, 9, 3),
+                (4, 3, 5),
+                dict(lhs_dilation=(4,), padding=[(3, 3)]),
+            ),
+        ]:
 
             def layer(x, w, layouts=layouts, options=options, **more):
                 strides = [1] * (x.ndim - 2)

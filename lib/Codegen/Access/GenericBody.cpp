@@ -354,9 +354,13 @@ private:
         Value lane = vector::ExtractOp::create(b, getElements(index).re, 0);
         position.push_back({{b, lane}, 0});
       } else {
+        // Narrow offsets fill a register with twice the lanes.
+        RankedTensorType type = tensorType(extract.getTensor());
+        bool isSmall =
+            type.hasStaticShape() && llvm::isInt<31>(type.getNumElements());
         return reader.getMemory(extract.getTensor())
             ->lookUp(llvm::map_to_vector(extract.getIndices(), [&](Value each) {
-              return spreadIndex(each, b.getI64Type());
+              return spreadIndex(each, b.getIntegerType(isSmall ? 32 : 64));
             }));
       }
     }

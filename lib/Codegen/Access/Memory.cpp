@@ -122,10 +122,11 @@ ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
 
 ComplexExpr Memory::lookUp(ArrayRef<Expr> positions) const {
   Expr offsets = positions.front().like(0);
-  for (auto [along, stride] : llvm::zip_equal(positions, strides))
-    offsets =
-        offsets + along * broadcast(Expr::fromIndex(kernel->b, stride * parts),
-                                    widthOf(along));
+  for (auto [along, stride] : llvm::zip_equal(positions, strides)) {
+    Expr step =
+        Expr::fromIndex(kernel->b, stride * parts).to(elementType(along));
+    offsets = offsets + along * broadcast(step, widthOf(along));
+  }
   Expr first = buffer.gather(offsets).to(getCarrier(element));
   return {first, parts == 2 ? buffer.from(1).gather(offsets) : Expr()};
 }

@@ -143,6 +143,17 @@ static Window::Reuse findReuse(RankedTensorType result, RankedTensorType source,
   return overlaps ? Window::Reuse::Overlap : Window::Reuse::None;
 }
 
+/// Whether `extract` looks up rows too short for a vector. Loops find such a
+/// row once, where a gather would find it for each element.
+static bool looksUpShortRows(linalg::GenericOp op, tensor::ExtractOp extract) {
+  constexpr int64_t kShortestVector = 16;
+  if (!isLookup(extract) || op.getNumLoops() == 0 ||
+      Indices(op, extract).loops.back() != op.getNumLoops() - 1)
+    return false;
+  int64_t length = tensorType(op.getResult(0)).getShape().back();
+  return length > 1 && length < kShortestVector;
+}
+
 namespace {
 
 struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
@@ -167,6 +178,9 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
         return ("its " + inner.getName().getStringRef() +
                 " does not work on vectors here")
             .str();
+    for (auto extract : op.getBody()->getOps<tensor::ExtractOp>())
+      if (looksUpShortRows(op, extract))
+        return "it looks up short rows, where a gather is slower";
     return {};
   }
 

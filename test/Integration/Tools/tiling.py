@@ -136,18 +136,42 @@ assert not failures, failures[0]
 one, ranges = np.int32(1), samples.uniform(6, 1, 2)
 for name, x, others, sizes, attributes in [
     ("scale_bias", samples.noise((5, 6)), [samples.noise((5, 1)), samples.noise(6)], [2, 4], {}),
-    ("quantize", samples.noise(23), [samples.uniform(6, 0.1, 1), one], [5], dict(axis=0, block_size=4, dtype=I8)),
-    ("requantize", samples.noise((5, 6), I8), [ranges, one, np.float32(2), one], [2, 4], dict(axis=1, dtype=I8)),
-    ("dequantize_range", samples.noise((6, 5), I8), [-ranges, ranges], [4, 2], dict(axis=0, dtype=F32)),
+    (
+        "quantize",
+        samples.noise(23),
+        [samples.uniform(6, 0.1, 1), one],
+        [5],
+        dict(axis=0, block_size=4, dtype=I8),
+    ),
+    (
+        "requantize",
+        samples.noise((5, 6), I8),
+        [ranges, one, np.float32(2), one],
+        [2, 4],
+        dict(axis=1, dtype=I8),
+    ),
+    (
+        "dequantize_range",
+        samples.noise((6, 5), I8),
+        [-ranges, ranges],
+        [4, 2],
+        dict(axis=0, dtype=F32),
+    ),
     ("overlap_add", samples.noise((3, 9, 8)), [], [2, 7], dict(hop=3)),
     ("overlap_add", samples.noise((6, 2)), [], [3], dict(hop=5)),
     ("view_as_complex", samples.noise((5, 6, 2)), [], [2, 4], {}),
     ("view_as_real", samples.noise((5, 6), C64), [], [2, 4, 1], {}),
-    ("layout_transform", samples.noise((2, 8, 5, 3)), [], [1, 1, 2, 2, 0], dict(src_layout="NCHW", dst_layout="NCWH4c")),
+    (
+        "layout_transform",
+        samples.noise((2, 8, 5, 3)),
+        [],
+        [1, 1, 2, 2, 0],
+        dict(src_layout="NCHW", dst_layout="NCWH4c"),
+    ),
     ("fftshift", samples.noise((5, 6)), [], [2, 4], dict(dims=[1])),
     ("irfft", samples.noise((5, 6), C64), [], [2, 0], dict(lengths=[16])),
     ("stft", samples.noise((3, 90)), [samples.noise(16)], [2, 4, 0], dict(n_fft=16, center=False)),
     ("istft", samples.noise((3, 7, 9), C64), [], [2, 0], dict(n_fft=16)),
-]:  # fmt: skip
+]:
     case = Case(name)
     check(case, case.op(name, case.input(x), *others, **attributes), f"qfft.{name}", sizes)

@@ -41,9 +41,8 @@ def check_body(x, result, body, **constants):
     for name, array in constants.items():
         wide = array.dtype == np.int64
         types[name] = ir.tensor_type(array.shape, array.dtype).replace("i64", "i48" if wide else "")
-        lines.append(
-            f'%{name} = "tosa.const"() <{{values = {ir.dense(array)} : {types[name]}}}> : () -> {types[name]}'
-        )
+        values = f"{ir.dense(array)} : {types[name]}"
+        lines.append(f'%{name} = "tosa.const"() <{{values = {values}}}> : () -> {types[name]}')
     for name, written in types.items():
         body = body.replace(f"{{{name}}}", written)
     source = Path("program.mlir")
@@ -89,7 +88,8 @@ for channels, mode, element in (
     check_body(
         samples.noise((1, 9, 11, channels), I8),
         f"tensor<1x18x22x{channels}x{element}>",
-        f"""%scale = tosa.const_shape {{values = dense<[4, 2, 4, 2]> : tensor<4xindex>}} : () -> !tosa.shape<4>
+        f"""%scale = tosa.const_shape {{values = dense<[4, 2, 4, 2]> : tensor<4xindex>}}
+            : () -> !tosa.shape<4>
         %offset = tosa.const_shape {{values = dense<-1> : tensor<2xindex>}} : () -> !tosa.shape<2>
         %border = tosa.const_shape {{values = dense<1> : tensor<2xindex>}} : () -> !tosa.shape<2>
         %y = tosa.resize %x, %scale, %offset, %border {{mode = {mode}}}

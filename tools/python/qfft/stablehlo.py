@@ -80,7 +80,7 @@ def _lower(module: Any, source: str) -> str:
         for op in _walk(module.operation)
         if op.name == "func.func" and _is_public(op)
     }
-    functions = []
+    functions: list[tuple[str, Any, str]] = []
     for op in [op for op in _walk(module.operation) if op.name in _OURS]:
         name = f"qfft.op{len(functions)}"
         if text := _write_function(op, f"{name}.body"):
@@ -211,7 +211,7 @@ def _index(value: int) -> Any:
 
 
 def _keep_in_bounds(access: Any) -> None:
-    """IREE trusts indices, where StableHLO's gather clamps them and its scatter drops the update."""
+    """IREE trusts indices. StableHLO's gather clamps them, and its scatter drops the update."""
     first = 2 if access.name == "memref.store" else 1
     source, index = access.operands[first - 1], ir.IndexType.get()
     dim = "tensor.dim" if access.name == "tensor.extract" else "memref.dim"

@@ -74,7 +74,7 @@ def make_constant(builder: Builder, value: Array, code: int) -> Tensor:
 
 def encode(value: Array, code: int, name: str) -> Any:
     if code in _NARROW_ELEMENTS:
-        bits = cast(value, code).ravel().view(np.uint8)
+        bits: Array = cast(value, code).ravel().view(np.uint8)
         if _is_packed(code):
             bits = np.pad(bits & 0xF, (0, bits.size % 2))
             bits = bits[::2] | bits[1::2] << 4
