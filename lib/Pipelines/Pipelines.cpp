@@ -166,6 +166,10 @@ struct TargetFlags : PassPipelineOptions<Flags> {
                              llvm::cl::desc("An LLVM target triple")};
   Option<unsigned> threads{*this, "threads",
                            llvm::cl::desc("The number of threads")};
+
+private:
+  TargetFlags() = default;
+  friend Flags;
 };
 
 struct ToLLVMFlags : TargetFlags<ToLLVMFlags> {
