@@ -1,6 +1,7 @@
 //===- OneShot.cpp - What One-Shot Bufferize would get wrong --------------===//
 
 #include "OneShot.h"
+#include "Loops.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -15,12 +16,11 @@ using namespace mlir::bufferization;
 
 /// Upstream would update a mutable global in place.
 static void copyGlobal(ml_program::GlobalLoadOp load) {
-  auto type = dyn_cast<RankedTensorType>(load.getType());
-  if (!type)
+  if (!isa<RankedTensorType>(load.getType()))
     return;
-  OpBuilder b(load->getNextNode());
-  auto copy = AllocTensorOp::create(b, load.getLoc(), type, ValueRange(), load);
-  load.getResult().replaceAllUsesExcept(copy, copy);
+  ImplicitLocOpBuilder b(load.getLoc(), load->getNextNode());
+  Value copy = qfft::copyTensor(b, load);
+  load.getResult().replaceAllUsesExcept(copy, copy.getDefiningOp());
 }
 
 /// Upstream drops the contents of a destination that the body does not read,

@@ -59,7 +59,7 @@ public:
   Memory *getMemory() override { return this; }
   void prefetch(ArrayRef<Index> position, bool isWrite) override;
 
-  /// The elements at a vector of `i64` positions for each axis.
+  /// The elements at a vector of integer positions for each axis.
   ComplexExpr lookUp(ArrayRef<Expr> positions) const;
   /// The same bytes, with the parts of complex numbers along a last axis of 2.
   Memory viewAsReal() const;

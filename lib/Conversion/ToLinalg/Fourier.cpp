@@ -17,8 +17,6 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-static constexpr int64_t kLargestFactor = 13;
-
 namespace {
 
 /// Unscaled transforms along one axis, in one direction.
@@ -32,7 +30,7 @@ public:
   /// real parts. The input may be real too, or end early in place of zeros.
   Value run(Value input, const Index &n, const Index &kept, Type result) {
     std::optional<int64_t> length = n.getConstant();
-    if (length && largestPrimeFactor(*length) <= kLargestFactor)
+    if (length && largestPrimeFactor(*length) <= kLargestRadix)
       return transformByMatrices(b, input, axis, *length, forward, kept,
                                  result);
     Value all = runBluestein(

@@ -18,8 +18,6 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-/// A product costs more with its radix, and a twiddle the same for any.
-static constexpr int64_t kLargestRadix = 13;
 /// Longer tables of roots are computed at run time.
 static constexpr int64_t kLongestConstantTable = 1 << 16;
 

@@ -7,6 +7,9 @@
 
 namespace mlir::qfft {
 
+/// A product costs more with its radix, and a twiddle the same for any.
+inline constexpr int64_t kLargestRadix = 13;
+
 /// A table of powers of the `n`-th root of unity, as two tensors of floats.
 struct Roots {
   /// `exponent` takes a row and a column, and gives less than `n`.
@@ -19,7 +22,8 @@ struct Roots {
 
 /// The first `kept` elements of the unscaled transform of length `n` along
 /// `axis`. The input may be real, or end early in place of zeros, and a real
-/// `result` type takes the real parts.
+/// `result` type takes the real parts. No prime factor of `n` is above
+/// `kLargestRadix`.
 Value transformByMatrices(ImplicitLocOpBuilder &b, Value input, int64_t axis,
                           int64_t n, bool forward, const Index &kept,
                           Type result);

@@ -2,7 +2,6 @@
 
 import argparse
 import ast
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from qfft import __version__
+from qfft._command import run_command
 from qfft._files import protect_inputs, write_files
 
 
@@ -170,15 +170,8 @@ def _import(options: argparse.Namespace) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    try:
+    def act() -> None:
         options = _make_parser().parse_args(arguments)
         {"accelerate": _accelerate, "import": _import}[options.command](options)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except ModuleNotFoundError as error:
-        print(f"error: {error}; install qfft with its 'onnx' extra", file=sys.stderr)
-    except (OSError, ValueError) as error:
-        print(f"error: {error}", file=sys.stderr)
-    else:
-        return 0
-    return 1
+
+    return run_command(act, "onnx")

@@ -1,12 +1,12 @@
 """The command `qfft-stablehlo`. It stands apart so that it can say if IREE is missing."""
 
 import argparse
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from qfft import __version__
+from qfft._command import run_command
 from qfft._files import protect_inputs, write_files
 
 
@@ -30,17 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("-o", "--output", type=Path, default=Path("-"))
     parser.add_argument("--version", action="version", version=f"qfft {__version__}")
     options = parser.parse_args(arguments)
-    try:
-        _convert(options.input, options.output)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except ModuleNotFoundError as error:
-        print(f"error: {error}; install qfft with its 'stablehlo' extra", file=sys.stderr)
-    except (OSError, ValueError) as error:
-        print(f"error: {error}", file=sys.stderr)
-    else:
-        return 0
-    return 1
+    return run_command(lambda: _convert(options.input, options.output), "stablehlo")
 
 
 if __name__ == "__main__":
