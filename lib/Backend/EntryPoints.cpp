@@ -68,7 +68,7 @@ struct CallLayout {
   Index workspaceBytes;
 };
 
-/// Replaces one bufferized function by its three entry points.
+/// Replaces one bufferized function by its entry points.
 class EntryPoints {
 public:
   explicit EntryPoints(func::FuncOp function)
@@ -80,7 +80,9 @@ public:
         failed(buildWorkspaceSize()))
       return failure();
     buildResultShapes();
-    buildMain();
+    if (!forgets.empty())
+      buildFirstCall();
+    buildMain(forgets.empty() ? "" : kAgainSuffix);
     function.erase();
     return success();
   }
@@ -111,12 +113,14 @@ private:
                                                                 : allocation);
     }
 
+    findTables();
     SmallVector<memref::AllocOp> temporaries;
     WalkResult walk = function.walk([&](memref::AllocOp allocation) {
       if (!allocation.getType().getLayout().isIdentity())
         return WalkResult(
             allocation.emitError("the workspace holds only dense buffers"));
-      if (!llvm::is_contained(inPlace, allocation))
+      if (!llvm::is_contained(inPlace, allocation) &&
+          !forgets.contains(allocation))
         temporaries.push_back(allocation);
       auto loop = allocation->getParentOfType<scf::ForallOp>();
       if (!allocation->getParentOfType<scf::ParallelOp>() &&
@@ -127,7 +131,21 @@ private:
           "a parallel loop that allocates must count from 0 to a constant"));
     });
     slots = assignSlots(function, temporaries);
+    for (Operation *tables : forgets.keys())
+      slots.push_back({cast<memref::AllocOp>(tables)});
     return failure(walk.wasInterrupted());
+  }
+
+  void findTables() {
+    bool isNameFree = !SymbolTable::lookupSymbolIn(
+        function->getParentOp(), (function.getName() + kAgainSuffix).str());
+    function.walk([&](memref::StoreOp store) {
+      if (!store->removeAttr(kForgetAttr) || !isNameFree)
+        return;
+      auto tables = store.getMemRef().getDefiningOp<memref::AllocOp>();
+      if (tables && !tables->getParentOfType<scf::ForallOp>())
+        forgets[tables] = store;
+    });
   }
 
   /// Starts a function that returns `whenInvalid` from its last block.
@@ -269,14 +287,15 @@ private:
     b.setInsertionPointToEnd(good);
   }
 
-  void buildMain() {
+  /// Starts a function that does the work, with a checked workspace.
+  std::pair<func::FuncOp, CallLayout> startCall(StringRef suffix) {
     SmallVector<Type> types;
     for (Type type : function.getArgumentTypes())
       types.push_back(isa<MemRefType>(type) ? pointer : type);
     types.append(function.getNumResults(), pointer);
     llvm::append_range(types, sizeTypes);
     types.push_back(pointer);
-    func::FuncOp entry = start("", types, b.getI32Type(),
+    func::FuncOp entry = start(suffix, types, b.getI32Type(),
                                static_cast<int>(Status::InvalidSizes));
     // Inputs may overlap each other, which is harmless as none is written.
     for (auto [i, type] : llvm::enumerate(types))
@@ -286,16 +305,46 @@ private:
 
     ValueRange arguments = entry.getArguments();
     ValueRange inputs = arguments.take_front(function.getNumArguments());
-    ValueRange outputs =
-        arguments.slice(inputs.size(), function.getNumResults());
-    Value workspace = arguments.back();
     CallLayout layout =
         *layOut(entry, arguments.drop_back().take_back(sizeTypes.size()),
                 llvm::filter_to_vector(inputs, [](Value input) {
                   return input.getType().isIntOrIndex();
                 }));
-    requireWorkspace(workspace, layout.workspaceBytes);
+    requireWorkspace(arguments.back(), layout.workspaceBytes);
+    return {entry, layout};
+  }
 
+  /// Marks all tables as not filled, and goes on as a later call does.
+  void buildFirstCall() {
+    auto [entry, layout] = startCall("");
+    for (auto [tables, store] : forgets) {
+      const CallLayout::Place &place = layout.places[tables];
+      Type word = store.getValueToStore().getType();
+      // Tables in a branch that is not taken have no bytes.
+      scf::IfOp::create(
+          b, (place.threadStride > 0).materialize(b),
+          [&, workspace = entry.getArguments().back()](OpBuilder &, Location) {
+            Value address = advance(b, workspace, place.offset);
+            LLVM::StoreOp::create(b, Expr(b, word, 0), address);
+            scf::YieldOp::create(b);
+          });
+      store.erase();
+    }
+    auto call =
+        func::CallOp::create(b, (function.getName() + kAgainSuffix).str(),
+                             b.getI32Type(), entry.getArguments());
+    func::ReturnOp::create(b, call.getResults());
+  }
+
+  void buildMain(StringRef suffix) {
+    auto [entry, layout] = startCall(suffix);
+    if (!suffix.empty())
+      entry->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
+    ValueRange arguments = entry.getArguments();
+    ValueRange inputs = arguments.take_front(function.getNumArguments());
+    ValueRange outputs =
+        arguments.slice(inputs.size(), function.getNumResults());
+    Value workspace = arguments.back();
     SmallVector<Value> forwarded(inputs);
     for (auto [input, type, shape] : llvm::zip_equal(
              forwarded, function.getArgumentTypes(), layout.argumentShapes))
@@ -384,6 +433,8 @@ private:
   /// For each result, the allocation that its pointer replaces, or null.
   SmallVector<memref::AllocOp> inPlace;
   SmallVector<Slot> slots;
+  /// The allocations of tables, and the store that marks each as not filled.
+  llvm::MapVector<Operation *, memref::StoreOp> forgets;
   DenseSet<Operation *> hoisted;
 };
 

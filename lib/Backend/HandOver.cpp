@@ -101,8 +101,8 @@ struct HandOver final : qfft::impl::HandOverPassBase<HandOver> {
     if (failed(addCopiesForHost(module)))
       return signalPassFailure();
     module.walk([](Operation *op) {
-      for (StringRef name :
-           {kFusedAttr, kHostAttr, kPlanAttr, kSizeCheckAttr, kTargetAttr})
+      for (StringRef name : {kForgetAttr, kFusedAttr, kHostAttr, kPlanAttr,
+                             kSizeCheckAttr, kTargetAttr})
         op->removeDiscardableAttr(name);
     });
   }

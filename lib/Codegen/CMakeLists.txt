@@ -12,6 +12,7 @@ qfft_add_library(Codegen
   Convolution/Staging.cpp
   Convolution/Sweep.cpp
   Convolution/Weights.cpp
+  Emit/Functions.cpp
   Emit/Kernel.cpp
   Emit/Vectors.cpp
   Fft/Algorithms.cpp
@@ -19,6 +20,11 @@ qfft_add_library(Codegen
   Fft/AxisPass.cpp
   Fft/CooleyTukey.cpp
   Fft/Interleaved.cpp
+  Fft/Packed.cpp
+  Fft/Runtime/Passes.cpp
+  Fft/Runtime/Roots.cpp
+  Fft/Runtime/Tables.cpp
+  Fft/Runtime/Transform.cpp
   Fft/Sequence.cpp
   Matrix/Dot.cpp
   Matrix/Product.cpp

@@ -18,7 +18,7 @@ int64_t chooseElementwiseWidth(const Reader &reader, Value tensor);
 void emitElementwise(Reader &reader, Destination &result, const Shape &origin,
                      const Shape &shape);
 
-/// Transforms the tensor of `shape` in `in`.
+/// Transforms `in`. `shape` is that of the signal.
 void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
              const Shape &shape, Port &in, Port &out);
 

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "qfft/IR/Dialect.h"
@@ -165,15 +164,7 @@ static MemRefType passScratch(Block *body, Location loc) {
 static void share(ArrayRef<Member> members, SymbolTableCollection &tables) {
   const EmittedKernel &first = members.front().kernel;
   ImplicitLocOpBuilder b(first.region->getLoc(), first.region->getContext());
-  auto function =
-      func::FuncOp::create(b, kSharedKernelName, b.getFunctionType({}, {}));
-  function.setPrivate();
-  function.setNoInline(true);
-  // The conversion to LLVM drops that mark, but keeps this one.
-  function->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
-  function->setAttr(
-      "llvm.linkage",
-      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  func::FuncOp function = makeKernelFunction(b.getLoc(), kSharedKernelName, {});
   tables.getSymbolTable(SymbolTable::getNearestSymbolTable(first.region))
       .insert(function);
 

@@ -129,6 +129,15 @@ LogicalResult Program::addVariant(ModuleOp source,
       translateModuleToLLVMIR(*module, state.context, "qfft");
   if (!variant)
     return failure();
+  for (Signature &signature : signatures) {
+    std::string again = signature.symbol + kAgainSuffix.str();
+    llvm::Function *function = variant->getFunction(again);
+    signature.keepsTables =
+        function && !function->isDeclaration() &&
+        llvm::none_of(signatures, [&](const Signature &other) {
+          return other.symbol == again;
+        });
+  }
   markAsVariant(*variant, signatures, target);
   targets.push_back(target);
   if (!state.module)

@@ -55,6 +55,13 @@ static void declare(raw_ostream &os, const Signature &signature) {
        << (all.empty() ? "void" : llvm::join(all, ", ")) << ");\n";
   };
   prototype("int", "", buffers, sizes, std::array{"void *workspace"});
+  if (signature.keepsTables) {
+    os << "/* The same, but quicker: it reuses the tables in the workspace, "
+          "which must be\n * as a successful call with the same sizes and "
+          "integers left it. */\n";
+    prototype("int", kAgainSuffix, buffers, sizes,
+              std::array{"void *workspace"});
+  }
   os << "/* The bytes of the workspace, or SIZE_MAX for invalid sizes. */\n";
   prototype("size_t", kWorkspaceSizeSuffix, sizes, integers);
   os << "/* Writes the " << resultSizes

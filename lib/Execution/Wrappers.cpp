@@ -49,8 +49,17 @@ static Value *chooseVariant(IRBuilder<> &b, GlobalVariable *cache,
   return choice;
 }
 
-static constexpr StringLiteral kSuffixes[] = {"", qfft::kWorkspaceSizeSuffix,
-                                              qfft::kResultShapesSuffix};
+static SmallVector<StringRef> getSuffixes(const qfft::Signature &signature) {
+  SmallVector<StringRef> suffixes = {"", qfft::kWorkspaceSizeSuffix,
+                                     qfft::kResultShapesSuffix};
+  if (signature.keepsTables)
+    suffixes.push_back(qfft::kAgainSuffix);
+  return suffixes;
+}
+
+static bool isQuery(StringRef suffix) {
+  return !suffix.empty() && suffix != qfft::kAgainSuffix;
+}
 
 void qfft::markAsVariant(Module &module, ArrayRef<Signature> signatures,
                          const Target &target) {
@@ -58,11 +67,11 @@ void qfft::markAsVariant(Module &module, ArrayRef<Signature> signatures,
     if (!function.isDeclaration())
       compileForCpu(function, target);
   for (const Signature &signature : signatures)
-    for (StringRef suffix : kSuffixes) {
+    for (StringRef suffix : getSuffixes(signature)) {
       Function *function =
           module.getFunction((signature.symbol + suffix).str());
       function->setName(signature.symbol + suffix + "." + target.cpu);
-      if (!suffix.empty())
+      if (isQuery(suffix))
         compileForAnyCpu(*function, target);
     }
 }
@@ -81,7 +90,7 @@ void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
   bool runsAnywhere = countCheckedFeatures(targets.back()) == 0;
 
   for (const Signature &signature : signatures)
-    for (StringRef suffix : kSuffixes) {
+    for (StringRef suffix : getSuffixes(signature)) {
       std::string name = (signature.symbol + suffix).str();
       SmallVector<Function *> variants;
       for (const Target &target : targets) {
@@ -99,7 +108,7 @@ void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
         return b.GetInsertBlock();
       };
       startBlock();
-      if (!suffix.empty() || runsAnywhere) {
+      if (isQuery(suffix) || runsAnywhere) {
         // Inlining into a function without line tables would drop them.
         if (variants.front()->getSubprogram())
           variants.front()->addFnAttr(llvm::Attribute::NoInline);
@@ -129,7 +138,7 @@ void qfft::addPackedEntryPoints(Module &module,
   IRBuilder<> b(module.getContext());
   auto *type = llvm::FunctionType::get(b.getInt64Ty(), b.getPtrTy(), false);
   for (const Signature &signature : signatures) {
-    for (StringRef suffix : kSuffixes) {
+    for (StringRef suffix : getSuffixes(signature)) {
       Function *entry = module.getFunction((signature.symbol + suffix).str());
       Function *packed =
           Function::Create(type, GlobalValue::ExternalLinkage,

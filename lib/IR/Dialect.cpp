@@ -94,7 +94,8 @@ LogicalResult QFFTDialect::verifyOperationAttribute(Operation *op,
   if (attribute.getName() == kPlanAttr)
     return require(isa<StringAttr>(value), "a string");
   if (attribute.getName() == kFusedAttr || attribute.getName() == kHostAttr ||
-      attribute.getName() == kSizeCheckAttr)
+      attribute.getName() == kSizeCheckAttr ||
+      attribute.getName() == kForgetAttr)
     return require(isa<UnitAttr>(value), "a unit attribute");
   return op->emitOpError() << "has the unknown attribute "
                            << attribute.getName();

@@ -3,6 +3,7 @@ qfft_add_library(Support
   Fft/FftPlan.cpp
   Fft/FftPlanner.cpp
   Fft/Roots.cpp
+  Fft/Shuffles.cpp
   FixedPoint.cpp
   Layout.cpp
   Panels/ConvolutionPlan.cpp

@@ -10,7 +10,7 @@
 // CHECK-LABEL: @transforms
 // CHECK-NEXT: dims [0, 1] {qfft.plan = "{{[^;]+}}; {{[^;]+}}"}
 // CHECK-NEXT: {qfft.plan = "rows2(3*4*5)"}
-// CHECK-NEXT: qfft.fft_c2c %arg1 :
+// CHECK-NEXT: qfft.fft_c2c %arg1 {qfft.plan = "runtime"}
 func.func @transforms(%x: !spectrum, %dynamic: tensor<?xcomplex<f32>>) {
   %chosen = qfft.fft_c2c %x dims [0, 1] : (!spectrum) -> !spectrum
   %kept = qfft.fft_c2c %x {qfft.plan = "rows2(3*4*5)"} : (!spectrum) -> !spectrum

@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 # nanobind reports errors by exceptions.
 add_compile_options(-fexceptions)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
-  native/Compiler.cpp native/Interrupt.cpp native/Kernel.cpp native/Module.cpp)
+  native/Compiler.cpp native/Interrupt.cpp native/Kernel.cpp native/Module.cpp native/Workspaces.cpp)
 target_compile_options(_native PRIVATE -O2)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(_native SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})

@@ -16,6 +16,8 @@ struct Signature {
   /// The name in the machine code.
   std::string symbol;
   FunctionType type;
+  /// Whether it makes tables at run time, and so has an `_again` entry point.
+  bool keepsTables = false;
 
   /// How many `?` the argument types have.
   int64_t countDynamicSizes() const;

@@ -9,10 +9,15 @@
 
 namespace mlir::qfft {
 
-/// One of the three FFT primitives, with static lengths.
+/// One of the three FFT primitives.
 struct FftDescription {
   /// Empty for any other op, and where no tuned kernel applies.
   static std::optional<FftDescription> get(Operation *op);
+
+  /// The side that has all the lengths.
+  Value getSignal() const {
+    return kind == TransformKind::HalfToReal ? result : input;
+  }
 
   Value input;
   /// That of the last of `axes`; the others are complex.
@@ -22,6 +27,7 @@ struct FftDescription {
   SmallVector<int64_t> axes;
   /// One for each of `axes`.
   SmallVector<FftProblem> problems;
+  Value result = nullptr;
 };
 
 /// One of the two convolutions, with a weight of a static shape.

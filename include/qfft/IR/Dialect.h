@@ -25,6 +25,9 @@ inline constexpr StringLiteral kFusedAttr = "qfft.fused";
 /// On a `cf.assert`: it guards the sizes of an op, and is not the program's
 /// own.
 inline constexpr StringLiteral kSizeCheckAttr = "qfft.size_check";
+/// On a store: it marks the tables in its buffer as not filled yet. A call that
+/// finds the workspace as it left it may skip it.
+inline constexpr StringLiteral kForgetAttr = "qfft.forget";
 /// On a host's op: it may join a kernel of qfft's ops, and otherwise stays.
 inline constexpr StringLiteral kHostAttr = "qfft.host";
 /// How the name of a function starts that holds the loops of several kernels.

@@ -73,6 +73,8 @@ enum class Status : uint8_t {
 inline constexpr int64_t kWorkspaceAlignment = 64;
 inline constexpr StringLiteral kWorkspaceSizeSuffix = "_workspace_size";
 inline constexpr StringLiteral kResultShapesSuffix = "_result_shapes";
+/// Of the entry point that reuses the tables in the workspace.
+inline constexpr StringLiteral kAgainSuffix = "_again";
 
 } // namespace mlir::qfft
 

@@ -79,6 +79,9 @@ def MakeEntryPointsPass : Pass<"qfft-make-entry-points", "ModuleOp"> {
     Each `cf.assert` that sizes and integer arguments decide moves to the start
     and returns an error code. Refuses a function that writes to an argument or
     a global. A function without a body is a C function of scalars.
+
+    A buffer that a store marked `qfft.forget` writes holds tables. It shares its
+    space with no other, and the function gains `@f_again`, which skips that store.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "linalg::LinalgDialect",

@@ -30,6 +30,11 @@ struct FftPlan {
     Columns,
     /// `few6(a, b)`: `a` if fewer than `lanes` transforms turn up, or else `b`.
     Few,
+    /// `runtime`: any length, with a plan and tables that the kernel makes.
+    Runtime,
+    /// `packed16(a*b*c)`: passes of butterflies in registers, with the lanes
+    /// over the butterflies of a pass.
+    Packed,
   };
 
   static FftPlan butterfly(int64_t n) { return {Node::Butterfly, n, 1, {}}; }
@@ -46,6 +51,10 @@ struct FftPlan {
   const FftPlan &forMany() const {
     return node == Node::Few ? children[1] : *this;
   }
+  /// The lengths of the butterflies, in the order in which they run.
+  std::vector<int64_t> getRadices() const;
+  /// Whether it serves any length, and then `n` is 0.
+  bool isRuntime() const { return n == 0; }
   /// Whether it needs an axis after the transformed one.
   bool hasColumns() const;
 
@@ -67,6 +76,10 @@ inline int64_t getLeastBluesteinLength(int64_t n, TransformKind kind) {
 
 /// The transforms along one axis of a tensor.
 struct FftProblem {
+  /// Whether the compiler cannot make the tables, or not in good time.
+  bool needsRuntimePlan() const;
+
+  /// 0 if it is dynamic.
   int64_t n;
   TransformKind kind;
   /// The size of a float: 4 or 8.
@@ -87,6 +100,10 @@ inline constexpr int64_t kMostInterleaved = 8;
 /// Up to `count` plans, the one with the least estimated time first.
 std::vector<FftPlan> planFft(const FftProblem &problem, const Target &target,
                              size_t count = 1);
+
+/// The cycles that the cost model expects of `plan`, which must fit `problem`.
+double estimateFftCycles(const FftPlan &plan, const FftProblem &problem,
+                         const Target &target);
 
 /// Whether a grid multiplies two small tables to get each twiddle.
 bool hasFactoredTwiddles(int64_t n, int64_t floatBytes, const Target &target);

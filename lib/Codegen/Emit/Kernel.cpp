@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/IR/Constant.h"
+#include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -51,6 +52,24 @@ void Buffer::store(const Index &position, const Expr &vector) const {
                           (offset + position).materialize(*builder));
 }
 
+static Type getWordType(Type real) {
+  return IntegerType::get(real.getContext(), real.getIntOrFloatBitWidth());
+}
+
+Index Buffer::loadWord(const Index &position) const {
+  ImplicitLocOpBuilder &b = *builder;
+  Expr word = loadScalar(position).bitcast(getWordType(getScalarType()));
+  return {b, arith::IndexCastOp::create(b, b.getIndexType(), word).getResult()};
+}
+
+Operation *Buffer::storeWord(const Index &position, const Index &word) const {
+  ImplicitLocOpBuilder &b = *builder;
+  Type real = getScalarType();
+  Expr bits = Expr::fromIndex(b, word).to(getWordType(real)).bitcast(real);
+  return memref::StoreOp::create(b, bits, memref,
+                                 (offset + position).materialize(b));
+}
+
 void Buffer::prefetch(const Index &position, bool isWrite) const {
   memref::PrefetchOp::create(*builder, memref,
                              (offset + position).materialize(*builder), isWrite,
@@ -82,7 +101,14 @@ Kernel::Kernel(Operation *op, const Target &target)
 
 OpBuilder::InsertionGuard Kernel::moveToStart() {
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPoint(start);
+  // Code that runs first may itself ask for something earlier.
+  Block *block = start->getBlock();
+  Operation *here =
+      b.getBlock() != block
+          ? block->findAncestorOpInBlock(*b.getBlock()->getParentOp())
+      : b.getInsertionPoint() != block->end() ? &*b.getInsertionPoint()
+                                              : nullptr;
+  b.setInsertionPoint(here && here->isBeforeInBlock(start) ? here : start);
   return guard;
 }
 
@@ -206,6 +232,27 @@ Kernel::reduce(const Index &count, const Values &initial,
   return toExprs(b, loop.getResults());
 }
 
+Shape Kernel::repeat(const Shape &state,
+                     function_ref<Condition(Shape &)> body) {
+  auto toShape = [&](ValueRange values) {
+    Shape shape;
+    for (Value value : values)
+      shape.emplace_back(b, value);
+    return shape;
+  };
+  SmallVector<Value> initial = materializeAll(b, state);
+  auto loop = scf::WhileOp::create(b, ValueRange(initial).getTypes(), initial,
+                                   nullptr, nullptr);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBeforeBody());
+  Shape next = toShape(loop.getBeforeArguments());
+  Value goesOn = body(next).materialize(b);
+  scf::ConditionOp::create(b, goesOn, materializeAll(b, next));
+  b.setInsertionPointToStart(loop.getAfterBody());
+  scf::YieldOp::create(b, loop.getAfterArguments());
+  return toShape(loop.getResults());
+}
+
 Kernel::Values Kernel::choose(const Condition &condition,
                               function_ref<Values()> ifTrue,
                               function_ref<Values()> ifFalse) {
@@ -326,6 +373,15 @@ static Value allocate(ImplicitLocOpBuilder &b, Type element,
 
 Buffer Kernel::scratch(Type scalar, const Index &count) {
   return {&b, allocate(b, scalar, count.getStaticSize(), count), 0};
+}
+
+void Kernel::fillOnce(const Buffer &tables, const Index &key,
+                      function_ref<void()> fill) {
+  tables.storeWord(0, 0)->setAttr(kForgetAttr, b.getUnitAttr());
+  branch(!(tables.loadWord(0) == key), [&] {
+    fill();
+    tables.storeWord(0, key);
+  });
 }
 
 Buffer Kernel::flatten(Value memref, const Index &elements) {

@@ -4,6 +4,7 @@
 #define QFFT_CODEGEN_EMIT_KERNEL_H
 
 #include "Vectors.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "qfft/Support/Target.h"
 
@@ -15,6 +16,9 @@ struct Buffer {
   Expr loadScalar(const Index &position) const;
   Expr gather(const Expr &positions) const;
   void store(const Index &position, const Expr &vector) const;
+  /// A count, which takes the place of one float.
+  Index loadWord(const Index &position) const;
+  Operation *storeWord(const Index &position, const Index &word) const;
   void prefetch(const Index &position, bool isWrite) const;
   /// The same memory from `position` on.
   Buffer from(const Index &position) const {
@@ -60,6 +64,8 @@ public:
   using Values = SmallVector<Expr>;
   Values reduce(const Index &count, const Values &initial,
                 function_ref<Values(const Index &, Values)> body);
+  /// Runs `body`, which updates `state`, again and again until it gives false.
+  Shape repeat(const Shape &state, function_ref<Condition(Shape &state)> body);
   Values choose(const Condition &condition, function_ref<Values()> ifTrue,
                 function_ref<Values()> ifFalse);
   ComplexExpr chooseParts(const Condition &condition,
@@ -67,6 +73,11 @@ public:
                           function_ref<ComplexExpr()> ifFalse);
   void branch(const Condition &condition, function_ref<void()> ifTrue,
               function_ref<void()> ifFalse = {});
+
+  /// Calls the module's function for `name`, which `body` emits if it is new.
+  /// That may use its arguments alone, and neither scratch nor tables.
+  void call(StringRef name, ArrayRef<Buffer> buffers, ArrayRef<Index> indices,
+            function_ref<void(ArrayRef<Buffer>, ArrayRef<Index>)> body);
 
   /// Whether `body` would emit a branch or a loop. It leaves nothing behind.
   bool wouldBranch(function_ref<void()> body);
@@ -85,6 +96,10 @@ public:
 
   /// Memory for the current thread, until the current block ends.
   Buffer scratch(Type scalar, const Index &count);
+  /// Has `fill` write scratch that depends on `key` alone, which is not 0 and
+  /// goes into the first word. The C ABI can keep that for the next call.
+  void fillOnce(const Buffer &tables, const Index &key,
+                function_ref<void()> fill);
   Buffer table(DenseElementsAttr values);
   /// A tensor's own memory, which must not be written.
   Buffer read(Value tensor);
@@ -132,6 +147,10 @@ private:
   std::vector<int64_t> values;
   std::optional<Buffer> buffer;
 };
+
+/// A private function that is never inlined, and is in no module yet.
+func::FuncOp makeKernelFunction(Location loc, StringRef name,
+                                TypeRange arguments);
 
 Shape delinearize(const Index &flat, ArrayRef<Index> shape);
 

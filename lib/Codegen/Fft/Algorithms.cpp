@@ -108,8 +108,7 @@ void Emitter::emitButterfly() const {
   }
 }
 
-/// Pairs of neighbouring samples as complex numbers.
-static Sequence asPairs(const Sequence &samples, const Style &style) {
+Sequence qfft::asPairs(const Sequence &samples, const Style &style) {
   if (style.transforms > 1)
     return {[=](const Index &i, const Lanes &) {
               return ComplexExpr{samples.read(2 * i, 1).re,
@@ -137,24 +136,41 @@ static Sequence asPairs(const Sequence &samples, const Style &style) {
           }};
 }
 
-/// The even and odd samples are the parts of one complex signal, whose bins `k`
-/// and `n/2 - k` together give the same two bins of the real one.
+void Halves::joinEnds() const {
+  if (isForward) {
+    ComplexExpr z = from.read(0, 1);
+    to.write(0, 1, ComplexExpr{z.re + z.im, {}}.toComplex());
+    to.write(half, 1, ComplexExpr{z.re - z.im, {}}.toComplex());
+  } else {
+    Expr low = from.read(0, 1).re, high = from.read(half, 1).re;
+    to.write(0, 1, {low + high, low - high});
+  }
+}
+
+void Halves::join(const Index &k, const Lanes &lanes,
+                  function_ref<ComplexExpr()> twiddle) const {
+  Index mirror = half - k - (lanes.size() - 1);
+  ComplexExpr x = from.read(k, lanes);
+  ComplexExpr y = from.read(mirror, lanes.reversed());
+  ComplexExpr even{x.re + y.re, x.im - y.im};
+  ComplexExpr odd{x.re - y.re, x.im + y.im};
+  odd = multiply(odd, twiddle());
+  Expr weight = x.re.like(isForward ? 0.5 : 1);
+  to.write(k, lanes,
+           {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
+  to.write(mirror, lanes.reversed(),
+           {fma(even.re, weight, -odd.re), fma(-even.im, weight, odd.im)});
+}
+
 void Emitter::emitHalf() const {
   int64_t half = plan.n / 2;
   bool isForward = kind == Kind::RealToHalf;
   Sequence packed = Sequence::scratch(kernel, style, half);
-  if (isForward) {
+  if (isForward)
     emitInner(Kind::Complex, asPairs(in, style), packed);
-    ComplexExpr z = packed.read(0, 1);
-    out.write(0, 1, ComplexExpr{z.re + z.im, {}}.toComplex());
-    out.write(half, 1, ComplexExpr{z.re - z.im, {}}.toComplex());
-  } else {
-    Expr low = in.read(0, 1).re, high = in.read(half, 1).re;
-    packed.write(0, 1, {low + high, low - high});
-  }
-
-  const Sequence &from = isForward ? packed : in,
-                 &to = isForward ? out : packed;
+  Halves halves{half, isForward, isForward ? packed : in,
+                isForward ? out : packed};
+  halves.joinEnds();
   Sweep sweep(style, 1, half / 2);
   RootTable roots(plan.n);
   Twiddles twiddles(kernel, style.real, sweep.runs, sweep.lanes.size(),
@@ -164,17 +180,7 @@ void Emitter::emitHalf() const {
                       return isForward ? turned / 2.0L : std::conj(turned);
                     });
   sweep.emit(kernel, [&](const Index &run, const Index &k) {
-    Index mirror = half - k - (sweep.lanes.size() - 1);
-    ComplexExpr x = from.read(k, sweep.lanes);
-    ComplexExpr y = from.read(mirror, sweep.lanes.reversed());
-    ComplexExpr even{x.re + y.re, x.im - y.im};
-    ComplexExpr odd{x.re - y.re, x.im + y.im};
-    odd = multiply(odd, twiddles.read(run));
-    Expr weight = x.re.like(isForward ? 0.5 : 1);
-    to.write(k, sweep.lanes,
-             {fma(even.re, weight, odd.re), fma(even.im, weight, odd.im)});
-    to.write(mirror, sweep.lanes.reversed(),
-             {fma(even.re, weight, -odd.re), fma(-even.im, weight, odd.im)});
+    halves.join(k, sweep.lanes, [&] { return twiddles.read(run); });
   });
   if (!isForward) {
     packed.isDisposable = true;
@@ -363,6 +369,8 @@ void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
   case FftPlan::Node::Split:
   case FftPlan::Node::Grid:
     return emitCooleyTukey(kernel, plan, kind, style, in, out);
+  case FftPlan::Node::Packed:
+    return emitPacked(kernel, plan, style, in, out);
   case FftPlan::Node::Half:
     return emitter.emitHalf();
   case FftPlan::Node::Rader:
@@ -373,6 +381,7 @@ void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
   case FftPlan::Node::Rows:
   case FftPlan::Node::Columns:
   case FftPlan::Node::Few:
+  case FftPlan::Node::Runtime:
     llvm_unreachable("the plan was verified");
   }
 }

@@ -17,7 +17,7 @@ public:
       : kernel(kernel), real(task.real), task(task), prefix(prefix),
         batch(shape), in{in, task.isComplex(true), task.count(true)},
         out{out, task.isComplex(false), task.count(false)},
-        lanes(task.plan.lanes), cycles(estimateCycles(task.plan.n)) {
+        lanes(task.plan.lanes), cycles(estimateCycles(task.n)) {
     std::fill_n(batch.begin(), prefix.size(), 1);
     batch[task.axis] = 1;
   }
@@ -32,7 +32,8 @@ public:
     kernel.parallelLoops(batch, cycles / width, [&](const Shape &position) {
       Shape origin = locate(position);
       // The next row of a long transform would only crowd out this one.
-      bool isShort = getBytes(in) < kernel.target.l2Bytes / 4;
+      bool isShort =
+          !task.runtime && (getBytes(in) < kernel.target.l2Bytes / 4).isTrue();
       transform(isRows ? task.plan.children[0] : task.plan,
                 Style::onLine(real, width), readRow(origin, width),
                 Sequence::along(out.port, origin, task.axis),
@@ -47,9 +48,12 @@ private:
   struct Side {
     Port &port;
     bool isComplex;
-    int64_t count;
+    Index count;
 
     int64_t getParts() const { return isComplex ? 2 : 1; }
+    int64_t limit(int64_t run) const {
+      return std::min(run, count.getConstant().value_or(run));
+    }
   };
 
   Shape locate(Shape position) const {
@@ -60,7 +64,7 @@ private:
   bool isLastAxis() const {
     return task.axis + 1 == static_cast<int64_t>(batch.size());
   }
-  int64_t getBytes(const Side &side) const {
+  Index getBytes(const Side &side) const {
     return side.count * side.getParts() * byteSize(real);
   }
   /// Past the end of the last axis lies the next row.
@@ -73,7 +77,8 @@ private:
   /// pieces. Such a row is first copied in long runs, with few checks.
   Sequence readRow(const Shape &origin, int64_t width) {
     Sequence row = Sequence::along(in.port, origin, task.axis);
-    if (!kernel.wouldBranch([&] { row.read(0, std::min(width, in.count)); }))
+    if (task.runtime ||
+        !kernel.wouldBranch([&] { row.read(0, in.limit(width)); }))
       return row;
     Sequence copy = Sequence::scratch(kernel, Style::onLine(real, width),
                                       in.count, in.isComplex);
@@ -100,14 +105,18 @@ private:
       to = to.prefetching(
           [&](const Index &i, bool isWrite) { lookAhead(out, i, isWrite); });
     }
-    if (task.scale != 1)
+    if (task.scale)
       to = to.map([&](const Index &, const Lanes &, const ComplexExpr &x) {
-        return x.map([&](const Expr &part) { return part * task.scale; });
+        return x.map([&](const Expr &part) {
+          return part * broadcast(task.scale, widthOf(part));
+        });
       });
     if (task.kind == Kind::Complex && !task.isForward) {
       from = from.swapped();
       to = to.swapped();
     }
+    if (task.runtime)
+      return task.runtime->emit(style, from, to);
     emitTransform(kernel, plan, task.kind, style, from, to);
   }
 
@@ -118,7 +127,7 @@ private:
     Style style = Style::inLanes(real, lanes);
     auto allocate = [&](const Side &side) {
       return inRegisters
-                 ? Sequence::registers(side.count)
+                 ? Sequence::registers(*side.count.getConstant())
                  : Sequence::scratch(kernel, style, side.count, side.isComplex);
     };
     Sequence from = allocate(in), to = allocate(out);
@@ -131,8 +140,9 @@ private:
   void emitRows() {
     Index count = product(batch);
     // A short row passes from one transpose to the other in registers.
-    bool isShort = task.plan.children[0].node == FftPlan::Node::Butterfly &&
-                   in.count * in.getParts() <= 2 * kernel.target.registers;
+    bool isShort =
+        task.plan.children[0].node == FftPlan::Node::Butterfly &&
+        (in.count * in.getParts() <= 2 * kernel.target.registers).isTrue();
     kernel.parallelLoop(
         ceilDiv(count, lanes), 2 * cycles, [&](const Index &run) {
           // Spare lanes repeat the last row.
@@ -154,23 +164,28 @@ private:
           };
           transformStaged(isShort, lookAhead,
                           [&](const Side &side, const Sequence &staged) {
-                            bool isInput = &side == &in;
-                            int64_t chunk = getChunk(side, isInput);
-                            auto move = [&](const Index &step) {
-                              Index start =
-                                  kernel.getRunStart(step, chunk, side.count);
-                              if (isInput)
-                                transposeIn(inRows, staged, start, chunk);
-                              else
-                                transposeOut(staged, outRows, start, chunk);
-                            };
-                            int64_t steps = llvm::divideCeil(side.count, chunk);
-                            if (isShort)
-                              kernel.unroll(steps, move);
-                            else
-                              kernel.loop(0, steps, move);
+                            moveRows(side, &side == &in ? inRows : outRows,
+                                     staged, isShort);
                           });
         });
+  }
+
+  void moveRows(const Side &side, ArrayRef<Sequence> rows,
+                const Sequence &staged, bool isUnrolled) {
+    bool isInput = &side == &in;
+    auto move = [&](const Index &start, int64_t chunk) {
+      if (isInput)
+        transposeIn(rows, staged, start, chunk);
+      else
+        transposeOut(staged, rows, start, chunk);
+    };
+    int64_t chunk = getChunk(side, isInput);
+    if (!isUnrolled)
+      return kernel.forRuns(side.count, chunk, move);
+    kernel.unroll(*ceilDiv(side.count, chunk).getConstant(),
+                  [&](const Index &step) {
+                    move(kernel.getRunStart(step, chunk, side.count), chunk);
+                  });
   }
 
   /// How many elements of each row one transpose takes. Memory is transposed as
@@ -179,7 +194,7 @@ private:
   int64_t getChunk(const Side &side, bool isInput) const {
     int64_t scalars = isInput ? std::min(lanes, 16 / byteSize(real)) : lanes;
     int64_t chunk = side.port.getMemory() ? scalars / side.getParts() : lanes;
-    return std::min(chunk, side.count);
+    return side.limit(chunk);
   }
 
   void transposeIn(ArrayRef<Sequence> rows, const Sequence &staged,
@@ -337,7 +352,8 @@ private:
   /// The sizes of the axes that are neither transformed nor fixed, and else 1.
   Shape batch;
   Side in, out;
-  int64_t lanes, cycles;
+  int64_t lanes;
+  Index cycles;
 };
 
 } // namespace

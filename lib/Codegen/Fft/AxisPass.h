@@ -3,6 +3,7 @@
 #ifndef QFFT_CODEGEN_FFT_AXISPASS_H
 #define QFFT_CODEGEN_FFT_AXISPASS_H
 
+#include "Runtime/RuntimeFft.h"
 #include "Sequence.h"
 
 namespace mlir::qfft {
@@ -10,20 +11,23 @@ namespace mlir::qfft {
 struct AxisTask {
   int64_t axis;
   FftPlan plan;
+  Index n;
+  /// Null unless the plan is made at run time.
+  const RuntimeFft *runtime;
   TransformKind kind;
   Type real;
   bool isForward;
-  /// What the results are multiplied by.
-  double scale;
+  /// What the results are multiplied by, if anything.
+  Expr scale;
   /// Whether the tensor is too large to stay in the cache.
   bool isStreaming;
 
   /// The elements of one transform's input or output.
-  int64_t count(bool isInput) const {
+  Index count(bool isInput) const {
     return kind == (isInput ? TransformKind::HalfToReal
                             : TransformKind::RealToHalf)
-               ? plan.n / 2 + 1
-               : plan.n;
+               ? n / 2 + 1
+               : n;
   }
   bool isComplex(bool isInput) const {
     return kind !=
@@ -38,7 +42,8 @@ void emitAxisPass(Kernel &kernel, const AxisTask &task, const Shape &prefix,
 /// The same where at most `most` transforms lie side by side, as the channels
 /// of a recording do. They are pulled apart into rows, and joined again.
 void emitInterleaved(Kernel &kernel, const AxisTask &task, const Shape &prefix,
-                     const Shape &shape, int64_t most, Port &in, Port &out);
+                     const Shape &shape, const Index &most, Port &in,
+                     Port &out);
 
 } // namespace mlir::qfft
 

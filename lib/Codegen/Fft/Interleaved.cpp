@@ -93,7 +93,7 @@ struct Mover {
 
 void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
                            const Shape &prefix, const Shape &shape,
-                           int64_t most, Port &in, Port &out) {
+                           const Index &most, Port &in, Port &out) {
   ArrayRef<Index> innerShape = ArrayRef(shape).drop_front(task.axis + 1);
   ArrayRef<Index> outerShape =
       ArrayRef(shape).slice(prefix.size(), task.axis - prefix.size());
@@ -104,8 +104,8 @@ void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
   AxisTask onRows = task;
   onRows.axis = 1;
   onRows.isStreaming = false;
-  int64_t cycles = group * most * estimateCycles(task.plan.n) /
-                   kernel.target.getLanes(byteSize(task.real));
+  Index cycles = group * most * estimateCycles(task.n) /
+                 kernel.target.getLanes(byteSize(task.real));
 
   kernel.parallelLoop(ceilDiv(outer, group), cycles, [&](const Index &tile) {
     Index count = outer.isKnownMultipleOf(group)
@@ -131,7 +131,7 @@ void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
     };
     Memory from = allocate(/*isInput=*/true), to = allocate(/*isInput=*/false);
     move(/*isInput=*/true, in, from);
-    emitAxisPass(kernel, onRows, {}, {count * inner, task.plan.n}, from, to);
+    emitAxisPass(kernel, onRows, {}, {count * inner, task.n}, from, to);
     move(/*isInput=*/false, out, to);
   });
 }

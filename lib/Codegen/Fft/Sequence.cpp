@@ -27,7 +27,7 @@ Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
 
 /// A line in memory of its own.
 static Sequence ownLine(Kernel &kernel, const Buffer &buffer, Type element,
-                        int64_t count) {
+                        const Index &count) {
   auto memory = std::make_shared<Memory>(kernel, buffer, element, Shape{count});
   Sequence line = Sequence::along(*memory, {0}, 0);
   line.read = [memory, read = line.read](const Index &i, const Lanes &lanes) {
@@ -40,8 +40,8 @@ static Sequence ownLine(Kernel &kernel, const Buffer &buffer, Type element,
   return line;
 }
 
-Sequence Sequence::scratch(Kernel &kernel, const Style &style, int64_t count,
-                           bool isComplex) {
+Sequence Sequence::scratch(Kernel &kernel, const Style &style,
+                           const Index &count, bool isComplex) {
   int64_t width = style.transforms, size = isComplex ? 2 * width : width;
   Buffer buffer = kernel.scratch(style.real, count * size);
   if (width == 1)

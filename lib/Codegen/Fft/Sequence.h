@@ -27,8 +27,8 @@ struct Style {
 struct Sequence {
   /// Follows `axis` of a port from `origin`.
   static Sequence along(Port &port, Shape origin, int64_t axis);
-  static Sequence scratch(Kernel &kernel, const Style &style, int64_t count,
-                          bool isComplex = true);
+  static Sequence scratch(Kernel &kernel, const Style &style,
+                          const Index &count, bool isComplex = true);
   /// Scratch in registers, for a transform in lanes with constant positions.
   static Sequence registers(int64_t count);
   /// Read-only.
@@ -82,11 +82,36 @@ void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
                      const Style &style, const Sequence &in,
                      const Sequence &out);
 
+/// The part for `packed`.
+void emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
+                const Sequence &in, const Sequence &out);
+
 /// Zeroes the imaginary parts of bins 0 and `n/2` of a real transform.
 Sequence withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n);
 
+/// Pairs of neighbouring samples as complex numbers.
+Sequence asPairs(const Sequence &samples, const Style &style);
+
+/// The even and odd samples of a real signal are the parts of one complex
+/// signal, whose bins `k` and `half - k` together give the same two bins of the
+/// real one. This goes from the complex bins to the real ones, or back.
+struct Halves {
+  void joinEnds() const;
+  /// The twiddle is `-i/2` times the root `k`, or backward the conjugate of
+  /// twice that.
+  void join(const Index &k, const Lanes &lanes,
+            function_ref<ComplexExpr()> twiddle) const;
+
+  Index half;
+  bool isForward;
+  const Sequence &from, &to;
+};
+
 /// About how long one vector's worth of transforms of length `n` takes.
-inline int64_t estimateCycles(int64_t n) { return n * (llvm::Log2_64(n) + 1); }
+inline Index estimateCycles(const Index &n) {
+  constexpr int64_t kTypicalLength = 1 << 12;
+  return n * (llvm::Log2_64(n.getConstant().value_or(kTypicalLength)) + 1);
+}
 
 } // namespace mlir::qfft
 

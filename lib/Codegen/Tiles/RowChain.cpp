@@ -69,7 +69,8 @@ void RowChain::emit(const Shape &origin, int64_t capacity, ForRows forRows) {
         to(stage.out ? *stage.out : *stage.tile, origin);
     forRows(stage.result, [&](const Index &count) {
       emitFft(kernel, stage.fft, stage.plans,
-              getTileShape(kernel, stage.fft.input, axis, count), from, to);
+              getTileShape(kernel, stage.fft.getSignal(), axis, count), from,
+              to);
     });
     reader.redirect(stage.result, stage.tile.get());
   }

@@ -35,7 +35,7 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
     auto plans = getFftPlans(leader, *fft, kernel.target);
     Input in(reader, fft->input);
     if (succeeded(plans))
-      emitFft(kernel, *fft, *plans, kernel.shapeOf(fft->input), in, *out);
+      emitFft(kernel, *fft, *plans, kernel.shapeOf(fft->getSignal()), in, *out);
     return plans;
   }
   ConvolutionDescription conv =

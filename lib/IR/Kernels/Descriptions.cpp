@@ -4,7 +4,6 @@
 
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
-#include "qfft/Support/Roots.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -31,8 +30,8 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
   FftDescription fft;
   std::optional<int64_t> realLength;
   auto describe = [&](auto typed, TransformKind kind, bool isForward) {
-    fft = {typed.getInput(), kind, isForward, typed.getNormalization(),
-           typed.getAxes(),  {}};
+    fft = {typed.getInput(), kind, isForward,       typed.getNormalization(),
+           typed.getAxes(),  {},   op->getResult(0)};
   };
   if (auto c2c = dyn_cast<FftC2COp>(op))
     describe(c2c, TransformKind::Complex, c2c.getForward());
@@ -52,30 +51,22 @@ std::optional<FftDescription> FftDescription::get(Operation *op) {
   if (fft.kind == TransformKind::HalfToReal)
     last = realLength.value_or(
         ShapedType::isDynamic(halved) ? halved : 2 * (halved - 1));
-  if (ShapedType::isDynamic(last))
-    return std::nullopt;
-  if (fft.kind != TransformKind::Complex)
+  if (fft.kind != TransformKind::Complex && ShapedType::isStatic(last))
     halved = last / 2 + 1;
+  else if (fft.kind != TransformKind::Complex)
+    halved = last;
   for (int64_t axis : fft.axes) {
-    if (ShapedType::isDynamic(shape[axis]))
-      return std::nullopt;
     bool isLast = axis == fft.axes.back();
     SmallVector<int64_t> others = shape;
     others[axis] = 1;
     auto batch =
         ArrayRef(others).drop_front(findFirstBatchAxis(fft.axes, axis));
     auto inner = ArrayRef(others).drop_front(axis);
-    fft.problems.push_back({isLast ? last : shape[axis],
+    fft.problems.push_back({multiplySizes(isLast ? last : shape[axis], 0),
                             isLast ? fft.kind : TransformKind::Complex,
                             byteSize(partType(elementType(fft.input))),
                             multiplySizes(batch, 0), multiplySizes(inner, 0),
                             multiplySizes(batch, 1), multiplySizes(inner, 1)});
-    // The tables of a convolution take a transform at compile time.
-    constexpr int64_t kLongestConvolved = 1 << 21,
-                      kLargestSmoothFactor = 1 << 12;
-    if (int64_t n = fft.problems.back().n;
-        n > kLongestConvolved && largestPrimeFactor(n) > kLargestSmoothFactor)
-      return std::nullopt;
   }
   return fft;
 }

@@ -39,12 +39,27 @@ FailureOr<std::vector<FftPlan>> qfft::readPlan(Operation *op, StringRef text,
   return std::move(*plans);
 }
 
+bool qfft::ignoresPlan(Operation *op) {
+  auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
+  std::optional<FftDescription> fft = FftDescription::get(op);
+  if (!text || !fft ||
+      llvm::none_of(fft->problems, [](const FftProblem &problem) {
+        return problem.needsRuntimePlan();
+      }))
+    return false;
+  auto plans = llvm::expectedToOptional(FftPlan::parse(text));
+  return !plans || llvm::none_of(*plans, [](const FftPlan &plan) {
+    return plan.isRuntime();
+  });
+}
+
 LogicalResult qfft::verifyPlan(Operation *op) {
   auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
   if (!text)
     return success();
   if (std::optional<FftDescription> fft = FftDescription::get(op))
-    return readPlan(op, text, *fft);
+    return ignoresPlan(op) ? success()
+                           : LogicalResult(readPlan(op, text, *fft));
   // The rules that depend on the machine are those that `adapt` mends.
   Target any;
   if (auto conv = ConvolutionDescription::get(op, any))

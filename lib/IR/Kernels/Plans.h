@@ -16,6 +16,10 @@ FailureOr<ConvolutionPlan> readPlan(Operation *op, StringRef text,
 
 LogicalResult refusePlan(Operation *op, const Twine &reason);
 
+/// Whether a transform that can only be planned at run time has a plan for
+/// fixed lengths.
+bool ignoresPlan(Operation *op);
+
 /// Warns if an op that has no tuned kernel has a plan.
 void warnOfIgnoredPlan(Operation *op);
 

@@ -11,15 +11,16 @@ using namespace llvm;
 using namespace mlir::qfft;
 using Node = FftPlan::Node;
 
-static constexpr int64_t kMostLanes = 16;
+static constexpr int64_t kMostLanes = 16, kMostPackedVectors = 64;
 static constexpr std::pair<Node, StringLiteral> kNames[] = {
     {Node::Grid, "grid"},   {Node::Half, "half"},
     {Node::Rader, "rader"}, {Node::Bluestein, "bluestein"},
     {Node::Rows, "rows"},   {Node::Columns, "columns"},
-    {Node::Few, "few"}};
+    {Node::Few, "few"},     {Node::Packed, "packed"}};
 
 static bool hasLanes(Node node) {
-  return is_contained({Node::Grid, Node::Rows, Node::Columns, Node::Few}, node);
+  return is_contained(
+      {Node::Grid, Node::Rows, Node::Columns, Node::Few, Node::Packed}, node);
 }
 
 FftPlan FftPlan::split(FftPlan first, FftPlan second, int64_t lanes) {
@@ -39,9 +40,20 @@ bool FftPlan::hasColumns() const {
          });
 }
 
+std::vector<int64_t> FftPlan::getRadices() const {
+  if (node == Node::Butterfly)
+    return {n};
+  std::vector<int64_t> radices;
+  for (const FftPlan &child : children)
+    append_range(radices, child.getRadices());
+  return radices;
+}
+
 std::string FftPlan::str() const {
   if (node == Node::Butterfly)
     return std::to_string(n);
+  if (node == Node::Runtime)
+    return "runtime";
   if (node == Node::Split)
     return formatv(children[0].node == Node::Split ? "({0})*{1}" : "{0}*{1}",
                    children[0].str(), children[1].str());
@@ -128,6 +140,8 @@ private:
       expect(")");
       return inner;
     }
+    if (accept("runtime"))
+      return {Node::Runtime, 0, 1, {}};
     const auto *entry =
         find_if(kNames, [&](auto &e) { return accept(e.second); });
     if (entry == std::end(kNames))
@@ -171,6 +185,11 @@ Expected<std::vector<FftPlan>> FftPlan::parse(StringRef text) {
   return Parser(text).parseList();
 }
 
+static bool isProduct(const FftPlan &plan) {
+  return plan.node == Node::Butterfly ||
+         (plan.node == Node::Split && all_of(plan.children, isProduct));
+}
+
 static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   auto fail = [&](const Twine &rule) {
     return createStringError("\"" + plan.str() + "\" " + rule);
@@ -178,6 +197,12 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
   if (plan.node != Node::Few &&
       (plan.lanes > kMostLanes || !isPowerOf2_64(plan.lanes)))
     return fail("must have 1, 2, 4, 8 or 16 lanes");
+  bool choosesLanes =
+      is_contained({Node::Rows, Node::Columns, Node::Few}, plan.node);
+  if (!choosesLanes && any_of(plan.children, [](const FftPlan &child) {
+        return child.isRuntime();
+      }))
+    return fail("cannot have a part that is planned at run time");
   bool isReal = kind != TransformKind::Complex;
   Place inner = place == Place::InLanes ? place : Place::OneTransform;
   switch (plan.node) {
@@ -187,9 +212,13 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
       return fail("must be outermost");
     if (plan.lanes < 2 || plan.lanes > kMostLanes)
       return fail("must have a limit of 2 to 16");
+    if (plan.children[0].isRuntime() != plan.children[1].isRuntime())
+      return fail("must be planned at run time on both sides, or on neither");
     if (Error error = plan.children[0].verify(plan.n, kind))
       return error;
     return plan.children[1].verify(plan.n, kind);
+  case Node::Runtime:
+    return Error::success();
   case Node::Rows:
   case Node::Columns:
     if (place != Place::Root)
@@ -214,6 +243,18 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
       return fail("has a side that does not fill its lanes");
     break;
   }
+  case Node::Packed:
+    if (place == Place::InLanes)
+      return fail("cannot be inside rows, columns or a grid");
+    if (isReal || !isProduct(plan.children[0]))
+      return fail("needs a complex transform, and a product of butterflies");
+    if (plan.n > kMostPackedVectors * plan.lanes)
+      return fail("needs more than " + Twine(kMostPackedVectors) + " vectors");
+    if (any_of(plan.getRadices(), [&](int64_t radix) {
+          return radix == 1 || plan.n / radix < plan.lanes;
+        }))
+      return fail("has a pass that is empty or does not fill its lanes");
+    return verifyNode(plan.children[0], kind, Place::InLanes);
   case Node::Half:
     if (!isReal)
       return fail("is only for real transforms");
@@ -236,7 +277,9 @@ static Error verifyNode(const FftPlan &plan, TransformKind kind, Place place) {
 }
 
 Error FftPlan::verify(int64_t length, TransformKind kind) const {
-  if (n != length)
+  if (length == 0 && !isRuntime())
+    return createStringError("\"" + str() + "\" cannot take a dynamic length");
+  if (n != length && !isRuntime())
     return createStringError(
         formatv("\"{0}\" has the length {1}, but the transform has {2}", str(),
                 n, length));

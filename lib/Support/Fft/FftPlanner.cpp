@@ -289,8 +289,36 @@ private:
 
 } // namespace
 
+bool FftProblem::needsRuntimePlan() const {
+  // The tables of a convolution take a transform at compile time.
+  constexpr int64_t kLongestConvolved = 1 << 21, kLargestSmoothFactor = 1 << 12;
+  return n == 0 || (n > kLongestConvolved &&
+                    largestPrimeFactor(n) > kLargestSmoothFactor);
+}
+
+static FftPlan planForRunTime(const FftProblem &problem, const Target &target) {
+  FftPlan one{Node::Runtime, 0, 1, {}};
+  int64_t lanes = target.getLanes(problem.floatBytes);
+  int64_t enough = std::max<int64_t>(lanes / 2, 2);
+  auto few = [&](int64_t limit, Node node) -> FftPlan {
+    return {Node::Few, 0, limit, {one, FftPlan::wrap(node, 0, one, lanes)}};
+  };
+  if (problem.n != 0)
+    return one;
+  if (problem.inner == 0)
+    return few(lanes, Node::Columns);
+  if (problem.inner >= enough)
+    return FftPlan::wrap(
+        Node::Columns, 0, one,
+        std::min<int64_t>(lanes, llvm::bit_floor<uint64_t>(problem.inner)));
+  bool hasRows = problem.batch == 0 || problem.batch >= enough;
+  return problem.inner == 1 && hasRows ? few(enough, Node::Rows) : one;
+}
+
 std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
                                          const Target &target, size_t count) {
+  if (problem.needsRuntimePlan())
+    return {planForRunTime(problem, target)};
   Planner planner(problem, target, count);
   std::vector<FftPlan> plans;
   for (Candidate &candidate :

@@ -21,7 +21,8 @@ bool qfft::hasTunedKernel(Operation *op, const Target &target) {
 
 static std::string getPlanText(Operation *op, const Target &target) {
   auto attr = op->getAttrOfType<StringAttr>(kPlanAttr);
-  return attr ? attr.str() : proposePlans(op, target, 1).front();
+  return attr && !ignoresPlan(op) ? attr.str()
+                                  : proposePlans(op, target, 1).front();
 }
 
 /// Whether the op hands its plan on to the transforms that it is made of.
@@ -101,6 +102,10 @@ struct Plan final : qfft::impl::PlanPassBase<Plan> {
       auto conv = ConvolutionDescription::get(op, *target);
       if (!fft && !conv)
         return warnOfIgnoredPlan(op);
+      if (ignoresPlan(op))
+        emitWarning(
+            op->getLoc(),
+            "the qfft.plan is ignored, as this op is planned at run time");
       std::string &text =
           chosen[{op->getName().getAsOpaquePointer(), op->getAttrDictionary(),
                   FunctionType::get(&getContext(), op->getOperandTypes(),

@@ -1,6 +1,7 @@
 //===- Kernel.cpp - Call compiled code on NumPy and DLPack arrays ---------===//
 
 #include "Native.h"
+#include "Workspaces.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <nanobind/ndarray.h>
@@ -11,18 +12,12 @@
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include <atomic>
 #include <memory>
 
 namespace nb = nanobind;
 using namespace qfft::python;
 using llvm::SmallVector;
-
-static constexpr size_t kAlignment = 64;
-
-static char *align(void *address) {
-  auto *bytes = static_cast<char *>(address);
-  return bytes + (-reinterpret_cast<uintptr_t>(bytes) & (kAlignment - 1));
-}
 
 static nb::object checked(PyObject *object) {
   if (!object)
@@ -95,22 +90,6 @@ static nb::object viewDLPack(nb::handle source, bool isBf16) {
   });
   PyArray_SetBaseObject(asArray(view), owner.release().ptr());
   return view;
-}
-
-/// Memory that each thread keeps from call to call, unless it is large.
-static void *getWorkspace(size_t bytes, std::unique_ptr<char[]> &temporary) {
-  constexpr size_t kMostKept = 64 << 20;
-  thread_local std::unique_ptr<char[]> kept;
-  thread_local size_t keptBytes = 0;
-  if (bytes > kMostKept) {
-    temporary.reset(new char[bytes + kAlignment]);
-    return align(temporary.get());
-  }
-  if (bytes > keptBytes) {
-    kept.reset(new char[bytes + kAlignment]);
-    keptBytes = bytes;
-  }
-  return align(kept.get());
 }
 
 static void *pack(PyArrayObject *nibbles, std::vector<char> &bytes) {
@@ -218,7 +197,8 @@ class Kernel {
 public:
   Kernel(const nb::bytes &image, const std::string &name,
          const std::vector<Slot::Description> &arguments,
-         const std::vector<Slot::Description> &results)
+         const std::vector<Slot::Description> &results,
+         const std::string &againName)
       : name(name), arguments(arguments.begin(), arguments.end()),
         results(results.begin(), results.end()) {
     std::string problem;
@@ -229,6 +209,8 @@ public:
     workspaceSize =
         mlirQFFTJitLookupPacked(jit, toRef(name + "_workspace_size"));
     resultShapes = mlirQFFTJitLookupPacked(jit, toRef(name + "_result_shapes"));
+    again = againName.empty() ? nullptr
+                              : mlirQFFTJitLookupPacked(jit, toRef(againName));
     for (const Slot &result : this->results)
       resultRanks += result.shape.size();
     if (function && workspaceSize && resultShapes)
@@ -278,17 +260,19 @@ public:
       next += slot.shape.size();
     }
     addresses.append(query.begin(), query.begin() + dynamicSizes.size());
-    std::unique_ptr<char[]> temporary;
-    addresses.push_back(getWorkspace(workspaceBytes, temporary));
+    Workspace workspace(workspaceBytes, describeTables(dynamicSizes, inputs));
+    addresses.push_back(workspace.getMemory());
 
     constexpr int64_t kCheckFailed = 4;
-    int64_t status = runUnlocked(addresses.data());
+    int64_t status =
+        runUnlocked(workspace.hasTables() ? again : function, addresses.data());
     if (status == kCheckFailed)
       throw std::invalid_argument("a cf.assert failed in @" + name +
                                   ", or a slice lay outside its tensor");
     if (status != 0)
       throw std::runtime_error("this CPU lacks instructions that @" + name +
                                " needs");
+    workspace.keepTables();
     for (size_t i = 0; i < results.size(); ++i)
       if (results[i].isNibble)
         unpack(asArray(outputs[i]));
@@ -312,9 +296,25 @@ public:
   }
 
 private:
-  int64_t runUnlocked(void *const *addresses) const {
+  static int64_t runUnlocked(MlirQFFTPackedFunction entry,
+                             void *const *addresses) {
     nb::gil_scoped_release unlocked;
-    return function(addresses);
+    return entry(addresses);
+  }
+
+  /// All that the tables of a call depend on; empty if it has none.
+  Workspace::Key
+  describeTables(const SmallVector<int64_t, 8> &dynamicSizes,
+                 const SmallVector<nb::object, 8> &inputs) const {
+    if (!again)
+      return {};
+    Workspace::Key key = {identity};
+    key.append(dynamicSizes);
+    for (size_t i = 0; i < inputs.size(); ++i)
+      if (arguments[i].isSize)
+        std::memcpy(&key.emplace_back(0), PyArray_DATA(asArray(inputs[i])),
+                    PyArray_ITEMSIZE(asArray(inputs[i])));
+    return key;
   }
 
   nb::object takeInput(size_t position, nb::handle value) const {
@@ -354,7 +354,10 @@ private:
   std::vector<Slot> arguments, results;
   size_t resultRanks = 0;
   MlirQFFTJit jit;
-  MlirQFFTPackedFunction function, workspaceSize, resultShapes;
+  MlirQFFTPackedFunction function, again, workspaceSize, resultShapes;
+  /// Unlike its address, no later kernel has the same.
+  int64_t identity = ++count;
+  static inline std::atomic<int64_t> count;
 };
 
 } // namespace
@@ -366,7 +369,9 @@ void qfft::python::bindKernel(nb::module_ &module) {
   nb::class_<Kernel>(module, "Kernel",
                      "A compiled function; `qfft.compile` makes one.")
       .def(nb::init<const nb::bytes &, const std::string &, Descriptions,
-                    Descriptions>())
+                    Descriptions, const std::string &>(),
+           nb::arg("image"), nb::arg("name"), nb::arg("arguments"),
+           nb::arg("results"), nb::arg("again") = "")
       .def("__call__", &Kernel::call)
       .def("__repr__", &Kernel::repr)
       .attr("__module__") = "qfft";

@@ -47,7 +47,9 @@ def compile(
     functions = {function: types for function, *types in json.loads(header)}
     entry = _choose_entry(list(functions), entry)
     arguments, results = ([_describe(text) for text in types] for types in functions[entry])
-    return Kernel(image, entry, arguments, results)
+    # A function of that name is the program's own, and not the C ABI's.
+    again = "" if f"{entry}_again" in functions else f"{entry}_again"
+    return Kernel(image, entry, arguments, results, again)
 
 
 def read_source(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:

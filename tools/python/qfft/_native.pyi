@@ -23,7 +23,7 @@ class Kernel:
         name: str,
         arguments: Sequence[tuple[str, np.dtype[Any], Sequence[int]]],
         results: Sequence[tuple[str, np.dtype[Any], Sequence[int]]],
-        /,
+        again: str = "",
     ) -> None: ...
     def __call__(self, *arguments: object) -> Any: ...
 
