@@ -20,6 +20,7 @@ qfft_add_library(Codegen
   Fft/AxisPass.cpp
   Fft/CooleyTukey.cpp
   Fft/Interleaved.cpp
+  Fft/Pace.cpp
   Fft/Packed.cpp
   Fft/Runtime/Passes.cpp
   Fft/Runtime/Roots.cpp

@@ -1,5 +1,6 @@
 qfft_add_library(Support
   Fft/Butterfly.cpp
+  Fft/FftCosts.cpp
   Fft/FftPlan.cpp
   Fft/FftPlanner.cpp
   Fft/Roots.cpp

@@ -4,6 +4,7 @@
 import numpy as np
 from qfft_test import checks
 from qfft_test.case import Case, single_op
+from qfft_test.cases.fourier import primitive
 from qfft_test.cases.programs import random_program
 from qfft_test.configurations import STOCK_ROUTES
 from qfft_test.dtypes import I8, I32
@@ -27,4 +28,5 @@ for spectrum in rows, reread.op("fft", rows, dims=[0]):
 # Loops that trade tensors or hand on other ones, and functions that return one tensor twice.
 aliases = [random_program(seed) for seed in (72, 106, 196, 221, 305, 313, 398)]
 shared = single_op("rfft", samples.noise((512, 1024)), check=checks.relative_l2(1e-6))
-run([layer, reread, shared, *aliases], STOCK_ROUTES)
+any_length = primitive(samples, "r2c", [(19, 30), (2, 67), (1, 1000)])
+run([layer, reread, shared, any_length, *aliases], STOCK_ROUTES)

@@ -24,3 +24,26 @@ func.func @result_only(%x: !page) -> !page {
   linalg.copy ins(%x : !page) outs(%y : !page)
   return %y : !page
 }
+
+// Tables share their space with nothing, and only the first call forgets them.
+// CHECK-LABEL: @tables_workspace_size
+// CHECK-NEXT:  arith.constant 8192
+// CHECK-LABEL: func @tables(
+// CHECK:       llvm.store
+// CHECK-NEXT:  call @tables_again(
+// CHECK-LABEL: func @tables_again(
+// CHECK-NOT:   store
+// CHECK:       linalg.copy
+func.func @tables() -> (!page, !page) {
+  %first = arith.constant 0 : index
+  %zero = arith.constant 0 : i8
+  %tables = memref.alloc() : !page
+  memref.store %zero, %tables[%first] {qfft.forget} : !page
+  %x = memref.alloc() : !page
+  linalg.copy ins(%tables : !page) outs(%x : !page)
+  %a = memref.alloc() : !page
+  linalg.copy ins(%x : !page) outs(%a : !page)
+  %y = memref.alloc() : !page
+  linalg.copy ins(%a : !page) outs(%y : !page)
+  return %x, %y : !page, !page
+}

@@ -33,6 +33,30 @@ class Foreign:
         self.__dlpack__ = array.__dlpack__
 
 
+class RunTimeLengths(unittest.TestCase):
+    TEXT = """!t = tensor<?xcomplex<f64>>
+    func.func @f(%x: !t, %n: index) -> !t {
+      %y = qfft.fft %x lengths [%n] : (!t, index) -> !t
+      return %y : !t
+    }"""
+    x = np.random.default_rng(1).standard_normal(200).view(np.complex128)
+
+    def test_tables_are_kept_for_their_own_length(self):
+        kernel = qfft.compile(self.TEXT)
+        # More lengths than a thread keeps tables for, in an order that both hits and misses.
+        lengths = np.random.default_rng(2).integers(60, 85, 300).tolist()
+        with ThreadPoolExecutor(3) as pool:
+            results = pool.map(lambda n: kernel(self.x, n), lengths)
+        for n, y in zip(lengths, results, strict=True):
+            assert_allclose(y, np.fft.fft(self.x, n), atol=1e-12)
+
+    def test_a_function_may_have_the_name_of_the_second_entry_point(self):
+        other = "func.func @f_again(%x: !t, %n: index) -> !t { return %x : !t }"
+        kernel = qfft.compile(self.TEXT + other, entry="f")
+        for _ in range(2):
+            assert_allclose(kernel(self.x, 67), np.fft.fft(self.x, 67), atol=1e-12)
+
+
 class Calls(unittest.TestCase):
     rfft = qfft.compile(RFFT)
 

@@ -2,6 +2,7 @@
 # RUN: %unittest
 """qfft.fft against scipy.fft, and as its backend."""
 
+import functools
 import inspect
 import unittest
 from unittest import mock
@@ -96,9 +97,34 @@ class Functions(unittest.TestCase):
                     self.assertRaises(error, getattr(module, name), *args, **kwargs)
 
 
+class Kernels(unittest.TestCase):
+    def setUp(self):
+        target = "qfft._fft_kernels.compile"
+        self.compile = self.enterContext(mock.patch(target, wraps=qfft.compile))
+        # No other test has transforms with threads on a middle axis.
+        self.transform = functools.partial(qfft.fft.rfft, axis=1, workers=2)
+
+    def test_one_serves_all_lengths_until_one_earns_its_own(self):
+        random = np.random.default_rng(1)
+        for n in (*range(1, 40), 97, 1000):
+            x = random.standard_normal((2, n, 3))
+            for length in None, n + 2, n // 2 + 1:
+                assert_allclose(self.transform(x, length), np.fft.rfft(x, length, 1), atol=1e-11)
+        self.assertEqual(self.compile.call_count, 1)
+
+        x = random.standard_normal((64, 256, 8))
+        calls = 0
+        while self.compile.call_count == 1:
+            y, calls = self.transform(x), calls + 1
+        self.assertIn("tensor<?x256x?xf64>", self.compile.call_args.args[0])
+        assert_allclose(y, np.fft.rfft(x, axis=1), atol=1e-11)
+        # That is some gigabytes of signals.
+        self.assertTrue(1000 < calls < 5000, calls)
+
+
 class ScipyBackend(unittest.TestCase):
     def setUp(self):
-        self.spy = self.enterContext(mock.patch("qfft.fft._prepare", wraps=qfft.fft._prepare))
+        self.spy = self.enterContext(mock.patch("qfft.fft.prepare", wraps=qfft.fft.prepare))
         self.addCleanup(scipy.fft.set_global_backend, "scipy", try_last=True)
 
     def check(self):

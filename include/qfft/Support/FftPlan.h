@@ -101,10 +101,6 @@ inline constexpr int64_t kMostInterleaved = 8;
 std::vector<FftPlan> planFft(const FftProblem &problem, const Target &target,
                              size_t count = 1);
 
-/// The cycles that the cost model expects of `plan`, which must fit `problem`.
-double estimateFftCycles(const FftPlan &plan, const FftProblem &problem,
-                         const Target &target);
-
 /// Whether a grid multiplies two small tables to get each twiddle.
 bool hasFactoredTwiddles(int64_t n, int64_t floatBytes, const Target &target);
 

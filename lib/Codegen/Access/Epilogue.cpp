@@ -74,10 +74,10 @@ Memory *Epilogue::getMemory() {
              : nullptr;
 }
 
-void Epilogue::prefetch(ArrayRef<Index> position, bool isWrite) {
+void Epilogue::prefetch(ArrayRef<Index> position) {
   for (Destination *result : results) {
     Shape at(position);
     at.resize(rankOf(result->tensor));
-    result->memory.prefetch(at, isWrite);
+    result->memory.prefetch(at);
   }
 }

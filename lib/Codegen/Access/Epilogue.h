@@ -24,7 +24,7 @@ public:
   void writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) override;
   bool isFlat(int64_t count, bool inWholeRows) override;
   Memory *getMemory() override;
-  void prefetch(ArrayRef<Index> position, bool isWrite) override;
+  void prefetch(ArrayRef<Index> position) override;
 
 private:
   /// Whether the last axis of `result` runs over the two parts of `produced`.

@@ -108,9 +108,7 @@ bool Memory::isFlat(int64_t count, bool) {
   return true;
 }
 
-void Memory::prefetch(ArrayRef<Index> position, bool isWrite) {
-  at(position).prefetch(0, isWrite);
-}
+void Memory::prefetch(ArrayRef<Index> position) { at(position).prefetch(0); }
 
 ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
   ComplexExpr values =

@@ -41,7 +41,7 @@ public:
   /// The memory that holds the elements as they are, if any does.
   virtual Memory *getMemory() { return nullptr; }
   /// Asks the caches for the line of the element at `position`.
-  virtual void prefetch(ArrayRef<Index> position, bool isWrite) {}
+  virtual void prefetch(ArrayRef<Index> position) {}
 };
 
 class Memory final : public Port {
@@ -57,7 +57,7 @@ public:
   void writeColumns(const Run &run, ArrayRef<ComplexExpr> columns) override;
   bool isFlat(int64_t count, bool inWholeRows) override;
   Memory *getMemory() override { return this; }
-  void prefetch(ArrayRef<Index> position, bool isWrite) override;
+  void prefetch(ArrayRef<Index> position) override;
 
   /// The elements at a vector of integer positions for each axis.
   ComplexExpr lookUp(ArrayRef<Expr> positions) const;
@@ -97,8 +97,8 @@ public:
     return whole.isFlat(count, inWholeRows);
   }
   Memory *getMemory() override { return whole.getMemory(); }
-  void prefetch(ArrayRef<Index> position, bool isWrite) override {
-    whole.prefetch(move({Shape(position), {}, 1}).first, isWrite);
+  void prefetch(ArrayRef<Index> position) override {
+    whole.prefetch(move({Shape(position), {}, 1}).first);
   }
 
 private:

@@ -105,7 +105,7 @@ void Reader::prefetch(Value tensor, ArrayRef<Index> position) {
     if (!seen.insert(source).second)
       continue;
     if (!schedule.contains(source)) {
-      getMemory(source)->prefetch(at, /*isWrite=*/false);
+      getMemory(source)->prefetch(at);
     } else if (auto view = source.getDefiningOp<ViewAsComplexOp>()) {
       at.push_back(0);
       pending.emplace_back(view.getInput(), at);

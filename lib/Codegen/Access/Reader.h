@@ -75,7 +75,7 @@ public:
     return reader.isFlat(tensor, count, inWholeRows);
   }
   Memory *getMemory() override { return reader.getMemory(tensor); }
-  void prefetch(ArrayRef<Index> position, bool) override {
+  void prefetch(ArrayRef<Index> position) override {
     reader.prefetch(tensor, position);
   }
 

@@ -70,10 +70,11 @@ Operation *Buffer::storeWord(const Index &position, const Index &word) const {
                                  (offset + position).materialize(b));
 }
 
-void Buffer::prefetch(const Index &position, bool isWrite) const {
+void Buffer::prefetch(const Index &position) const {
   memref::PrefetchOp::create(*builder, memref,
-                             (offset + position).materialize(*builder), isWrite,
-                             /*localityHint=*/3, /*isDataCache=*/true);
+                             (offset + position).materialize(*builder),
+                             /*isWrite=*/false,
+                             /*localityHint=*/2, /*isDataCache=*/true);
 }
 
 /// Pointers have no type in LLVM, so this cast cancels once both sides are

@@ -19,7 +19,8 @@ struct Buffer {
   /// A count, which takes the place of one float.
   Index loadWord(const Index &position) const;
   Operation *storeWord(const Index &position, const Index &word) const;
-  void prefetch(const Index &position, bool isWrite) const;
+  /// Into the second cache, so as not to crowd out what is in use.
+  void prefetch(const Index &position) const;
   /// The same memory from `position` on.
   Buffer from(const Index &position) const {
     return {builder, memref, offset + position};

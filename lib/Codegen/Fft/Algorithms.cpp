@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Sequence.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <map>
 
@@ -16,12 +17,16 @@ namespace {
 
 /// The elements `[begin, begin + count)`, in the widest runs that fit.
 struct Sweep {
-  Sweep(const Style &style, int64_t begin, int64_t count)
-      : begin(begin), count(count),
-        lanes(Lanes::paired(llvm::bit_floor<uint64_t>(
-                                std::clamp<int64_t>(count, 1, style.width)),
-                            style.real)),
+  Sweep(const Target &target, const Style &style, int64_t begin, int64_t count)
+      : begin(begin), count(count), lanes(chooseLanes(target, style, count)),
         runs(llvm::divideCeil(count, lanes.size())) {}
+
+  static Lanes chooseLanes(const Target &target, const Style &style,
+                           int64_t count) {
+    int64_t width =
+        llvm::bit_floor<uint64_t>(std::clamp<int64_t>(count, 1, style.width));
+    return prefersSplit(target) ? width : Lanes::paired(width, style.real);
+  }
 
   /// The last two runs may overlap, so `body` must not work in place.
   void emit(Kernel &kernel,
@@ -57,7 +62,9 @@ struct Emitter {
 
   void emitInner(Kind innerKind, const Sequence &from,
                  const Sequence &to) const {
-    emitTransform(kernel, plan.children[0], innerKind, style, from, to);
+    emitTransform(kernel, plan.children[0], innerKind,
+                  plan.node == FftPlan::Node::Half ? style : style.at({}), from,
+                  to);
   }
   /// Multiplies what is read from `spectrum` by the transform of `filter`.
   Sequence filtered(const Sequence &spectrum, const std::vector<Wide> &bins,
@@ -69,6 +76,8 @@ struct Emitter {
           return multiply(x, factors.read(k, lanes));
         });
   }
+  void convolveEnds(const Sequence &work, int64_t inCount, int64_t outCount,
+                    const std::vector<Wide> &bins) const;
   ComplexExpr convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
                               const ComplexExpr &x0, const Sequence &from,
                               const Sequence &spectrum,
@@ -76,6 +85,17 @@ struct Emitter {
 };
 
 } // namespace
+
+/// A null value is zero.
+static Expr compute(const Butterfly::Step &step, ArrayRef<Expr> values) {
+  using Op = Butterfly::Step::Op;
+  Expr a = values[step.a], b = step.op == Op::Mul ? Expr() : values[step.b];
+  if (!a)
+    return b && step.op == Op::Sub ? -b : b;
+  if (step.op == Op::Add || step.op == Op::Sub)
+    return !b ? a : step.op == Op::Add ? a + b : a - b;
+  return b ? fma(a, a.like(step.factor), b) : a * step.factor;
+}
 
 void Emitter::emitButterfly() const {
   using Op = Butterfly::Step::Op;
@@ -87,17 +107,13 @@ void Emitter::emitButterfly() const {
   DenseMap<int, ComplexExpr> inputs;
   std::vector<Expr> values;
   for (const Butterfly::Step &step : butterfly.steps) {
+    style.pace.keep(plan.n, values.size(), butterfly.steps.size());
     if (step.op == Op::Input) {
       if (!inputs.contains(step.a))
         inputs[step.a] = in.read(step.a, 1);
       values.push_back(step.b ? inputs[step.a].im : inputs[step.a].re);
     } else {
-      Expr a = values[step.a];
-      values.push_back(step.op == Op::Add   ? a + values[step.b]
-                       : step.op == Op::Sub ? a - values[step.b]
-                       : step.op == Op::Mul
-                           ? a * step.factor
-                           : fma(a, a.like(step.factor), values[step.b]));
+      values.push_back(compute(step, values));
     }
     for (auto [last, k] :
          llvm::make_range(ready.equal_range(values.size() - 1))) {
@@ -130,9 +146,9 @@ Sequence qfft::asPairs(const Sequence &samples, const Style &style) {
             samples.write(2 * i, 2 * lanes.size(), {both, {}});
           },
           false,
-          [=](const Index &i, bool isWrite) {
+          [=](const Index &i, const Lanes &lanes) {
             if (samples.prefetch)
-              samples.prefetch(2 * i, isWrite);
+              samples.prefetch(2 * i, 2 * lanes.size());
           }};
 }
 
@@ -165,13 +181,13 @@ void Halves::join(const Index &k, const Lanes &lanes,
 void Emitter::emitHalf() const {
   int64_t half = plan.n / 2;
   bool isForward = kind == Kind::RealToHalf;
-  Sequence packed = Sequence::scratch(kernel, style, half);
+  Sequence packed = Sequence::splitScratch(kernel, style, half);
   if (isForward)
     emitInner(Kind::Complex, asPairs(in, style), packed);
   Halves halves{half, isForward, isForward ? packed : in,
                 isForward ? out : packed};
   halves.joinEnds();
-  Sweep sweep(style, 1, half / 2);
+  Sweep sweep(kernel.target, style, 1, half / 2);
   RootTable roots(plan.n);
   Twiddles twiddles(kernel, style.real, sweep.runs, sweep.lanes.size(),
                     style.transforms, [&](int64_t run, int64_t lane) {
@@ -271,9 +287,11 @@ void Emitter::emitRader() const {
   };
   const Sequence &ends = isLine ? work : permuted;
   copy(permuted, work);
-  out.write(
-      0, 1,
-      convolveByRader(Kind::Complex, getRaderFilter(n), x0, ends, work, ends));
+  out.write(0, 1,
+            convolveByRader(
+                Kind::Complex, getRaderFilter(n), x0, ends,
+                isLine ? Sequence::splitScratch(kernel, style, n - 1) : work,
+                ends));
   copy(work, permuted);
 }
 
@@ -296,11 +314,11 @@ void Emitter::emitRealRader() const {
     if (!isForward)
       work.write(source(n - j), 1, {x.re - x.im, {}});
   });
-  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work,
-                                  Sequence::scratch(kernel, style, n / 2 + 1),
-                                  work)
-                      .re,
-                  {}};
+  ComplexExpr sum{
+      convolveByRader(Kind::RealToHalf, filter, x0, work,
+                      Sequence::splitScratch(kernel, style, n / 2 + 1), work)
+          .re,
+      {}};
   out.write(0, 1, isForward ? sum.toComplex() : sum);
   kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {
     ComplexExpr x = work.read(target(k), 1);
@@ -310,6 +328,51 @@ void Emitter::emitRealRader() const {
     }
     out.write(k, 1, x);
   });
+}
+
+/// Convolves the first `inCount` elements of `work`, with zeros after them, and
+/// leaves the first `outCount` of the result.
+void Emitter::convolveEnds(const Sequence &work, int64_t inCount,
+                           int64_t outCount,
+                           const std::vector<Wide> &bins) const {
+  const FftPlan &inner = plan.children[0];
+  auto clear = [&](int64_t end) {
+    Sweep tail(kernel.target, style, inCount, end - inCount);
+    tail.emit(kernel, [&](const Index &, const Index &j) {
+      Expr zero(
+          kernel.b,
+          VectorType::get(style.transforms * tail.lanes.size(), style.real), 0);
+      work.write(j, tail.lanes, {zero, zero});
+    });
+  };
+  if (inner.node != FftPlan::Node::Split && inner.node != FftPlan::Node::Grid) {
+    clear(inner.n);
+    emitInner(Kind::Complex, work, work);
+    return emitInner(Kind::Complex, filtered(work, bins, inner.n).swapped(),
+                     work.swapped());
+  }
+  // Butterflies skip the legs that lie beyond the ends, where loops let them.
+  Operation *beginning = arith::ConstantIndexOp::create(kernel.b, 0);
+  int64_t readEnd = inCount;
+  auto getRange = [&](const Index &i) {
+    return kernel.getRange(i).value_or(std::pair(0, inner.n));
+  };
+  Sequence ends = work;
+  ends.read = [&](const Index &i, const Lanes &lanes) {
+    auto [least, most] = getRange(i);
+    if (least >= inCount)
+      return ComplexExpr();
+    readEnd = std::max(readEnd, most + lanes.size());
+    return work.read(i, lanes);
+  };
+  ends.write = [&](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+    if (getRange(i).first < outCount)
+      work.write(i, lanes, x);
+  };
+  emitConvolution(kernel, inner, style.at({}), ends, bins, ends);
+  OpBuilder::InsertionGuard guard(kernel.b);
+  kernel.b.setInsertionPoint(beginning);
+  clear(std::min(readEnd, inner.n));
 }
 
 /// `j*k = (j^2 + k^2 - (k-j)^2) / 2` turns the transform into a convolution
@@ -331,27 +394,18 @@ void Emitter::emitBluestein() const {
                     return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
                   });
 
-  Sequence work = Sequence::scratch(kernel, style, length);
+  Sequence work = Sequence::splitScratch(kernel, style, length);
   Sequence source = fromHalf ? withRealEnds(kernel, in, n) : in;
-  Sweep head(style, 0, inCount), tail(style, inCount, length - inCount);
+  Sweep head(kernel.target, style, 0, inCount);
   head.emit(kernel, [&](const Index &, const Index &j) {
     ComplexExpr x = source.read(j, head.lanes);
     work.write(
         j, head.lanes,
         multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
   });
-  tail.emit(kernel, [&](const Index &, const Index &j) {
-    Expr zero(kernel.b,
-              VectorType::get(style.transforms * tail.lanes.size(), style.real),
-              0);
-    work.write(j, tail.lanes, {zero, zero});
-  });
-  emitInner(Kind::Complex, work, work);
-  emitInner(Kind::Complex,
-            filtered(work, getFilterBins(filter), length).swapped(),
-            work.swapped());
+  convolveEnds(work, inCount, outCount, getFilterBins(filter));
   Sequence target = toHalf ? withRealEnds(kernel, out, n) : out;
-  Sweep result(style, 0, outCount);
+  Sweep result(kernel.target, style, 0, outCount);
   result.emit(kernel, [&](const Index &, const Index &k) {
     ComplexExpr x = work.read(k, result.lanes);
     x = multiply(x, chirp.read(k, result.lanes));

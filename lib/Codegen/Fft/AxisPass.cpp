@@ -31,16 +31,10 @@ public:
     int64_t width = isRows ? 1 : kernel.target.getLanes(byteSize(real));
     kernel.parallelLoops(batch, cycles / width, [&](const Shape &position) {
       Shape origin = locate(position);
-      // The next row of a long transform would only crowd out this one.
-      bool isShort =
-          !task.runtime && (getBytes(in) < kernel.target.l2Bytes / 4).isTrue();
-      transform(isRows ? task.plan.children[0] : task.plan,
-                Style::onLine(real, width), readRow(origin, width),
-                Sequence::along(out.port, origin, task.axis),
-                [&](const Side &side, const Index &i, bool isWrite) {
-                  if (isShort && isLastAxis())
-                    side.port.prefetch(moved(origin, side.count + i), isWrite);
-                });
+      const FftPlan &plan = isRows ? task.plan.children[0] : task.plan;
+      Pace pace = prefetchNext(origin, 1, Pace::countWork(plan, task.kind));
+      transform(plan, Style::onLine(real, width).at(pace),
+                readRow(origin, width), along(out, origin));
     });
   }
 
@@ -61,11 +55,18 @@ private:
     return position;
   }
 
+  Sequence along(const Side &side, const Shape &origin) const {
+    return Sequence::along(side.port, origin, task.axis, getElementBytes(side));
+  }
+  int64_t getElementBytes(const Side &side) const {
+    return side.getParts() * byteSize(real);
+  }
+
   bool isLastAxis() const {
     return task.axis + 1 == static_cast<int64_t>(batch.size());
   }
   Index getBytes(const Side &side) const {
-    return side.count * side.getParts() * byteSize(real);
+    return side.count * getElementBytes(side);
   }
   /// Past the end of the last axis lies the next row.
   static Shape moved(Shape position, const Index &distance) {
@@ -73,10 +74,28 @@ private:
     return position;
   }
 
+  /// Prefetches the `rows` after those at `origin`, during `work`.
+  Pace prefetchNext(const Shape &origin, int64_t rows, int64_t work) const {
+    Pace pace;
+    // The next row of a long transform would only crowd out this one.
+    if (!task.isStreaming || !isLastAxis() || task.runtime ||
+        product(batch).is(1) ||
+        (getBytes(in) > kernel.target.l2Bytes / 2).isTrue())
+      return pace;
+    for (const Side *side : {&in, &out}) {
+      int64_t count = rows * *side->count.getConstant();
+      int64_t line = kCacheLine / getElementBytes(*side);
+      pace.add(work, llvm::divideCeil(count, line), [=](const Index &i) {
+        side->port.prefetch(moved(origin, count + i * line));
+      });
+    }
+    return pace;
+  }
+
   /// A check at each load, as for a padded signal, would cut a butterfly into
   /// pieces. Such a row is first copied in long runs, with few checks.
   Sequence readRow(const Shape &origin, int64_t width) {
-    Sequence row = Sequence::along(in.port, origin, task.axis);
+    Sequence row = along(in, origin);
     if (task.runtime ||
         !kernel.wouldBranch([&] { row.read(0, in.limit(width)); }))
       return row;
@@ -90,21 +109,8 @@ private:
     return copy;
   }
 
-  /// Prefetches what the next transform will need in place of element `i`.
-  using Lookahead =
-      function_ref<void(const Side &, const Index &i, bool isWrite)>;
-
   void transform(const FftPlan &plan, const Style &style, Sequence from,
-                 Sequence to, Lookahead lookAhead) {
-    if (lookAhead && task.isStreaming) {
-      from = from.prefetching([&](const Index &i, bool isWrite) {
-        // A transform may write its input, as working space.
-        if (!isWrite)
-          lookAhead(in, i, isWrite);
-      });
-      to = to.prefetching(
-          [&](const Index &i, bool isWrite) { lookAhead(out, i, isWrite); });
-    }
+                 Sequence to) {
     if (task.scale)
       to = to.map([&](const Index &, const Lanes &, const ComplexExpr &x) {
         return x.map([&](const Expr &part) {
@@ -122,9 +128,9 @@ private:
 
   /// Runs the plan between two buffers, which `copy` fills and then empties.
   void
-  transformStaged(bool inRegisters, Lookahead lookAhead,
+  transformStaged(bool inRegisters, const Pace &pace,
                   function_ref<void(const Side &, const Sequence &)> copy) {
-    Style style = Style::inLanes(real, lanes);
+    Style style = Style::inLanes(real, lanes).at(pace);
     auto allocate = [&](const Side &side) {
       return inRegisters
                  ? Sequence::registers(*side.count.getConstant())
@@ -133,7 +139,7 @@ private:
     Sequence from = allocate(in), to = allocate(out);
     from.isDisposable = !inRegisters;
     copy(in, from);
-    transform(task.plan.children[0], style, from, to, lookAhead);
+    transform(task.plan.children[0], style, from, to);
     copy(out, to);
   }
 
@@ -153,27 +159,31 @@ private:
           for (int64_t lane : llvm::seq(lanes)) {
             Shape origin = locate(delinearize(
                 isFull ? first + lane : min(first + lane, count - 1), batch));
-            inRows.push_back(Sequence::along(in.port, origin, task.axis));
-            outRows.push_back(Sequence::along(out.port, origin, task.axis));
+            inRows.push_back(along(in, origin));
+            outRows.push_back(along(out, origin));
           }
-          Shape firstRow = locate(delinearize(first, batch));
-          auto lookAhead = [&](const Side &side, const Index &i, bool isWrite) {
-            if (isLastAxis())
-              side.port.prefetch(moved(firstRow, (side.count + i) * lanes),
-                                 isWrite);
-          };
-          transformStaged(isShort, lookAhead,
+          // A transpose is about as much work as a pass.
+          int64_t before = in.count.getConstant().value_or(0),
+                  during = Pace::countWork(task.plan.children[0], task.kind);
+          Pace pace = prefetchNext(locate(delinearize(first, batch)), lanes,
+                                   before + during +
+                                       out.count.getConstant().value_or(0));
+          transformStaged(isShort, pace.after(before),
                           [&](const Side &side, const Sequence &staged) {
-                            moveRows(side, &side == &in ? inRows : outRows,
-                                     staged, isShort);
+                            if (&side == &in)
+                              moveRows(in, inRows, staged, isShort, pace);
+                            else
+                              moveRows(out, outRows, staged, isShort,
+                                       pace.after(before + during));
                           });
         });
   }
 
   void moveRows(const Side &side, ArrayRef<Sequence> rows,
-                const Sequence &staged, bool isUnrolled) {
+                const Sequence &staged, bool isUnrolled, const Pace &pace) {
     bool isInput = &side == &in;
     auto move = [&](const Index &start, int64_t chunk) {
+      pace.after(start).keep(chunk);
       if (isInput)
         transposeIn(rows, staged, start, chunk);
       else
@@ -295,20 +305,24 @@ private:
         return run;
       };
       if (isFull.isTrue()) {
+        // Columns lie far apart, so each access asks for the next one's lines.
+        auto runAhead = [&](const Side &side, const Index &i) {
+          if (task.isStreaming)
+            prefetchRun(side.port, moved(runAt(i).first, lanes), lanes,
+                        getElementBytes(side));
+          return runAt(i);
+        };
         Sequence direct{
             [&](const Index &i, const Lanes &) {
-              return in.port.read(runAt(i));
+              return in.port.read(runAhead(in, i));
             },
             [&](const Index &i, const Lanes &, const ComplexExpr &x) {
-              out.port.write(runAt(i), x);
+              out.port.write(runAhead(out, i), x);
             },
             false,
             {}};
-        return transform(
-            task.plan.children[0], Style::inLanes(real, lanes), direct, direct,
-            [&](const Side &side, const Index &i, bool isWrite) {
-              side.port.prefetch(moved(runAt(i).first, lanes), isWrite);
-            });
+        return transform(task.plan.children[0], Style::inLanes(real, lanes),
+                         direct, direct);
       }
       transformStaged(
           /*inRegisters=*/false, {},

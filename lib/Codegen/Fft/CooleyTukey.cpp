@@ -17,6 +17,8 @@
 #include "Sequence.h"
 #include "qfft/IR/ElementTypes.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::qfft;
 using Kind = TransformKind;
@@ -31,58 +33,135 @@ namespace {
 class CooleyTukey {
 public:
   CooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind,
-              const Style &style)
+              const Style &style, bool isSignalSplit, bool isSpectrumSplit)
       : kernel(kernel), first(plan.children[0]), second(plan.children[1]),
         kind(kind), n(plan.n), width(plan.lanes),
         rows(kind == Kind::Complex ? first.n : first.n / 2 + 1),
         columnRuns(divideCeilSigned(second.n, width)),
         rowRuns(divideCeilSigned(rows, width)),
         inner(Style::inLanes(style.real, style.transforms * width)),
-        rowLanes(Lanes::paired(width, style.real)),
-        columnLanes(kind == Kind::Complex ? rowLanes : Lanes(width)) {}
+        pace(style.pace),
+        rowLanes(isSpectrumSplit ? width : Lanes::paired(width, style.real)),
+        columnLanes(isSignalSplit || kind != Kind::Complex
+                        ? width
+                        : Lanes::paired(width, style.real)) {}
 
   void emit(const Sequence &in, const Sequence &out) {
     makeTwiddles();
     makeMiddle(in);
     if (kind == Kind::HalfToReal) {
       emitRows(in);
-      emitColumns(out);
+      emitColumns(out, /*isBackward=*/true);
     } else {
-      emitColumns(in);
+      emitColumns(in, /*isBackward=*/false);
       emitRows(out);
     }
   }
 
+  /// The bins in the order in which `convolve` reads its filter.
+  static std::vector<int64_t> getOrder(const FftPlan &plan) {
+    if (plan.node != FftPlan::Node::Split) {
+      std::vector<int64_t> order(plan.n);
+      std::iota(order.begin(), order.end(), 0);
+      return order;
+    }
+    std::vector<int64_t> order, within = getOrder(plan.children[1]);
+    for (int64_t row : llvm::seq(plan.children[0].n))
+      for (int64_t bin : within)
+        order.push_back(row + plan.children[0].n * bin);
+    return order;
+  }
+
+  void convolve(const Sequence &in, ArrayRef<Wide> bins, const Sequence &out) {
+    std::vector<int64_t> order = getOrder(second);
+    Twiddles filter(
+        kernel, inner.real, rowRuns * second.n, width, inner.transforms,
+        [&](int64_t entry, int64_t lane) {
+          int64_t row = std::min(entry / second.n * width, rows - width);
+          return bins[row + rowLanes[lane] + rows * order[entry % second.n]];
+        });
+    convolve(in, filter, 0, out);
+  }
+
+  /// Each run of rows goes forward and back while it is at hand, so the bins
+  /// never need their natural order.
+  void convolve(const Sequence &in, const Twiddles &filter, const Index &entry,
+                const Sequence &out) {
+    makeTwiddles();
+    makeMiddle(in);
+    emitColumns(in, /*isBackward=*/false);
+    kernel.parallelLoop(
+        rowRuns, 2 * estimateCycles(second.n), [&](const Index &run) {
+          Sequence row = middle.every(run * pitch, 1);
+          row.isDisposable = !isInRegisters;
+          Index firstEntry = entry + run * second.n;
+          if (second.node == FftPlan::Node::Split)
+            return CooleyTukey(kernel, second, kind, inner, true, true)
+                .convolve(row, filter, firstEntry, row);
+          Sequence bins = isButterfly(second)
+                              ? Sequence::registers(second.n)
+                              : Sequence::scratch(kernel, inner, second.n);
+          emitTransform(kernel, second, kind, inner, row,
+                        bins.map([&](const Index &k, const Lanes &,
+                                     const ComplexExpr &x) {
+                          return multiply(x, filter.read(firstEntry + k));
+                        }));
+          emitTransform(kernel, second, kind, inner, bins.swapped(),
+                        row.swapped());
+        });
+    emitColumns(out, /*isBackward=*/true);
+  }
+
 private:
-  /// Visits the runs of one side of the transform, each `length` elements long.
-  /// Far beyond the cache, each element lies on a page of its own, so several
-  /// neighbouring runs move through a panel together.
-  void visitRuns(int64_t runs, int64_t length, bool isComplex, bool isInput,
+  bool isHuge() const {
+    return width > 1 &&
+           (kind == Kind::Complex ? 2 : 1) * n * byteSize(inner.real) >
+               4 * kernel.target.l2Bytes;
+  }
+
+  using RunBody =
+      function_ref<void(const Index &run, const Sequence &, const Style &)>;
+
+  /// Visits the runs of one side of the transform.
+  void visitRuns(bool isColumns, bool isInput,
                  function_ref<Sequence(const Index &run)> sequenceOf,
-                 function_ref<void(const Index &run, const Sequence &)> body) {
+                 RunBody body) {
+    constexpr int64_t kMostStreams = 16;
+    const FftPlan &plan = isColumns ? first : second;
+    int64_t runs = isColumns ? columnRuns : rowRuns;
+    int64_t work = Pace::countWork(plan, isColumns ? kind : Kind::Complex);
+    if (isHuge() && runs > 1 && plan.n > kMostStreams)
+      visitInPanels(isColumns, isInput, work, sequenceOf, body);
+    else
+      kernel.parallelLoop(runs, estimateCycles(plan.n), [&](const Index &run) {
+        body(run, sequenceOf(run), inner.at(pace.after(run * work)));
+      });
+    pace = pace.after(runs * work);
+  }
+
+  /// Far beyond the cache, each element of a run lies on a page of its own, so
+  /// several neighbouring runs move through a panel together.
+  void visitInPanels(bool isColumns, bool isInput, int64_t work,
+                     function_ref<Sequence(const Index &run)> sequenceOf,
+                     RunBody body) {
     constexpr int64_t kBytesFromAPage = 256, kPrefetchDistance = 8;
-    int64_t floatBytes = byteSize(inner.real);
-    bool isHuge =
-        width > 1 && (kind == Kind::Complex ? 2 : 1) * n * floatBytes >
-                         4 * kernel.target.l2Bytes;
+    int64_t runs = isColumns ? columnRuns : rowRuns,
+            length = (isColumns ? first : second).n;
     int64_t together =
-        isHuge ? std::min(kBytesFromAPage / (2 * width * floatBytes), runs) : 1;
-    if (together == 1)
-      return kernel.parallelLoop(
-          runs, estimateCycles(length),
-          [&](const Index &run) { body(run, sequenceOf(run)); });
+        std::min(kBytesFromAPage / (2 * width * byteSize(inner.real)), runs);
     kernel.parallelLoop(
         divideCeilSigned(runs, together), together * estimateCycles(length),
         [&](const Index &group) {
           Index firstRun = kernel.getRunStart(group, together, runs);
-          Sequence panel = Sequence::scratch(
-              kernel, inner, together * (length + 1), isComplex);
+          Sequence panel =
+              Sequence::scratch(kernel, inner, together * (length + 1),
+                                !isColumns || kind == Kind::Complex);
           auto copy = [&] {
             kernel.loop(0, length, [&](const Index &i) {
               kernel.unroll(together, [&](const Index &member) {
                 Sequence outside = sequenceOf(firstRun + member);
                 if (outside.prefetch)
-                  outside.prefetch(i + kPrefetchDistance, !isInput);
+                  outside.prefetch(i + kPrefetchDistance, 1);
                 if (isInput)
                   panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
                 else
@@ -93,9 +172,21 @@ private:
           if (isInput)
             copy();
           kernel.loop(0, together, [&](const Index &member) {
+            Index run = firstRun + member;
             Sequence staged = panel.every(member * (length + 1), 1);
             staged.isDisposable = isInput;
-            body(firstRun + member, staged);
+            // The part of `middle` that this run writes, or that the next
+            // reads.
+            Pace own;
+            own.add(work, isColumns ? rowRuns * width : length,
+                    [&](const Index &i) {
+                      middle.prefetch(isColumns ? i / width * pitch +
+                                                      (run + !isInput) * width +
+                                                      i % width
+                                                : (run + !isInput) * pitch + i,
+                                      1);
+                    });
+            body(run, staged, inner.at(own));
           });
           if (!isInput)
             copy();
@@ -104,30 +195,33 @@ private:
 
   void makeTwiddles() {
     RootTable roots(n);
-    int64_t sign = kind == Kind::HalfToReal ? -1 : 1;
     bool isFactored = width > 1 && hasFactoredTwiddles(n, byteSize(inner.real),
                                                        kernel.target);
     twiddles.emplace(
         kernel, inner.real, columnRuns * rows, isFactored ? 1 : width,
         inner.transforms, [&](int64_t entry, int64_t lane) {
           int64_t column = std::min(entry / rows * width, second.n - width);
-          return roots(sign * (entry % rows) * (column + columnLanes[lane]));
+          return roots((entry % rows) * (column + columnLanes[lane]));
         });
     if (isFactored)
       laneTwiddles.emplace(kernel, inner.real, rows, width, width,
                            [&](int64_t row, int64_t lane) {
-                             return roots(sign * row * columnLanes[lane]);
+                             return roots(row * columnLanes[lane]);
                            });
   }
 
-  ComplexExpr twiddle(const Index &run, const Index &row,
-                      const ComplexExpr &x) const {
+  ComplexExpr twiddle(const Index &run, const Index &row, const ComplexExpr &x,
+                      bool isBackward) const {
     if (row.is(0))
       return x;
     ComplexExpr factor = twiddles->read(run * rows + row);
     if (laneTwiddles)
       factor = multiply(laneTwiddles->read(row), factor);
-    return multiply(x, factor);
+    if (!isBackward)
+      return multiply(x, factor);
+    // Swapping the parts on both sides conjugates the factor, at no cost.
+    ComplexExpr swapped = multiply({x.im, x.re}, factor);
+    return {swapped.im, swapped.re};
   }
 
   void makeMiddle(const Sequence &in) {
@@ -151,56 +245,64 @@ private:
     }
   }
 
-  void emitColumns(const Sequence &signal) {
+  void emitColumns(const Sequence &signal, bool isBackward) {
     auto samplesOf = [&](const Index &run) {
       return signal.every(kernel.getRunStart(run, width, second.n), second.n,
                           columnLanes);
     };
-    visitRuns(columnRuns, first.n, kind == Kind::Complex,
-              kind != Kind::HalfToReal, samplesOf,
-              [&](const Index &run, const Sequence &samples) {
-                Index start = kernel.getRunStart(run, width, second.n);
-                Sequence bins =
-                    width == 1 ? middle.every(start, pitch)
+    visitRuns(
+        /*isColumns=*/true, !isBackward, samplesOf,
+        [&](const Index &run, const Sequence &samples, const Style &style) {
+          emitColumnRun(run, samples, style, isBackward);
+        });
+  }
+
+  void emitColumnRun(const Index &run, const Sequence &samples,
+                     const Style &style, bool isBackward) {
+    Index start = kernel.getRunStart(run, width, second.n);
+    Sequence bins = width == 1 ? middle.every(start, pitch)
                                      .map([&](const Index &row, const Lanes &,
                                               const ComplexExpr &x) {
-                                       return twiddle(run, row, x);
+                                       return twiddle(run, row, x, isBackward);
                                      })
                     : isButterfly(first)
                         ? Sequence::registers(rows)
                         : Sequence::scratch(kernel, inner, rows);
-                if (kind != Kind::HalfToReal)
-                  emitTransform(kernel, first, kind, inner, samples, bins);
-                auto exchangeRun = [&](const Index &rowRun) {
-                  exchange(bins, run, start, rowRun);
-                };
-                if (width > 1 && isButterfly(first))
-                  kernel.unroll(rowRuns, exchangeRun);
-                else if (width > 1)
-                  kernel.loop(0, rowRuns, exchangeRun);
-                if (kind == Kind::HalfToReal)
-                  emitTransform(kernel, first, kind, inner, bins, samples);
-              });
+    if (!isBackward)
+      emitTransform(kernel, first, kind, style, samples, bins);
+    auto exchangeRun = [&](const Index &rowRun) {
+      exchange(bins, run, start, rowRun, isBackward);
+    };
+    if (width > 1 && isButterfly(first))
+      kernel.unroll(rowRuns, exchangeRun);
+    else if (width > 1)
+      kernel.loop(0, rowRuns, exchangeRun);
+    if (isBackward && kind == Kind::Complex)
+      emitTransform(kernel, first, kind, style, bins.swapped(),
+                    samples.swapped());
+    else if (isBackward)
+      emitTransform(kernel, first, kind, style, bins, samples);
   }
 
   /// Moves one square between the bins of a run of columns and `middle`.
   void exchange(const Sequence &bins, const Index &run, const Index &start,
-                const Index &rowRun) {
+                const Index &rowRun, bool isBackward) {
     Index firstRow = kernel.getRunStart(rowRun, width, rows);
     auto rowOf = [&](int64_t lane) { return firstRow + rowLanes[lane]; };
     auto placeOf = [&](int64_t lane) {
       return rowRun * pitch + start + columnLanes[lane];
     };
-    bool isBackward = kind == Kind::HalfToReal;
     SmallVector<ComplexExpr> square;
     for (int64_t lane : llvm::seq(width))
-      square.push_back(
-          isBackward ? middle.read(placeOf(lane), 1)
-                     : twiddle(run, rowOf(lane), bins.read(rowOf(lane), 1)));
+      square.push_back(isBackward
+                           ? middle.read(placeOf(lane), 1)
+                           : twiddle(run, rowOf(lane),
+                                     bins.read(rowOf(lane), 1), isBackward));
     transpose(square);
     for (int64_t lane : llvm::seq(width)) {
       if (isBackward)
-        bins.write(rowOf(lane), 1, twiddle(run, rowOf(lane), square[lane]));
+        bins.write(rowOf(lane), 1,
+                   twiddle(run, rowOf(lane), square[lane], isBackward));
       else
         middle.write(placeOf(lane), 1, square[lane]);
     }
@@ -212,16 +314,15 @@ private:
       return kind == Kind::Complex ? spectrum.every(start, first.n, rowLanes)
                                    : mirror(spectrum, start);
     };
-    visitRuns(rowRuns, second.n, /*isComplex=*/true, kind == Kind::HalfToReal,
-              binsOf, [&](const Index &run, const Sequence &bins) {
+    visitRuns(/*isColumns=*/false, kind == Kind::HalfToReal, binsOf,
+              [&](const Index &run, const Sequence &bins, const Style &style) {
                 Sequence row = middle.every(run * pitch, 1);
                 row.isDisposable = !isInRegisters;
-
                 if (kind == Kind::HalfToReal)
-                  emitTransform(kernel, second, Kind::Complex, inner,
+                  emitTransform(kernel, second, Kind::Complex, style,
                                 bins.swapped(), row.swapped());
                 else
-                  emitTransform(kernel, second, Kind::Complex, inner, row,
+                  emitTransform(kernel, second, Kind::Complex, style, row,
                                 bins);
               });
   }
@@ -261,6 +362,8 @@ private:
   Kind kind;
   int64_t n, width, rows, columnRuns, rowRuns;
   Style inner;
+  /// That of the side which comes next.
+  Pace pace;
   Lanes rowLanes, columnLanes;
   /// With `laneTwiddles`, these are only for the first column of each run.
   std::optional<Twiddles> twiddles, laneTwiddles;
@@ -275,5 +378,15 @@ private:
 void qfft::emitCooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind,
                            const Style &style, const Sequence &in,
                            const Sequence &out) {
-  CooleyTukey(kernel, plan, kind, style).emit(in, out);
+  bool isBackward = kind == Kind::HalfToReal;
+  CooleyTukey(kernel, plan, kind, style, (isBackward ? out : in).isSplit,
+              (isBackward ? in : out).isSplit)
+      .emit(in, out);
+}
+
+void qfft::emitConvolution(Kernel &kernel, const FftPlan &plan,
+                           const Style &style, const Sequence &in,
+                           ArrayRef<Wide> bins, const Sequence &out) {
+  CooleyTukey(kernel, plan, Kind::Complex, style, in.isSplit, true)
+      .convolve(in, bins, out);
 }

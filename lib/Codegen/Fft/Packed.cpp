@@ -50,6 +50,7 @@ void qfft::emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
                       const Sequence &in, const Sequence &out) {
   int64_t n = plan.n, lanes = plan.lanes, done = 1;
   RootTable roots(n);
+  Style inner = Style::inLanes(style.real, lanes).at(style.pace);
   std::vector<ComplexExpr> results;
   std::vector<Contents> contents;
   for (int64_t radix : plan.getRadices()) {
@@ -88,7 +89,8 @@ void qfft::emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
           false,
           {}};
       emitTransform(kernel, FftPlan::butterfly(radix), TransformKind::Complex,
-                    Style::inLanes(style.real, lanes), legs, legs);
+                    inner, legs, legs);
+      inner.pace = inner.pace.after(radix);
     }
     done *= radix;
   }

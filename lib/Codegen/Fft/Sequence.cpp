@@ -3,11 +3,23 @@
 #include "Sequence.h"
 
 #include "qfft/IR/Constant.h"
+#include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 
-Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
+void qfft::prefetchRun(Port &port, Shape position, int64_t count,
+                       int64_t elementBytes) {
+  int64_t line = kCacheLine / elementBytes;
+  for (int64_t done = 0; done < count; done += line) {
+    port.prefetch(position);
+    position.back() = position.back() + line;
+  }
+}
+
+Sequence Sequence::along(Port &port, Shape origin, int64_t axis,
+                         int64_t elementBytes) {
+  bool isLast = axis + 1 == static_cast<int64_t>(origin.size());
   auto at = [origin = std::move(origin), axis](const Index &i) {
     Shape position = origin;
     position[axis] = position[axis] + i;
@@ -20,8 +32,8 @@ Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
             port.write(Run::along(at(i), axis, lanes), x);
           },
           false,
-          [=, &port](const Index &i, bool isWrite) {
-            port.prefetch(at(i), isWrite);
+          [=, &port](const Index &i, const Lanes &lanes) {
+            prefetchRun(port, at(i), isLast ? lanes.size() : 1, elementBytes);
           }};
 }
 
@@ -29,7 +41,7 @@ Sequence Sequence::along(Port &port, Shape origin, int64_t axis) {
 static Sequence ownLine(Kernel &kernel, const Buffer &buffer, Type element,
                         const Index &count) {
   auto memory = std::make_shared<Memory>(kernel, buffer, element, Shape{count});
-  Sequence line = Sequence::along(*memory, {0}, 0);
+  Sequence line = Sequence::along(*memory, {0}, 0, byteSize(element));
   line.read = [memory, read = line.read](const Index &i, const Lanes &lanes) {
     return read(i, lanes);
   };
@@ -59,7 +71,45 @@ Sequence Sequence::scratch(Kernel &kernel, const Style &style,
               buffer.store(i * size + width, x.im);
           },
           false,
-          {}};
+          [=](const Index &i, const Lanes &) {
+            for (int64_t done = 0; done < size;
+                 done += kCacheLine / byteSize(style.real))
+              buffer.prefetch(i * size + done);
+          }};
+}
+
+/// All real parts, and `plane` floats later all imaginary ones.
+static Sequence splitLine(const Buffer &buffer, int64_t plane) {
+  return {[=](const Index &i, const Lanes &lanes) {
+            return ComplexExpr{
+                lanes.arrange(buffer.load(i, lanes.size())),
+                lanes.arrange(buffer.load(i + plane, lanes.size()))};
+          },
+          [=](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+            buffer.store(i, lanes.restore(x.re));
+            buffer.store(i + plane, lanes.restore(x.im));
+          },
+          false,
+          {},
+          true};
+}
+
+/// An odd number of cache lines, so that the parts fall into different sets.
+static int64_t getPlane(Type real, int64_t count) {
+  int64_t line = kCacheLine / byteSize(real);
+  return (llvm::divideCeilSigned(count, line) | 1) * line;
+}
+
+bool qfft::prefersSplit(const Target &target) {
+  return target.vectorBytes != 32;
+}
+
+Sequence Sequence::splitScratch(Kernel &kernel, const Style &style,
+                                int64_t count) {
+  if (style.width == 1 || !prefersSplit(kernel.target))
+    return scratch(kernel, style, count);
+  int64_t plane = getPlane(style.real, count);
+  return splitLine(kernel.scratch(style.real, 2 * plane), plane);
 }
 
 Sequence Sequence::registers(int64_t count) {
@@ -91,9 +141,17 @@ static Buffer makeTable(Kernel &kernel, Type real, int64_t rows, int64_t width,
 Sequence Sequence::table(Kernel &kernel, const Style &style, int64_t count,
                          function_ref<Wide(int64_t)> valueAt) {
   auto entry = [&](int64_t i, int64_t) { return valueAt(i); };
-  if (style.transforms == 1)
+  if (style.transforms == 1 && !prefersSplit(kernel.target))
     return ownLine(kernel, makeTable(kernel, style.real, count, 1, entry),
                    ComplexType::get(style.real), count);
+  if (style.transforms == 1) {
+    int64_t plane = getPlane(style.real, count);
+    return splitLine(makeTable(kernel, style.real, 1, plane,
+                               [&](int64_t, int64_t i) {
+                                 return i < count ? valueAt(i) : 0;
+                               }),
+                     plane);
+  }
   Twiddles values(kernel, style.real, count, 1, style.transforms, entry);
   return {[=](const Index &i, const Lanes &) { return values.read(i); },
           {},
@@ -111,9 +169,9 @@ Sequence Sequence::every(const Index &begin, int64_t step,
         write(begin + i * step, lanes, x);
       },
       false,
-      [=, prefetch = prefetch](const Index &i, bool isWrite) {
+      [=, prefetch = prefetch](const Index &i, const Lanes &) {
         if (prefetch)
-          prefetch(begin + i * step, isWrite);
+          prefetch(begin + i * step, lanes);
       }};
 }
 
@@ -121,26 +179,14 @@ Sequence Sequence::map(
     const std::function<ComplexExpr(const Index &, const Lanes &,
                                     const ComplexExpr &)> &function) const {
   return {[function, read = read](const Index &i, const Lanes &lanes) {
-            return function(i, lanes, read(i, lanes));
+            ComplexExpr x = read(i, lanes);
+            return x.re ? function(i, lanes, x) : x;
           },
           [function, write = write](const Index &i, const Lanes &lanes,
                                     const ComplexExpr &x) {
             write(i, lanes, function(i, lanes, x));
           },
-          false, prefetch};
-}
-
-Sequence Sequence::prefetching(const Prefetch &ahead) const {
-  return {[ahead, read = read](const Index &i, const Lanes &lanes) {
-            ahead(i, /*isWrite=*/false);
-            return read(i, lanes);
-          },
-          [ahead, write = write](const Index &i, const Lanes &lanes,
-                                 const ComplexExpr &x) {
-            ahead(i, /*isWrite=*/true);
-            write(i, lanes, x);
-          },
-          isDisposable, prefetch};
+          false, prefetch, isSplit};
 }
 
 Sequence Sequence::swapped() const {

@@ -4,6 +4,7 @@
 #define QFFT_CODEGEN_FFT_SEQUENCE_H
 
 #include "Codegen/Access/Memory.h"
+#include "Pace.h"
 #include "qfft/Support/FftPlan.h"
 #include "qfft/Support/Roots.h"
 
@@ -12,23 +13,34 @@ namespace mlir::qfft {
 /// What the lanes of a vector are used for.
 struct Style {
   /// Each lane belongs to its own transform.
-  static Style inLanes(Type real, int64_t lanes) { return {real, lanes, 1}; }
+  static Style inLanes(Type real, int64_t lanes) {
+    return {real, lanes, 1, {}};
+  }
   /// The lanes hold neighbouring elements of one transform.
-  static Style onLine(Type real, int64_t width) { return {real, 1, width}; }
+  static Style onLine(Type real, int64_t width) { return {real, 1, width, {}}; }
+  Style at(Pace other) const {
+    return {real, transforms, width, std::move(other)};
+  }
 
   Type real;
   int64_t transforms;
   /// The most elements of one transform that a vector holds.
   int64_t width;
+  Pace pace;
 };
 
 /// Reads and writes the elements from `i` on that `lanes` covers. In lanes,
 /// that is always one element, of every transform.
 struct Sequence {
-  /// Follows `axis` of a port from `origin`.
-  static Sequence along(Port &port, Shape origin, int64_t axis);
+  /// Follows `axis` of a port from `origin`. Its elements have at most
+  /// `elementBytes` in memory.
+  static Sequence along(Port &port, Shape origin, int64_t axis,
+                        int64_t elementBytes);
   static Sequence scratch(Kernel &kernel, const Style &style,
                           const Index &count, bool isComplex = true);
+  /// The same for complex numbers that are only moved in whole vectors.
+  static Sequence splitScratch(Kernel &kernel, const Style &style,
+                               int64_t count);
   /// Scratch in registers, for a transform in lanes with constant positions.
   static Sequence registers(int64_t count);
   /// Read-only.
@@ -46,18 +58,27 @@ struct Sequence {
   map(const std::function<ComplexExpr(const Index &, const Lanes &,
                                       const ComplexExpr &)> &function) const;
 
-  using Prefetch = std::function<void(const Index &i, bool isWrite)>;
-  /// Calls `ahead` at each access, which spreads prefetches over the work.
-  Sequence prefetching(const Prefetch &ahead) const;
+  using Prefetch = std::function<void(const Index &i, const Lanes &lanes)>;
 
   std::function<ComplexExpr(const Index &i, const Lanes &lanes)> read;
   std::function<void(const Index &i, const Lanes &lanes, const ComplexExpr &)>
       write;
   /// Whether a transform may use this, its input, as working space.
   bool isDisposable = false;
-  /// Asks the caches for an element; may be empty.
+  /// Asks the caches for elements; may be empty.
   Prefetch prefetch;
+  /// Whether the parts lie apart, so that no order of the lanes is quicker than
+  /// the natural one.
+  bool isSplit = false;
 };
+
+/// Whether a line is best kept with its parts apart. With AVX2, the way from
+/// there to a user's pairs would take slow shuffles across 128 bits.
+bool prefersSplit(const Target &target);
+
+/// Asks for `count` elements of a port, from `position` on along its last axis.
+void prefetchRun(Port &port, Shape position, int64_t count,
+                 int64_t elementBytes);
 
 /// Constants in rows of `width` complex numbers, each read whole into a vector
 /// for each part. A row of one is repeated across `spread` lanes.
@@ -82,6 +103,12 @@ void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
                      const Style &style, const Sequence &in,
                      const Sequence &out);
 
+/// The cyclic convolution of `in` and the signal whose transform is `bins`,
+/// times their length, for a split or a grid. What `in` gives as a null number
+/// is zero.
+void emitConvolution(Kernel &kernel, const FftPlan &plan, const Style &style,
+                     const Sequence &in, ArrayRef<Wide> bins,
+                     const Sequence &out);
 /// The part for `packed`.
 void emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
                 const Sequence &in, const Sequence &out);

@@ -30,6 +30,16 @@ def transforms():
         ("c2r", (5, 15), [1], "rows4(bluestein(5, 7)*3)"),
         ("c2r", (2, 13), [1], "rader(grid2(4, 3))"),
         ("c2r", (10, 4), [1, 0], "rows8(2*2); half(bluestein(5, grid2(3, 3)))"),
+        ("c2c", (2, 64), [1], "packed16(4*4*4)"),
+        ("c2c", (2, 210), [1], "packed8((2*3)*7*5)"),
+        ("c2c", (3, 5), [1], "packed1(5)"),
+        ("c2c", (1, 23), [1], "bluestein(23, packed4(3*4*4))"),
+        ("c2c", (9, 23), [1], "rows4(bluestein(23, (2*2)*3*rader(4)))"),
+        ("r2c", (2, 23), [1], "bluestein(23, grid4(2*3, 7))"),
+        ("c2r", (2, 90), [1], "half(packed4(3*5*3))"),
+        ("c2c", (5, 600), [1], "rows2(runtime)"),
+        ("r2c", (67, 3), [0], "columns8(runtime)"),
+        ("c2r", (6, 4), [0, 1], "runtime; rows8(4)"),
     ]:
         yield primitive(samples, kind, shape, samples.choice([F32, F64]), dims).plan(plan)
 

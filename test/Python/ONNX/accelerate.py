@@ -51,6 +51,14 @@ class Accelerate(unittest.TestCase):
                 self.assertGreater(decibels(actual, expected), least)
         return result.report, sessions[0]
 
+    def test_a_transform_of_any_length(self):
+        body = "s = DFT<onesided = 1>(x)\n y = Mul(s, s)"
+        model = make_model("(float[N, T, 1] x) => (float[N, F, 2] y)", body)
+        calls = [{"x": noise(batch, n, 1)} for batch, n in ((1, 64), (20, 30), (2, 67), (1, 1))]
+        self.check(model, *calls, least=90)
+        accelerated = onnx.load(next(Path("é out").glob("*.onnx")))
+        self.assertNotIn("DFT", [node.op_type for node in accelerated.graph.node])
+
     def test_a_stale_shape_of_a_replaced_node(self):
         body = "c = ConvTranspose(x, w)\n y = Mod<fmod = 1>(c, x)"
         model = make_model(

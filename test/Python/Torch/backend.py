@@ -132,17 +132,20 @@ class Backend(BackendTest):
             self.compare(denoise, compiled, torch.randn(shape), torch.rand(9))
         self.assertEqual((self.graphs, self.calls), (1, 1))
 
-    def test_each_length_is_compiled_anew(self):
-        compiled = self.compile(lambda x: rfft(x), dynamic=True)
-        for shape in (2, 10), (3, 10), (3, 12):
-            self.compare(rfft, compiled, torch.randn(shape))
-        self.assertEqual((self.graphs, self.calls), (2, 2))
+    def test_one_kernel_serves_all_lengths(self):
+        def resample(x):
+            return torch.fft.irfft(rfft(x) * 2, x.shape[-1] + 3)
 
-    def test_a_length_that_must_stay_dynamic_stays_in_torch(self):
+        compiled = self.compile(resample, dynamic=True)
+        for shape in (2, 10), (3, 10), (3, 67), (20, 128):
+            self.compare(resample, compiled, torch.randn(shape))
+        self.assertEqual((self.graphs, self.calls, self.left), (1, 1, []))
+
+    def test_a_length_may_be_marked_as_dynamic(self):
         x = X.clone()
         torch._dynamo.mark_dynamic(x, 1)
         torch.testing.assert_close(self.compile(lambda x: rfft(x))(x), rfft(x))
-        self.assertEqual(self.left, ["fft_rfft"])
+        self.assertEqual((self.calls, self.left), (1, []))
 
     @torch.no_grad()
     def test_parameters_may_change(self):

@@ -79,12 +79,19 @@ def _execute(library, call, placement):
     workspace = allocate(0 if workspace_size == SIZE_MAX else workspace_size, WORKSPACE_ALIGNMENT)
 
     pointers = (buffer.pointer for buffer in inputs)
-    status = library[call.function](
+    arguments = [
         *(ctypes.c_int64(a) if isinstance(a, int) else next(pointers) for a in call.arguments),
         *(buffer.pointer for buffer in results),
         *map(ctypes.c_int64, call.dynamic_sizes),
         workspace.pointer if workspace_size else None,
-    )
+    ]
+    status = library[call.function](*arguments)
+    # One placement's results come from tables that an earlier call has left.
+    again = getattr(library, f"{call.function}_again", None)
+    if again and status == 0 and placement == Placement.AGAINST_START:
+        for buffer in results:
+            buffer.bytes[:] = DIRTY_BYTE
+        status = again(*arguments)
 
     sizes.check_margins("the result shapes")
     workspace.check_margins("the workspace")

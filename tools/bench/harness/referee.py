@@ -40,6 +40,11 @@ class _Contest:
             self._enter(name, task, variants, task.reference.rival_tolerance)
         copy = self._time_only("copy", self._copy())
         peak = self._time_only("peak", task.at_peak) if task.at_peak else None
+        loop = native.support(self.settings).controlLoop
+        controls = [
+            self._time_only(f"control on {count}", native.Call(loop, count))
+            for count in ((1, threads) if threads > 1 else ())
+        ]
 
         timing.race(self.settings, [runner for _, runner in self.runners])
         for entry, runner in self.runners:
@@ -50,6 +55,8 @@ class _Contest:
         result.tuned = self._best(_TUNED) if task.tuned else None
         result.rivals = [self._best(name) for name in task.rivals]
         result.copy_seconds = copy.seconds
+        if controls and controls[0].seconds and controls[1].seconds:
+            result.control_gain = controls[0].seconds / controls[1].seconds
         if peak and peak.seconds:
             result.peak_seconds = peak.seconds * task.macs / task.peak_macs / threads
         return result

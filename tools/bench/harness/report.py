@@ -73,6 +73,7 @@ def describe_row(row: RowResult) -> str:
             facts.append(f"{_ratio(row.slowdown)} the tuned program's time")
         if serial := row.qfft_one_thread:
             facts.append(f"{_ratio(row.thread_gain)} over one thread: {_time(serial)}")
+            facts.append(f"the control loop gains {_ratio(row.control_gain)}")
         facts.append(f"compiled in {row.compile_seconds:.2f} s")
         facts.append(f"workspace {_size(row.workspace_bytes)}, tables {_size(row.table_bytes)}")
         lines.append("=> " + ", ".join(facts))
@@ -100,6 +101,7 @@ def _columns(row: RowResult, rival_names: list[str]) -> dict[str, str]:
         "Slowdown": _ratio(row.slowdown),
         "Speed-up": _ratio(row.speedup),
         "Over one thread": _ratio(row.thread_gain),
+        "Control loop": _ratio(row.control_gain),
         "Share of peak": _share(row.peak_share(row.qfft)),
         "Copy": format_duration(row.copy_seconds),
         "Error": _error(row.qfft),

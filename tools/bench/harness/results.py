@@ -34,6 +34,8 @@ class RowResult:
     copy_seconds: float | None = None
     peak_seconds: float | None = None
     """The time that the row's multiply-adds take at the measured peak."""
+    control_gain: float | None = None
+    """What the threads gain on a loop of pure arithmetic."""
     compile_seconds: float | None = None
     workspace_bytes: int | None = None
     table_bytes: int | None = None

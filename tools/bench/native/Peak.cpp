@@ -66,3 +66,12 @@ extern "C" int int8Peak() { return repeatSteps<int8Step>() * int8MacsPerStep; }
 extern "C" int floatPeak() {
   return repeatSteps<floatStep>() * (vectorBytes / sizeof(float));
 }
+
+/// The same arithmetic on any number of threads, which shows how much they can
+/// gain on this machine just now.
+extern "C" void controlLoop(int64_t threads) {
+  constexpr int shares = 120;
+#pragma omp parallel for num_threads(threads)
+  for (int share = 0; share < shares; ++share)
+    floatPeak();
+}

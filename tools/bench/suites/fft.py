@@ -44,6 +44,14 @@ ROWS = [
     "c2c f64 1x4096",
     "c2c f64 1x1000",
     "c2c f64 1x[64,64,64]",  # NAS FT, class S
+    "c2c 1x128",  # short transforms
+    "c2c 1x256",
+    "r2c 1x256",
+    "c2c 2048x1024",  # batches beyond the caches
+    "r2c 4000x2048",
+    "c2c 1x4194304",  # one transform beyond them
+    "c2c 1x1019",  # a prime, one above twice a prime
+    "c2c 1x2097169",  # a prime too long for constant tables
 ]
 
 EXTRA_ROWS = [
@@ -57,7 +65,6 @@ EXTRA_ROWS = [
     "c2r 1x480",
     "c2r 100x2048",
     "c2r 30x882",
-    "c2c 1x256",
     "c2c 1x360",
     "c2c 500x32",
     "c2c 7x2560",
@@ -116,6 +123,10 @@ def _program(transform: Transform, source: Array, problem: Problem) -> str:
         f"fft_{transform.kind}", [value], mlir.type_of(problem.target), **attributes
     )
     return function.returning(result)
+
+
+def write_program(transform: Transform) -> str:
+    return _program(transform, *_make_problem(transform))
 
 
 def _reference(problem: Problem) -> Reference:

@@ -1,28 +1,21 @@
-"""The 22 Fourier functions of `scipy.fft`, compiled for each length.
+"""The 22 Fourier functions of `scipy.fft`.
 
 The module is also a backend: `scipy.fft.set_global_backend(qfft.fft)`.
 """
 
-import contextlib
-import functools
-import itertools
-import math
 import operator
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol, SupportsIndex
+from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
-from qfft._compile import compile
-from qfft._ir import Builder
-from qfft._native import Kernel
-from qfft._types import ELEMENTS, Array, complex_of, precision_of
+from qfft._fft_kernels import Norm, prepare
+from qfft._types import Array
 
-Norm = Literal["backward", "ortho", "forward"] | None
 Integers = SupportsIndex | Sequence[SupportsIndex] | None
 
 
@@ -139,10 +132,12 @@ def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     """Has SciPy answer what only it can, such as `dct` and long doubles, and word the errors."""
     x = args[0] if args else kwargs.get("x")
     # SciPy may be set to return another library's array as one of that library.
-    is_foreign = hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)
+    is_foreign = not isinstance(x, np.ndarray) and hasattr(x, "__dlpack__")
     if method.__name__ in _TRANSFORMS and not is_foreign:
-        with contextlib.suppress(NotImplementedError, ValueError, TypeError, IndexError):
+        try:
             return globals()[method.__name__](*args, **kwargs)
+        except (NotImplementedError, ValueError, TypeError, IndexError):
+            pass
     # To decline would not do: a global backend takes the place of SciPy's own.
     with sys.modules["scipy.fft"].set_backend("scipy", only=True):
         return method(*args, **kwargs)
@@ -162,9 +157,7 @@ def _transform(
     x, threads = np.asarray(x), _count_threads(workers)
     if not axes and family in ("fft", "ifft"):
         return x
-    dtype, shape, kernel, result = _prepare(family, x.dtype, x.shape, lengths, axes, norm, threads)
-    y: Array = kernel(x.astype(dtype, copy=False).reshape(shape))
-    return y.reshape([y.shape[~size] if size < 0 else size for size in result])
+    return prepare(family, x.dtype, x.shape, lengths, axes, norm, threads).run(x)
 
 
 def _to_tuple(integers: Any, name: str) -> tuple[int, ...] | None:
@@ -185,70 +178,3 @@ def _count_threads(workers: int | None) -> int:
     if workers == 0 or workers < -cores:
         raise ValueError(f"workers must be positive, or in [-{cores}, -1], but is {workers}")
     return min(workers, cores) if workers > 0 else cores + 1 + workers
-
-
-def _promote(family: str, dtype: np.dtype[Any]) -> np.dtype[Any]:
-    if dtype.kind == "c" and family in ("rfft", "ihfft"):
-        raise TypeError(f"{family} takes real numbers, but found {dtype}")
-    if dtype.kind not in "fc":
-        return np.dtype(np.float64)
-    promoted = np.promote_types(dtype, np.float32)
-    if promoted not in ELEMENTS:
-        raise NotImplementedError(f"qfft has no transform of {dtype}")
-    return promoted
-
-
-@functools.lru_cache(maxsize=1024)
-def _prepare(
-    family: str,
-    dtype: np.dtype[Any],
-    shape: tuple[int, ...],
-    lengths: tuple[int, ...] | None,
-    axes: tuple[int, ...],
-    norm: Norm,
-    threads: int,
-) -> tuple[np.dtype[Any], list[int], Kernel, list[int]]:
-    """The input's dtype and shape for a kernel, and the shape to return.
-
-    Neighbouring batch axes become one of any size, so that most shapes share a kernel. In the
-    last shape, `~i` stands for size `i` of the kernel's result.
-    """
-    if norm not in (None, "backward", "ortho", "forward"):
-        raise ValueError(f"norm must be 'backward', 'ortho' or 'forward', but is {norm!r}")
-    axes = tuple(normalize_axis_index(axis, len(shape)) for axis in axes)
-    if lengths is not None and len(lengths) == len(axes):
-        # For the last axis of a real result, torch's -1 is another length than SciPy's.
-        lengths = tuple(
-            shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)
-        )
-    merged: list[int] = []
-    written: list[int | None] = []
-    result: list[int] = []
-    for axis, run in itertools.groupby(range(len(shape)), lambda i: i if i in axes else None):
-        sizes = [shape[i] for i in run]
-        result += sizes if axis is None else [~len(merged)]
-        if axis is not None or math.prod(sizes) != 1:
-            merged.append(math.prod(sizes))
-            written.append(None if axis is None else merged[-1])
-    dtype = _promote(family, dtype)
-    dims = tuple(~result[axis] for axis in axes)
-    kernel = _compile(family, ELEMENTS[dtype], tuple(written), lengths, dims, norm, threads)
-    return dtype, merged, kernel, result
-
-
-@functools.lru_cache(maxsize=256)
-def _compile(
-    family: str,
-    element: str,
-    shape: tuple[int | None, ...],
-    lengths: tuple[int, ...] | None,
-    dims: tuple[int, ...],
-    norm: Norm,
-    threads: int,
-) -> Kernel:
-    b = Builder()
-    result = precision_of(element) if family in ("irfft", "hfft") else complex_of(element)
-    y = b.op(
-        family, b.argument(element, shape), element=result, dims=dims, lengths=lengths, norm=norm
-    )
-    return compile(b.function("main", [y]), threads=threads)

@@ -73,6 +73,9 @@ def one_of_each_strategy(samples):
     yield primitive(samples, "r2c", [(35, 400), (2, 400)])
     yield primitive(samples, "c2r", (19, 20), F64)
     yield primitive(samples, "c2r", (1, 512))
+    yield primitive(samples, "r2c", (2, 192))
+    yield primitive(samples, "c2c", (1, 167))
+    yield primitive(samples, "r2c", [(1, 1000), (19, 34), (9, 67), (2, 3)])
 
 
 def _halved(shape, dim):

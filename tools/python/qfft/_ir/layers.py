@@ -93,9 +93,5 @@ def transform(
     lengths: Sequence[Dim] | None,
     norm: str | None = None,
 ) -> Tensor:
-    """One of the six families, with static lengths where the builder can fix them."""
-    lengths = None if lengths is None else [x.builder.prefer_static(n) for n in lengths]
-    x = views.make_static(
-        x, [dim for dim, n in zip(dims, lengths or [-1] * len(dims), strict=False) if n == -1]
-    )
+    """One of the six families."""
     return x.builder.op(family, x, element=element, dims=list(dims), lengths=lengths, norm=norm)

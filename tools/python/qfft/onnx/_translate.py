@@ -26,7 +26,7 @@ class StaticLengths(Builder):
 
     def prefer_static(self, size: Dim) -> Dim:
         if isinstance(size, Size):
-            raise Unsupported("a transform's length or a weight's size is dynamic; fix that size")
+            raise Unsupported("a frame's length or a weight's size is dynamic; fix that size")
         return size
 
 

@@ -43,9 +43,6 @@ def _primitive(
     fakes: Any,
     **attributes: Any,
 ) -> Tensor:
-    if "last_dim_size" in attributes:
-        attributes["last_dim_size"] = b.prefer_static(attributes["last_dim_size"])
-    x = views.make_static(x, dim)
     return b.op(
         name,
         x,
