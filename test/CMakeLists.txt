@@ -12,6 +12,7 @@ add_executable(qfft-unit-tests
   Unit/NumbersTest.cpp
   Unit/TargetTest.cpp)
 qfft_configure_target(qfft-unit-tests QFFT::Support GTest::gtest_main)
+target_include_directories(qfft-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 set_target_properties(qfft-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Unit)
 

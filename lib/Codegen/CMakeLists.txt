@@ -18,6 +18,7 @@ qfft_add_library(Codegen
   Fft/Algorithms.cpp
   Fft/Axes.cpp
   Fft/AxisPass.cpp
+  Fft/Bluestein.cpp
   Fft/CooleyTukey.cpp
   Fft/Interleaved.cpp
   Fft/Pace.cpp

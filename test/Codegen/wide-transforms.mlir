@@ -23,9 +23,11 @@ func.func @streaming(%x: !rows) -> !rows {
 }
 
 // One loop for the columns, one for the rows there and back, and one for the columns again, between
-// the two sweeps of the chirp. The padding is never written, but for the end of a vector.
+// the two sweeps of the chirp. The padding is written only up to the end of a leg.
 // CHECK-LABEL:   func @convolved(
-// CHECK-COUNT-5: scf.for
+// CHECK:         scf.for {{.*}} to %c32
+// CHECK-COUNT-4: scf.for {{.*}} to %c2
+// CHECK:         scf.for {{.*}} to %c32
 // CHECK-NOT:     scf.for
 // CHECK:         return
 func.func @convolved(%x: tensor<509xcomplex<f32>>) -> tensor<509xcomplex<f32>> {

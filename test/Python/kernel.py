@@ -44,7 +44,7 @@ class RunTimeLengths(unittest.TestCase):
     def test_tables_are_kept_for_their_own_length(self):
         kernel = qfft.compile(self.TEXT)
         # More lengths than a thread keeps tables for, in an order that both hits and misses.
-        lengths = np.random.default_rng(2).integers(60, 85, 300).tolist()
+        lengths = np.random.default_rng(2).integers(60, 110, 400).tolist()
         with ThreadPoolExecutor(3) as pool:
             results = pool.map(lambda n: kernel(self.x, n), lengths)
         for n, y in zip(lengths, results, strict=True):
@@ -53,7 +53,7 @@ class RunTimeLengths(unittest.TestCase):
     def test_a_function_may_have_the_name_of_the_second_entry_point(self):
         other = "func.func @f_again(%x: !t, %n: index) -> !t { return %x : !t }"
         kernel = qfft.compile(self.TEXT + other, entry="f")
-        for _ in range(2):
+        for _ in range(3):
             assert_allclose(kernel(self.x, 67), np.fft.fft(self.x, 67), atol=1e-12)
 
 

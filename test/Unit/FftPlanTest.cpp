@@ -59,8 +59,9 @@ TEST(FftPlan, NamesWhatIsWrong) {
 }
 
 TEST(FftPlanner, EveryPlanFitsItsProblem) {
-  std::vector<int64_t> lengths = {0,    2097169, 1009,    2018,
-                                  4096, 65537,   1000003, 1 << 24};
+  std::vector<int64_t> lengths = {0,       2097169, 16 * 1000003, 134217689,
+                                  1009,    2018,    4096,         65537,
+                                  1000003, 1 << 24};
   for (int64_t n = 1; n <= 130; ++n)
     lengths.push_back(n);
   for (auto [cpu, triple] : {std::pair{"haswell", "x86_64-linux-gnu"},

@@ -12,6 +12,8 @@ target_compile_options(_native PRIVATE -O2)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(_native SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_link_libraries(_native PRIVATE $<LINK_ONLY:QFFT::CAPI> Python::NumPy)
+# The cache of kernels tells builds apart by it.
+target_link_options(_native PRIVATE LINKER:--build-id=sha1)
 target_compile_definitions(_native PRIVATE
   QFFT_VERSION="${PROJECT_VERSION}" QFFT_OPENMP_DIR="${QFFT_OPENMP_DIR}")
 

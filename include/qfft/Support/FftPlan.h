@@ -69,6 +69,10 @@ struct FftPlan {
 
 inline constexpr int64_t kLargestButterfly = 64;
 
+/// The tables of a longer convolution would take the compiler seconds, so the
+/// kernel computes them.
+inline constexpr int64_t kLongestConstantChirp = 1 << 18;
+
 /// The least length of the convolution in Bluestein's algorithm.
 inline int64_t getLeastBluesteinLength(int64_t n, TransformKind kind) {
   return kind == TransformKind::Complex ? 2 * n - 1 : n + n / 2;
@@ -76,9 +80,6 @@ inline int64_t getLeastBluesteinLength(int64_t n, TransformKind kind) {
 
 /// The transforms along one axis of a tensor.
 struct FftProblem {
-  /// Whether the compiler cannot make the tables, or not in good time.
-  bool needsRuntimePlan() const;
-
   /// 0 if it is dynamic.
   int64_t n;
   TransformKind kind;

@@ -10,6 +10,7 @@
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -383,6 +384,19 @@ void Kernel::fillOnce(const Buffer &tables, const Index &key,
     fill();
     tables.storeWord(0, key);
   });
+}
+
+Buffer Kernel::computeTable(StringRef name, Type scalar, int64_t count,
+                            function_ref<void(const Buffer &)> fill) {
+  Attribute key = b.getStringAttr(name);
+  if (!tables.contains(key)) {
+    OpBuilder::InsertionGuard guard = moveToStart();
+    llvm::SaveAndRestore outsideThreads(isShared, false);
+    Buffer buffer = scratch(scalar, count);
+    fillOnce(buffer, 1, [&] { fill(buffer); });
+    tables[key] = buffer;
+  }
+  return tables[key];
 }
 
 Buffer Kernel::flatten(Value memref, const Index &elements) {

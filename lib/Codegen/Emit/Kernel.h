@@ -101,6 +101,9 @@ public:
   /// goes into the first word. The C ABI can keep that for the next call.
   void fillOnce(const Buffer &tables, const Index &key,
                 function_ref<void()> fill);
+  /// The same at the start of the kernel, and once for each `name`.
+  Buffer computeTable(StringRef name, Type scalar, int64_t count,
+                      function_ref<void(const Buffer &)> fill);
   Buffer table(DenseElementsAttr values);
   /// A tensor's own memory, which must not be written.
   Buffer read(Value tensor);

@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sequence.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Sweep.h"
 
 #include <map>
 
@@ -14,38 +13,6 @@ using namespace mlir::qfft;
 using Kind = TransformKind;
 
 namespace {
-
-/// The elements `[begin, begin + count)`, in the widest runs that fit.
-struct Sweep {
-  Sweep(const Target &target, const Style &style, int64_t begin, int64_t count)
-      : begin(begin), count(count), lanes(chooseLanes(target, style, count)),
-        runs(llvm::divideCeil(count, lanes.size())) {}
-
-  static Lanes chooseLanes(const Target &target, const Style &style,
-                           int64_t count) {
-    int64_t width =
-        llvm::bit_floor<uint64_t>(std::clamp<int64_t>(count, 1, style.width));
-    return prefersSplit(target) ? width : Lanes::paired(width, style.real);
-  }
-
-  /// The last two runs may overlap, so `body` must not work in place.
-  void emit(Kernel &kernel,
-            function_ref<void(const Index &run, const Index &i)> body) const {
-    constexpr int64_t kCyclesPerRun = 8;
-    kernel.parallelLoop(runs, kCyclesPerRun, [&](const Index &run) {
-      body(run, begin + kernel.getRunStart(run, lanes.size(), count));
-    });
-  }
-
-  int64_t getElement(int64_t run, int64_t lane) const {
-    return begin + std::min(run * lanes.size(), count - lanes.size()) +
-           lanes[lane];
-  }
-
-  int64_t begin, count;
-  Lanes lanes;
-  int64_t runs;
-};
 
 struct Emitter {
   Kernel &kernel;
@@ -58,7 +25,6 @@ struct Emitter {
   void emitHalf() const;
   void emitRader() const;
   void emitRealRader() const;
-  void emitBluestein() const;
 
   void emitInner(Kind innerKind, const Sequence &from,
                  const Sequence &to) const {
@@ -66,18 +32,6 @@ struct Emitter {
                   plan.node == FftPlan::Node::Half ? style : style.at({}), from,
                   to);
   }
-  /// Multiplies what is read from `spectrum` by the transform of `filter`.
-  Sequence filtered(const Sequence &spectrum, const std::vector<Wide> &bins,
-                    int64_t count) const {
-    Sequence factors = Sequence::table(kernel, style, count,
-                                       [&](int64_t k) { return bins[k]; });
-    return spectrum.map(
-        [=](const Index &k, const Lanes &lanes, const ComplexExpr &x) {
-          return multiply(x, factors.read(k, lanes));
-        });
-  }
-  void convolveEnds(const Sequence &work, int64_t inCount, int64_t outCount,
-                    const std::vector<Wide> &bins) const;
   ComplexExpr convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
                               const ComplexExpr &x0, const Sequence &from,
                               const Sequence &spectrum,
@@ -229,14 +183,6 @@ static std::vector<int64_t> getLogarithms(ArrayRef<int64_t> powers) {
   return logarithms;
 }
 
-/// The bins of `filter`, scaled for an unscaled inverse.
-static std::vector<Wide> getFilterBins(const std::vector<Wide> &filter) {
-  std::vector<Wide> bins = referenceTransform(filter);
-  for (Wide &bin : bins)
-    bin /= static_cast<long double>(bins.size());
-  return bins;
-}
-
 /// Writes `x0` plus the cyclic convolution of `from` and `filter` to `to`, and
 /// returns `x0` plus the sum of `from`. `spectrum` is working space.
 ComplexExpr
@@ -250,11 +196,14 @@ Emitter::convolveByRader(Kind innerKind, const std::vector<Wide> &filter,
   emitInner(innerKind, from, spectrum);
 
   // A constant added to every result is that constant in bin 0.
-  std::vector<Wide> bins = getFilterBins(filter);
+  std::vector<Wide> bins = referenceTransform(filter);
+  for (Wide &bin : bins)
+    bin /= static_cast<long double>(length);
   ComplexExpr sum = spectrum.read(0, 1);
   Expr factor = sum.re.like(std::exchange(bins[0], 1).real());
   spectrum.write(0, 1, sum * ComplexExpr{factor, {}} + x0);
-  Sequence product = filtered(spectrum, bins, count);
+  Sequence product = spectrum.times(Sequence::table(
+      kernel, style, count, [&](int64_t k) { return bins[k]; }));
   if (isComplex)
     emitInner(Kind::Complex, product.swapped(), to.swapped());
   else
@@ -330,89 +279,6 @@ void Emitter::emitRealRader() const {
   });
 }
 
-/// Convolves the first `inCount` elements of `work`, with zeros after them, and
-/// leaves the first `outCount` of the result.
-void Emitter::convolveEnds(const Sequence &work, int64_t inCount,
-                           int64_t outCount,
-                           const std::vector<Wide> &bins) const {
-  const FftPlan &inner = plan.children[0];
-  auto clear = [&](int64_t end) {
-    Sweep tail(kernel.target, style, inCount, end - inCount);
-    tail.emit(kernel, [&](const Index &, const Index &j) {
-      Expr zero(
-          kernel.b,
-          VectorType::get(style.transforms * tail.lanes.size(), style.real), 0);
-      work.write(j, tail.lanes, {zero, zero});
-    });
-  };
-  if (inner.node != FftPlan::Node::Split && inner.node != FftPlan::Node::Grid) {
-    clear(inner.n);
-    emitInner(Kind::Complex, work, work);
-    return emitInner(Kind::Complex, filtered(work, bins, inner.n).swapped(),
-                     work.swapped());
-  }
-  // Butterflies skip the legs that lie beyond the ends, where loops let them.
-  Operation *beginning = arith::ConstantIndexOp::create(kernel.b, 0);
-  int64_t readEnd = inCount;
-  auto getRange = [&](const Index &i) {
-    return kernel.getRange(i).value_or(std::pair(0, inner.n));
-  };
-  Sequence ends = work;
-  ends.read = [&](const Index &i, const Lanes &lanes) {
-    auto [least, most] = getRange(i);
-    if (least >= inCount)
-      return ComplexExpr();
-    readEnd = std::max(readEnd, most + lanes.size());
-    return work.read(i, lanes);
-  };
-  ends.write = [&](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
-    if (getRange(i).first < outCount)
-      work.write(i, lanes, x);
-  };
-  emitConvolution(kernel, inner, style.at({}), ends, bins, ends);
-  OpBuilder::InsertionGuard guard(kernel.b);
-  kernel.b.setInsertionPoint(beginning);
-  clear(std::min(readEnd, inner.n));
-}
-
-/// `j*k = (j^2 + k^2 - (k-j)^2) / 2` turns the transform into a convolution
-/// with a chirp. A real side needs only half of the bins.
-void Emitter::emitBluestein() const {
-  int64_t n = plan.n, length = plan.children[0].n;
-  bool fromHalf = kind == Kind::HalfToReal, toHalf = kind == Kind::RealToHalf;
-  int64_t inCount = fromHalf ? n / 2 + 1 : n, outCount = toHalf ? n / 2 + 1 : n;
-  RootTable roots(2 * n);
-  auto chirpAt = [&](int64_t j) { return roots(j * j % (2 * n)); };
-  std::vector<Wide> filter(length);
-  for (int64_t distance = 1 - inCount; distance < outCount; ++distance)
-    filter[(distance + length) % length] = std::conj(chirpAt(distance));
-  Sequence chirp = Sequence::table(kernel, style, n, chirpAt);
-  // A bin stands for its mirror image too.
-  Sequence inChirp =
-      !fromHalf ? chirp
-                : Sequence::table(kernel, style, inCount, [&](int64_t j) {
-                    return chirpAt(j) * (2 * j % n == 0 ? 1.0L : 2.0L);
-                  });
-
-  Sequence work = Sequence::splitScratch(kernel, style, length);
-  Sequence source = fromHalf ? withRealEnds(kernel, in, n) : in;
-  Sweep head(kernel.target, style, 0, inCount);
-  head.emit(kernel, [&](const Index &, const Index &j) {
-    ComplexExpr x = source.read(j, head.lanes);
-    work.write(
-        j, head.lanes,
-        multiply(fromHalf ? x.conjugate() : x, inChirp.read(j, head.lanes)));
-  });
-  convolveEnds(work, inCount, outCount, getFilterBins(filter));
-  Sequence target = toHalf ? withRealEnds(kernel, out, n) : out;
-  Sweep result(kernel.target, style, 0, outCount);
-  result.emit(kernel, [&](const Index &, const Index &k) {
-    ComplexExpr x = work.read(k, result.lanes);
-    x = multiply(x, chirp.read(k, result.lanes));
-    target.write(k, result.lanes, {x.re, fromHalf ? Expr() : x.im});
-  });
-}
-
 void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
                          const Style &style, const Sequence &in,
                          const Sequence &out) {
@@ -431,7 +297,7 @@ void qfft::emitTransform(Kernel &kernel, const FftPlan &plan, Kind kind,
     return kind == Kind::Complex ? emitter.emitRader()
                                  : emitter.emitRealRader();
   case FftPlan::Node::Bluestein:
-    return emitter.emitBluestein();
+    return emitBluestein(kernel, plan, kind, style.at({}), in, out);
   case FftPlan::Node::Rows:
   case FftPlan::Node::Columns:
   case FftPlan::Node::Few:

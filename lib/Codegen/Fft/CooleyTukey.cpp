@@ -17,8 +17,6 @@
 #include "Sequence.h"
 #include "qfft/IR/ElementTypes.h"
 
-#include <numeric>
-
 using namespace mlir;
 using namespace mlir::qfft;
 using Kind = TransformKind;
@@ -58,58 +56,33 @@ public:
     }
   }
 
-  /// The bins in the order in which `convolve` reads its filter.
-  static std::vector<int64_t> getOrder(const FftPlan &plan) {
-    if (plan.node != FftPlan::Node::Split) {
-      std::vector<int64_t> order(plan.n);
-      std::iota(order.begin(), order.end(), 0);
-      return order;
-    }
-    std::vector<int64_t> order, within = getOrder(plan.children[1]);
-    for (int64_t row : llvm::seq(plan.children[0].n))
-      for (int64_t bin : within)
-        order.push_back(row + plan.children[0].n * bin);
-    return order;
-  }
-
-  void convolve(const Sequence &in, ArrayRef<Wide> bins, const Sequence &out) {
-    std::vector<int64_t> order = getOrder(second);
-    Twiddles filter(
-        kernel, inner.real, rowRuns * second.n, width, inner.transforms,
-        [&](int64_t entry, int64_t lane) {
-          int64_t row = std::min(entry / second.n * width, rows - width);
-          return bins[row + rowLanes[lane] + rows * order[entry % second.n]];
-        });
-    convolve(in, filter, 0, out);
-  }
-
   /// Each run of rows goes forward and back while it is at hand, so the bins
-  /// never need their natural order.
-  void convolve(const Sequence &in, const Twiddles &filter, const Index &entry,
-                const Sequence &out) {
+  /// never need their natural order. Without `out`, they are written to
+  /// `filter`.
+  void convolve(const Sequence &in, const Sequence &filter,
+                const Sequence *out) {
     makeTwiddles();
     makeMiddle(in);
     emitColumns(in, /*isBackward=*/false);
     kernel.parallelLoop(
         rowRuns, 2 * estimateCycles(second.n), [&](const Index &run) {
-          Sequence row = middle.every(run * pitch, 1);
+          Sequence row = middle.every(run * pitch, 1),
+                   factors = filter.every(run * second.n, 1);
           row.isDisposable = !isInRegisters;
-          Index firstEntry = entry + run * second.n;
           if (second.node == FftPlan::Node::Split)
             return CooleyTukey(kernel, second, kind, inner, true, true)
-                .convolve(row, filter, firstEntry, row);
+                .convolve(row, factors, out ? &row : nullptr);
+          if (!out)
+            return emitTransform(kernel, second, kind, inner, row, factors);
           Sequence bins = isButterfly(second)
                               ? Sequence::registers(second.n)
                               : Sequence::scratch(kernel, inner, second.n);
-          emitTransform(kernel, second, kind, inner, row,
-                        bins.map([&](const Index &k, const Lanes &,
-                                     const ComplexExpr &x) {
-                          return multiply(x, filter.read(firstEntry + k));
-                        }));
+          emitTransform(kernel, second, kind, inner, row, bins.times(factors));
           emitTransform(kernel, second, kind, inner, bins.swapped(),
                         row.swapped());
         });
-    emitColumns(out, /*isBackward=*/true);
+    if (out)
+      emitColumns(*out, /*isBackward=*/true);
   }
 
 private:
@@ -152,45 +125,57 @@ private:
     kernel.parallelLoop(
         divideCeilSigned(runs, together), together * estimateCycles(length),
         [&](const Index &group) {
-          Index firstRun = kernel.getRunStart(group, together, runs);
+          // No run may be done twice, since rows are transformed in place.
+          Index firstRun = group * together;
+          auto limit = [&](const Index &member) {
+            Index last = runs - 1 - firstRun;
+            return runs % together ? min(member, last) : member;
+          };
           Sequence panel =
               Sequence::scratch(kernel, inner, together * (length + 1),
                                 !isColumns || kind == Kind::Complex);
-          auto copy = [&] {
+          auto copy = [&](const Index &i, const Index &member) {
+            Sequence outside = sequenceOf(firstRun + member);
+            if (outside.prefetch)
+              outside.prefetch(i + kPrefetchDistance, 1);
+            if (isInput)
+              panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
+            else
+              outside.write(i, 1, panel.read(member * (length + 1) + i, 1));
+          };
+          auto copyAll = [&] {
             kernel.loop(0, length, [&](const Index &i) {
               kernel.unroll(together, [&](const Index &member) {
-                Sequence outside = sequenceOf(firstRun + member);
-                if (outside.prefetch)
-                  outside.prefetch(i + kPrefetchDistance, 1);
-                if (isInput)
-                  panel.write(member * (length + 1) + i, 1, outside.read(i, 1));
-                else
-                  outside.write(i, 1, panel.read(member * (length + 1) + i, 1));
+                copy(i, limit(member));
               });
             });
           };
           if (isInput)
-            copy();
-          kernel.loop(0, together, [&](const Index &member) {
+            copyAll();
+          kernel.loop(0, limit(together - 1) + 1, [&](const Index &member) {
             Index run = firstRun + member;
             Sequence staged = panel.every(member * (length + 1), 1);
             staged.isDisposable = isInput;
-            // The part of `middle` that this run writes, or that the next
-            // reads.
-            Pace own;
-            own.add(work, isColumns ? rowRuns * width : length,
-                    [&](const Index &i) {
-                      middle.prefetch(isColumns ? i / width * pitch +
-                                                      (run + !isInput) * width +
-                                                      i % width
-                                                : (run + !isInput) * pitch + i,
-                                      1);
-                    });
-            body(run, staged, inner.at(own));
+            body(run, staged,
+                 inner.at(
+                     prefetchMiddle(isColumns, isInput ? run : run + 1, work)));
           });
           if (!isInput)
-            copy();
+            copyAll();
         });
+  }
+
+  /// The part of `middle` that belongs to a run of columns or of rows.
+  Pace prefetchMiddle(bool isColumns, const Index &run, int64_t work) const {
+    Pace ahead;
+    ahead.add(
+        work, isColumns ? rowRuns * width : second.n, [=](const Index &i) {
+          middle.prefetch(isColumns
+                              ? i / width * pitch + run * width + i % width
+                              : run * pitch + i,
+                          1);
+        });
+    return ahead;
   }
 
   void makeTwiddles() {
@@ -386,7 +371,38 @@ void qfft::emitCooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind,
 
 void qfft::emitConvolution(Kernel &kernel, const FftPlan &plan,
                            const Style &style, const Sequence &in,
-                           ArrayRef<Wide> bins, const Sequence &out) {
+                           const Sequence &filter, const Sequence &out) {
   CooleyTukey(kernel, plan, Kind::Complex, style, in.isSplit, true)
-      .convolve(in, bins, out);
+      .convolve(in, filter, &out);
+}
+
+void qfft::emitFilter(Kernel &kernel, const FftPlan &plan, const Style &style,
+                      const Sequence &signal, const Sequence &filter) {
+  CooleyTukey(kernel, plan, Kind::Complex, style, signal.isSplit, true)
+      .convolve(signal, filter, nullptr);
+}
+
+/// The bin that a convolution in lanes takes in this `place`.
+static int64_t findBin(const FftPlan &plan, int64_t place) {
+  if (plan.node != FftPlan::Node::Split)
+    return place;
+  const FftPlan &second = plan.children[1];
+  return place / second.n +
+         plan.children[0].n * findBin(second, place % second.n);
+}
+
+Sequence qfft::makeFilter(Kernel &kernel, const FftPlan &plan,
+                          const Style &style, ArrayRef<Wide> bins) {
+  const FftPlan &second = plan.children[1];
+  int64_t rows = plan.children[0].n, width = plan.lanes;
+  Twiddles filter(
+      kernel, style.real, divideCeilSigned(rows, width) * second.n, width,
+      style.transforms * width, [&](int64_t entry, int64_t lane) {
+        int64_t row = std::min(entry / second.n * width, rows - width);
+        return bins[row + lane + rows * findBin(second, entry % second.n)];
+      });
+  return {[=](const Index &i, const Lanes &) { return filter.read(i); },
+          {},
+          false,
+          {}};
 }

@@ -60,6 +60,12 @@ Sequence Sequence::scratch(Kernel &kernel, const Style &style,
     return ownLine(kernel, buffer,
                    isComplex ? ComplexType::get(style.real) : style.real,
                    count);
+  return inLanes(buffer, width, isComplex);
+}
+
+Sequence Sequence::inLanes(const Buffer &buffer, int64_t width,
+                           bool isComplex) {
+  int64_t size = isComplex ? 2 * width : width;
   return {[=](const Index &i, const Lanes &) {
             return ComplexExpr{buffer.load(i * size, width),
                                isComplex ? buffer.load(i * size + width, width)
@@ -73,13 +79,12 @@ Sequence Sequence::scratch(Kernel &kernel, const Style &style,
           false,
           [=](const Index &i, const Lanes &) {
             for (int64_t done = 0; done < size;
-                 done += kCacheLine / byteSize(style.real))
+                 done += kCacheLine / byteSize(buffer.getScalarType()))
               buffer.prefetch(i * size + done);
           }};
 }
 
-/// All real parts, and `plane` floats later all imaginary ones.
-static Sequence splitLine(const Buffer &buffer, int64_t plane) {
+Sequence Sequence::split(const Buffer &buffer, const Index &plane) {
   return {[=](const Index &i, const Lanes &lanes) {
             return ComplexExpr{
                 lanes.arrange(buffer.load(i, lanes.size())),
@@ -109,7 +114,7 @@ Sequence Sequence::splitScratch(Kernel &kernel, const Style &style,
   if (style.width == 1 || !prefersSplit(kernel.target))
     return scratch(kernel, style, count);
   int64_t plane = getPlane(style.real, count);
-  return splitLine(kernel.scratch(style.real, 2 * plane), plane);
+  return split(kernel.scratch(style.real, 2 * plane), plane);
 }
 
 Sequence Sequence::registers(int64_t count) {
@@ -146,11 +151,11 @@ Sequence Sequence::table(Kernel &kernel, const Style &style, int64_t count,
                    ComplexType::get(style.real), count);
   if (style.transforms == 1) {
     int64_t plane = getPlane(style.real, count);
-    return splitLine(makeTable(kernel, style.real, 1, plane,
-                               [&](int64_t, int64_t i) {
-                                 return i < count ? valueAt(i) : 0;
-                               }),
-                     plane);
+    return split(makeTable(kernel, style.real, 1, plane,
+                           [&](int64_t, int64_t i) {
+                             return i < count ? valueAt(i) : 0;
+                           }),
+                 plane);
   }
   Twiddles values(kernel, style.real, count, 1, style.transforms, entry);
   return {[=](const Index &i, const Lanes &) { return values.read(i); },
@@ -187,6 +192,12 @@ Sequence Sequence::map(
             write(i, lanes, function(i, lanes, x));
           },
           false, prefetch, isSplit};
+}
+
+Sequence Sequence::times(const Sequence &factors) const {
+  return map([=](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
+    return multiply(x, factors.read(i, lanes));
+  });
 }
 
 Sequence Sequence::swapped() const {

@@ -41,6 +41,11 @@ struct Sequence {
   /// The same for complex numbers that are only moved in whole vectors.
   static Sequence splitScratch(Kernel &kernel, const Style &style,
                                int64_t count);
+  /// A line with all real parts, and `plane` floats later all imaginary ones.
+  static Sequence split(const Buffer &buffer, const Index &plane);
+  /// A vector for each part of each element.
+  static Sequence inLanes(const Buffer &buffer, int64_t width,
+                          bool isComplex = true);
   /// Scratch in registers, for a transform in lanes with constant positions.
   static Sequence registers(int64_t count);
   /// Read-only.
@@ -53,6 +58,8 @@ struct Sequence {
   /// Swaps the real and imaginary parts, which reverses a transform's
   /// direction.
   Sequence swapped() const;
+  /// Multiplies what is read, and what is to be written.
+  Sequence times(const Sequence &factors) const;
   /// Applies `function` to what is read, and to what is to be written.
   Sequence
   map(const std::function<ComplexExpr(const Index &, const Lanes &,
@@ -103,12 +110,21 @@ void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
                      const Style &style, const Sequence &in,
                      const Sequence &out);
 
-/// The cyclic convolution of `in` and the signal whose transform is `bins`,
-/// times their length, for a split or a grid. What `in` gives as a null number
-/// is zero.
+/// The cyclic convolution of `in` and a signal, times their length, for a split
+/// or a grid. What `in` gives as a null number is zero.
 void emitConvolution(Kernel &kernel, const FftPlan &plan, const Style &style,
-                     const Sequence &in, ArrayRef<Wide> bins,
+                     const Sequence &in, const Sequence &filter,
                      const Sequence &out);
+/// The `filter` for that: the signal's bins, in the order of their use.
+Sequence makeFilter(Kernel &kernel, const FftPlan &plan, const Style &style,
+                    ArrayRef<Wide> bins);
+/// The same, computed by the kernel. It has a vector for each column in each
+/// run of rows.
+void emitFilter(Kernel &kernel, const FftPlan &plan, const Style &style,
+                const Sequence &signal, const Sequence &filter);
+/// The part for `bluestein`.
+void emitBluestein(Kernel &kernel, const FftPlan &plan, TransformKind kind,
+                   const Style &style, const Sequence &in, const Sequence &out);
 /// The part for `packed`.
 void emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
                 const Sequence &in, const Sequence &out);

@@ -43,9 +43,8 @@ bool qfft::ignoresPlan(Operation *op) {
   auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
   std::optional<FftDescription> fft = FftDescription::get(op);
   if (!text || !fft ||
-      llvm::none_of(fft->problems, [](const FftProblem &problem) {
-        return problem.needsRuntimePlan();
-      }))
+      llvm::none_of(fft->problems,
+                    [](const FftProblem &problem) { return problem.n == 0; }))
     return false;
   auto plans = llvm::expectedToOptional(FftPlan::parse(text));
   return !plans || llvm::none_of(*plans, [](const FftPlan &plan) {

@@ -16,7 +16,7 @@ FailureOr<ConvolutionPlan> readPlan(Operation *op, StringRef text,
 
 LogicalResult refusePlan(Operation *op, const Twine &reason);
 
-/// Whether a transform that can only be planned at run time has a plan for
+/// Whether a transform of a dynamic length has a plan for
 /// fixed lengths.
 bool ignoresPlan(Operation *op);
 

@@ -2,6 +2,7 @@
 
 #include "FftCosts.h"
 
+#include "qfft/Support/Roots.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -66,7 +67,9 @@ Efforts FftCosts::ofButterfly(int64_t n, Kind kind) {
   double floats = countFloats(n, kind),
          arithmetic = getArithmeticCycles(butterfly);
   constexpr int64_t kWays = 8;
-  bool conflicts = n > kWays && problem.n % 1024 == 0 &&
+  // A long convolution has a large power of two in its length.
+  bool isConvolved = problem.n > 4096 && largestPrimeFactor(problem.n) > 31;
+  bool conflicts = n > kWays && (problem.n % 1024 == 0 || isConvolved) &&
                    countFloats(problem.n, problem.kind) * problem.floatBytes >=
                        target.l1Bytes;
   constexpr double kLongestCode = 600;

@@ -70,7 +70,9 @@ public:
 private:
   static constexpr double kMostLaneBytes = 1 << 20;
   static constexpr int64_t kLargestPrimeButterfly = 31;
-  static constexpr int64_t kLongestBluestein = 1 << 21;
+  static constexpr int64_t kLongestBluestein = 1 << 21,
+                           kLargestLoneFactor = 1 << 12;
+  static constexpr int64_t kLongestSingleRun = 1 << 19;
   static constexpr int64_t kLargestPackedRadix = 16;
 
   using Offer = llvm::function_ref<void(const FftPlan &)>;
@@ -122,9 +124,10 @@ private:
       if (first == 1 || first == n ||
           !(hasButterfly(first, kind) || isPrime(first)))
         continue;
-      const Candidate &head = planInner(first, kind, lanes).front();
-      for (const Candidate &tail : planInner(n / first, Kind::Complex, lanes))
-        add(FftPlan::split(head.plan, tail.plan));
+      for (const Candidate &head :
+           llvm::ArrayRef(planInner(first, kind, lanes)).take_front())
+        for (const Candidate &tail : planInner(n / first, Kind::Complex, lanes))
+          add(FftPlan::split(head.plan, tail.plan));
     }
   }
 
@@ -134,7 +137,8 @@ private:
       int64_t lanes = std::min<int64_t>(
           mostLanes, llvm::bit_floor<uint64_t>(std::min(rows, second)));
       // Each thread has scratch for a side, unless there is only one run.
-      int64_t side = rows == lanes && target.vectorBytes == 64
+      int64_t side = rows == lanes && target.vectorBytes == 64 &&
+                             second <= kLongestSingleRun
                          ? rows
                          : std::max(rows, second);
       if (lanes == 1 || 2 * side * lanes * problem.floatBytes >
@@ -181,14 +185,19 @@ private:
     if (kind != Kind::Complex && n % 2 == 0 && n > 2)
       for (const Candidate &inner : planInner(n / 2, Kind::Complex, lanes))
         add(FftPlan::wrap(Node::Half, n, inner.plan));
-    if (largestPrimeFactor(n) <= 13)
+    // Only a line's tables can be computed by the kernel.
+    bool isLong = n > kLongestConstantChirp;
+    if (largestPrimeFactor(n) <= 13 || (lanes && isLong))
       return;
     // Nested convolutions lose accuracy.
-    if (isPrime(n) && largestPrimeFactor(n - 1) <= kLargestPrimeButterfly)
+    if (!isLong && isPrime(n) &&
+        largestPrimeFactor(n - 1) <= kLargestPrimeButterfly)
       for (const Candidate &inner : planInner(n - 1, kind, lanes))
         add(FftPlan::wrap(Node::Rader, n, inner.plan));
     // A very long composite length is left to its factors.
-    if ((lanes || n > kLongestBluestein) && !isPrime(n))
+    if (lanes ? !isPrime(n)
+              : n > kLongestBluestein &&
+                    largestPrimeFactor(n) <= kLargestLoneFactor)
       return;
     for (int64_t length : findSmoothLengths(getLeastBluesteinLength(n, kind)))
       for (const Candidate &inner :
@@ -216,13 +225,6 @@ private:
 
 } // namespace
 
-bool FftProblem::needsRuntimePlan() const {
-  // The tables of a convolution take a transform at compile time.
-  constexpr int64_t kLongestConvolved = 1 << 21, kLargestSmoothFactor = 1 << 12;
-  return n == 0 || (n > kLongestConvolved &&
-                    largestPrimeFactor(n) > kLargestSmoothFactor);
-}
-
 static FftPlan planForRunTime(const FftProblem &problem, const Target &target) {
   FftPlan one{Node::Runtime, 0, 1, {}};
   int64_t lanes = target.getLanes(problem.floatBytes);
@@ -230,8 +232,6 @@ static FftPlan planForRunTime(const FftProblem &problem, const Target &target) {
   auto few = [&](int64_t limit, Node node) -> FftPlan {
     return {Node::Few, 0, limit, {one, FftPlan::wrap(node, 0, one, lanes)}};
   };
-  if (problem.n != 0)
-    return one;
   if (problem.inner == 0)
     return few(lanes, Node::Columns);
   if (problem.inner >= enough)
@@ -244,7 +244,7 @@ static FftPlan planForRunTime(const FftProblem &problem, const Target &target) {
 
 std::vector<FftPlan> mlir::qfft::planFft(const FftProblem &problem,
                                          const Target &target, size_t count) {
-  if (problem.needsRuntimePlan())
+  if (problem.n == 0)
     return {planForRunTime(problem, target)};
   Planner planner(problem, target, count);
   std::vector<FftPlan> plans;

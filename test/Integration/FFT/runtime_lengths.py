@@ -23,7 +23,9 @@ cases = [
     primitive(samples, "c2r", columns, F32, dims=[1]),
     primitive(samples, "c2c", [(n, 2) for n in (1, 50, 71)], dims=[0]),
     primitive(samples, "c2c", [(n, 11) for n in (1, 50, 71)], dims=[0]),
-    # A known length whose tables would take the compiler too long.
+    # Known lengths whose tables would take the compiler too long.
     primitive(samples, "c2c", (1, 2097169)),
+    primitive(samples, "c2r", (2, 262147), F64),
+    primitive(samples, "r2c", (1, 6 * 262147)),
 ]
 run(cases, [TUNED])

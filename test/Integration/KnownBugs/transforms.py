@@ -4,8 +4,8 @@
 import numpy as np
 from qfft_test import checks
 from qfft_test.case import Case, single_op
-from qfft_test.cases.fourier import error_bound, transform
-from qfft_test.dtypes import C64, F32
+from qfft_test.cases.fourier import error_bound, primitive, transform
+from qfft_test.dtypes import C64, F32, F64
 from qfft_test.runner import run
 from qfft_test.samples import Samples, hamming, hann
 
@@ -88,4 +88,14 @@ def envelopes():
     yield case.returns(signal, SIX_DIGITS, np.ones(64))
 
 
-run([*half_spectra(), *axes_and_sizes(), *exact_zeros(), *framing(), *envelopes()])
+def huge_grids():
+    """Their runs of rows do not fill the last panel."""
+    for kind, n, plan in (
+        ("c2c", 36 * 8192, "grid4(36, 8*32*32)"),
+        ("r2c", 64 * 8448, "grid4(8*8, 8*32*33)"),
+        ("c2r", 64 * 8448, "grid4(8*8, 8*32*33)"),
+    ):
+        yield primitive(samples, kind, (1, n), F64).plan(plan)
+
+
+run([*huge_grids(), *half_spectra(), *axes_and_sizes(), *exact_zeros(), *framing(), *envelopes()])

@@ -167,7 +167,6 @@ class Accelerate(unittest.TestCase):
             return process.returncode, process.stdout + process.stderr
 
         for message, *flags in [
-            ("left DFT #0: a transform's length", "-o", "out"),
             ("would replace 'model.onnx'", "-o", "."),
             (
                 "found no onnxruntime_c_api.h under here",

@@ -7,7 +7,7 @@
 
 using namespace qfft::python;
 
-static constexpr size_t kMostBytes = 128 << 20, kMostBlocks = 16;
+static constexpr size_t kMostBytes = 128 << 20, kMostBlocks = 32;
 
 std::list<Workspace::Block> &Workspace::getKept() {
   thread_local std::list<Block> kept;
@@ -16,19 +16,31 @@ std::list<Workspace::Block> &Workspace::getKept() {
 
 Workspace::Workspace(size_t bytes, const Key &key) {
   std::list<Block> &kept = getKept();
-  auto found = std::find_if(kept.begin(), kept.end(), [&](const Block &block) {
-    return block.key == key;
-  });
+  auto find = [&](const Key &wanted) {
+    return std::find_if(kept.begin(), kept.end(), [&](const Block &block) {
+      return block.key == wanted;
+    });
+  };
+  auto found = find(key);
+  // New pages cost more than tables do, so a new key is only noted, and its
+  // call takes the memory of those that have none.
+  if (found == kept.end() && !key.empty()) {
+    kept.emplace_front().key = key;
+    found = find({});
+  }
   if (found == kept.end())
-    own.emplace_back().key = key;
+    own.emplace_back();
   else
     own.splice(own.end(), kept, found);
   Block &block = own.front();
   hadTables = std::exchange(block.hasTables, false);
   if (block.memory && bytes <= block.bytes)
     return;
-  block.memory.reset(new char[bytes + kAlignment]);
-  block.bytes = bytes;
+  // With room to grow, ever longer transforms seldom need new pages.
+  size_t room =
+      block.key.empty() && 2 * bytes <= kMostBytes / 2 ? 2 * bytes : bytes;
+  block.memory.reset(new char[room + kAlignment]);
+  block.bytes = room;
 }
 
 Workspace::~Workspace() {

@@ -17,8 +17,9 @@ inline char *align(void *address) {
   return bytes + (-reinterpret_cast<uintptr_t>(bytes) & (kAlignment - 1));
 }
 
-/// The workspace of one call. Calls with one key get the same memory while the
-/// thread has room to keep it, and so find the tables that they left there.
+/// The workspace of one call. From the second call with a key on, they get the
+/// same memory while the thread has room to keep it, and so find the tables
+/// that they left there.
 class Workspace {
 public:
   using Key = llvm::SmallVector<int64_t, 6>;

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from qfft._compile import compile
-from qfft._ir import Builder, Dim
+from qfft._ir.builder import join, tensor_type
 from qfft._native import Kernel
 from qfft._types import ELEMENTS, Array, complex_of, precision_of
 
@@ -175,12 +175,16 @@ def _compile_general(form: _Form) -> Kernel:
 @functools.lru_cache(maxsize=256)
 def _compile(form: _Form, sizes: tuple[int, ...] | None, lengths: tuple[int, ...] | None) -> Kernel:
     """`sizes` are the input's along `form.dims`. Without them, a real result's length is passed."""
-    b, element = Builder(), ELEMENTS[form.dtype]
-    known = dict(zip(form.dims, sizes or (), strict=False))
-    x = b.argument(element, [known.get(dim) for dim in range(form.rank)])
-    written: list[Dim] | None = list(lengths) if lengths else None
-    if form.family in _TO_REAL and not lengths:
-        written = [*[-1] * (len(form.dims) - 1), b.index_argument()]
-    result = precision_of(element) if form.family in _TO_REAL else complex_of(element)
-    y = b.op(form.family, x, element=result, dims=form.dims, lengths=written, norm=form.norm)
-    return compile(b.function("main", [y]), threads=form.threads)
+    element, known = ELEMENTS[form.dtype], dict(zip(form.dims, sizes or (), strict=False))
+    source = tensor_type(element, map(known.get, range(form.rank)))
+    part = precision_of(element) if form.family in _TO_REAL else complex_of(element)
+    result = tensor_type(part, [None] * form.rank)
+    takes_length = form.family in _TO_REAL and not lengths
+    written = lengths or [*[-1] * (len(form.dims) - 1), "%n" if takes_length else -1]
+    # A builder would start MLIR to infer the result, which a kernel from the cache does not need.
+    text = f"""func.func @main(%x: {source}{", %n: index" * takes_length}) -> {result} {{
+      %y = qfft.{form.family} %x lengths [{join(written)}] dims [{join(form.dims)}]
+          norm<{form.norm}> : ({source}{", index" * takes_length}) -> {result}
+      return %y : {result}
+    }}"""
+    return compile(text, threads=form.threads)

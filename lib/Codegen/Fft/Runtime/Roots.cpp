@@ -2,6 +2,7 @@
 
 #include "Roots.h"
 
+#include "qfft/IR/ElementTypes.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
@@ -87,4 +88,32 @@ void RootGrid::fill(Kernel &kernel, const Index &columns,
       roots.store(row, computeRoots(buffer.getScalarType(), factor, column, n));
     });
   });
+}
+
+void Chirp::fill(Kernel &kernel, const Strided &signal, const Index &length,
+                 const Index &inCount, const Index &outCount,
+                 const Expr &scale) const {
+  constexpr int64_t kCyclesPerRun = 40;
+  Type real = scale.getType();
+  int64_t width = kernel.target.getLanes(byteSize(real));
+  kernel.parallelLoop(ceilDiv(n, width), kCyclesPerRun, [&](const Index &run) {
+    Expr j = countFrom(kernel, run * width, width);
+    roots.store(run * width, computeRoots(real, j, j, 2 * n));
+  });
+  Expr factor = broadcast(scale, width), zero = factor.like(0);
+  kernel.loop(
+      outCount / width, ceilDiv(length, width) + 1,
+      [&](const Index &run) { signal.store(run * width, {zero, zero}); });
+  auto copy = [&](const Index &begin, const Index &end, bool isNegative) {
+    Lanes order = isNegative ? Lanes(width).reversed() : Lanes(width);
+    kernel.loop(0, ceilDiv(end - begin, width), [&](const Index &run) {
+      Index j = begin + kernel.getRunStart(run, width, end - begin);
+      signal.store(isNegative ? length - j - (width - 1) : j,
+                   roots.load(j, width).conjugate().map([&](const Expr &part) {
+                     return order.arrange(part * factor);
+                   }));
+    });
+  };
+  copy(0, outCount, /*isNegative=*/false);
+  copy(1, inCount, /*isNegative=*/true);
 }

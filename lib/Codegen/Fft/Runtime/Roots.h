@@ -49,6 +49,19 @@ struct RootGrid {
   int64_t width;
 };
 
+/// The roots `j^2 / 2n`, for Bluestein's algorithm. Each plane has room for a
+/// vector more than its numbers.
+struct Chirp {
+  /// Also writes the `length` samples that `inCount` inputs are convolved with
+  /// for `outCount` results, times `scale`, and a vector of zeros after them.
+  void fill(Kernel &kernel, const Strided &signal, const Index &length,
+            const Index &inCount, const Index &outCount,
+            const Expr &scale) const;
+
+  Strided roots;
+  Index n;
+};
+
 } // namespace mlir::qfft
 
 #endif // QFFT_CODEGEN_FFT_RUNTIME_ROOTS_H

@@ -25,7 +25,6 @@ private:
   void layOut();
   void prepare() const;
   std::pair<Index, Index> chooseSides() const;
-  void prepareChirp() const;
 
   /// Room for `count` neighbours, and for vectors that reach beyond them.
   Index getPlane(const Index &count) const {

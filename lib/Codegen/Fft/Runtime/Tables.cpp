@@ -118,26 +118,10 @@ void RuntimeFft::prepare() const {
       halfRoots.store(run * width, computeRoots(real, k.like(1), k, n));
     });
   });
-  kernel.branch(isChirped, [&] { prepareChirp(); });
-}
-
-void RuntimeFft::prepareChirp() const {
-  ImplicitLocOpBuilder &b = kernel.b;
-  Expr scale = broadcast(1 / Expr::fromIndex(b, length).to(real), width);
-  kernel.loop(0, ceilDiv(complexLength, width), [&](const Index &run) {
-    Expr j = countFrom(kernel, run * width, width);
-    ComplexExpr root = computeRoots(real, j, j, 2 * complexLength);
-    chirp.store(run * width, root);
-    filter.store(run * width, root.conjugate() * ComplexExpr{scale, {}});
+  kernel.branch(isChirped, [&] {
+    Chirp{chirp, complexLength}.fill(kernel, filter, length, complexLength,
+                                     complexLength,
+                                     1 / Expr::fromIndex(b, length).to(real));
+    transformLine(filter);
   });
-  clear(Style::onLine(real, width), filter, complexLength);
-  // Negative distances wrap around to the end.
-  Lanes backward = Lanes(width).reversed();
-  kernel.loop(0, ceilDiv(complexLength - 1, width), [&](const Index &run) {
-    Index j = 1 + kernel.getRunStart(run, width, complexLength - 1);
-    filter.store(length - j - (width - 1),
-                 filter.load(j, width).map(
-                     [&](const Expr &part) { return backward.arrange(part); }));
-  });
-  transformLine(filter);
 }

@@ -9,20 +9,8 @@ using Kind = TransformKind;
 static bool isLine(const Style &style) { return style.transforms == 1; }
 
 static Sequence asSequence(const Style &style, const Strided &work) {
-  return {[=](const Index &i, const Lanes &lanes) {
-            if (!isLine(style))
-              return work.load(i, style.transforms);
-            return work.load(i, lanes.size()).map([&](const Expr &part) {
-              return lanes.arrange(part);
-            });
-          },
-          [=](const Index &i, const Lanes &lanes, const ComplexExpr &x) {
-            work.store(i, x.toComplex().map([&](const Expr &part) {
-              return isLine(style) ? lanes.restore(part) : part;
-            }));
-          },
-          false,
-          {}};
+  return isLine(style) ? Sequence::split(work.first, work.toImaginary)
+                       : Sequence::inLanes(work.first, style.transforms);
 }
 
 /// An entry of a table for each of `lanes`, or one for all transforms.
@@ -33,9 +21,12 @@ static ComplexExpr lookUp(const Style &style, const Strided &table,
 }
 
 static void copy(Kernel &kernel, const Style &style, const Index &begin,
-                 const Index &end, const Sequence &from, const Sequence &to) {
+                 const Index &end, const Sequence &from, const Sequence &to,
+                 bool isComplex = true) {
   kernel.forRuns(end - begin, style.width, [&](const Index &i, int64_t count) {
-    to.write(begin + i, count, from.read(begin + i, count));
+    ComplexExpr x = from.read(begin + i, count);
+    to.write(begin + i, count,
+             isComplex ? x.toComplex() : ComplexExpr{x.re, {}});
   });
 }
 
@@ -83,21 +74,17 @@ void RuntimeFft::store(const Style &style, const Sequence &work,
                        const Sequence &out) const {
   if (kind == Kind::Complex)
     return copy(kernel, style, 0, n, work, out);
-  Sequence reals =
-      work.map([](const Index &, const Lanes &, const ComplexExpr &x) {
-        return ComplexExpr{x.re, {}};
-      });
   if (kind == Kind::HalfToReal)
     return kernel.branch(
         isHalved,
         [&] {
           copy(kernel, style, 0, complexLength, work, asPairs(out, style));
         },
-        [&] { copy(kernel, style, 0, n, reals, out); });
+        [&] { copy(kernel, style, 0, n, work, out, /*isComplex=*/false); });
   kernel.branch(
       isHalved, [&] { untangle(style, work, out); },
       [&] {
-        out.write(0, 1, reals.read(0, 1).toComplex());
+        out.write(0, 1, ComplexExpr{work.read(0, 1).re, {}}.toComplex());
         copy(kernel, style, 1, n / 2 + 1, work, out);
       });
 }
