@@ -236,11 +236,9 @@ void Emitter::emitRader() const {
   };
   const Sequence &ends = isLine ? work : permuted;
   copy(permuted, work);
-  out.write(0, 1,
-            convolveByRader(
-                Kind::Complex, getRaderFilter(n), x0, ends,
-                isLine ? Sequence::splitScratch(kernel, style, n - 1) : work,
-                ends));
+  out.write(
+      0, 1,
+      convolveByRader(Kind::Complex, getRaderFilter(n), x0, ends, work, ends));
   copy(work, permuted);
 }
 
@@ -263,11 +261,11 @@ void Emitter::emitRealRader() const {
     if (!isForward)
       work.write(source(n - j), 1, {x.re - x.im, {}});
   });
-  ComplexExpr sum{
-      convolveByRader(Kind::RealToHalf, filter, x0, work,
-                      Sequence::splitScratch(kernel, style, n / 2 + 1), work)
-          .re,
-      {}};
+  ComplexExpr sum{convolveByRader(Kind::RealToHalf, filter, x0, work,
+                                  Sequence::scratch(kernel, style, n / 2 + 1),
+                                  work)
+                      .re,
+                  {}};
   out.write(0, 1, isForward ? sum.toComplex() : sum);
   kernel.loop(1, isForward ? n / 2 + 1 : n, [&](const Index &k) {
     ComplexExpr x = work.read(target(k), 1);

@@ -135,6 +135,11 @@ Efforts FftCosts::ofGrid(const FftPlan &plan, Kind kind) {
       getToll(Effort::GridBeyondL1, 3 * bytes, lanes) +
       getToll(Effort::ScatteredReadsBeyondL1, 3 * bytes, lanes) * scattered +
 
+      Efforts(Effort::ScatteredInBatch,
+              3 * bytes < target.l1Bytes &&
+                      problem.batch * bytes > target.l1Bytes
+                  ? scattered
+                  : 0) +
       Efforts(Effort::Misaligned,
               (first.n % (lanes / 2) != 0) + (second.n % (lanes / 2) != 0));
   return of(first, kind, lanes) * columnRuns +
@@ -224,6 +229,8 @@ Efforts FftCosts::ofAxis(const FftPlan &plan, double batch) {
         of(plan.children[0], problem.kind, lanes) +
         Efforts(Effort::Singles, side < lanes ? 4 * lanes * floats : 0) +
         Efforts(Effort::Shuffles, 2 * floats) +
+        Efforts(Effort::SplitColumns,
+                plan.children[0].node == Node::Butterfly ? 0 : floats) +
         getConflicts(plan, problem.kind, floats * problem.floatBytes * side) *
             floats;
     return run * (batch / side * std::ceil(side / lanes));
