@@ -132,7 +132,7 @@ LogicalResult Program::addVariant(ModuleOp source,
   for (Signature &signature : signatures) {
     std::string again = signature.symbol + kAgainSuffix.str();
     llvm::Function *function = variant->getFunction(again);
-    signature.keepsTables =
+    signature.keepsTables |=
         function && !function->isDeclaration() &&
         llvm::none_of(signatures, [&](const Signature &other) {
           return other.symbol == again;

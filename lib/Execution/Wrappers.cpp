@@ -70,6 +70,8 @@ void qfft::markAsVariant(Module &module, ArrayRef<Signature> signatures,
     for (StringRef suffix : getSuffixes(signature)) {
       Function *function =
           module.getFunction((signature.symbol + suffix).str());
+      if (!function)
+        continue;
       function->setName(signature.symbol + suffix + "." + target.cpu);
       if (isQuery(suffix))
         compileForAnyCpu(*function, target);
@@ -94,7 +96,11 @@ void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
       std::string name = (signature.symbol + suffix).str();
       SmallVector<Function *> variants;
       for (const Target &target : targets) {
-        variants.push_back(module.getFunction(name + "." + target.cpu));
+        // The plan for one CPU may need tables, and that for another none.
+        Function *own = module.getFunction(name + "." + target.cpu);
+        variants.push_back(
+            own ? own
+                : module.getFunction(signature.symbol + "." + target.cpu));
         variants.back()->setLinkage(GlobalValue::InternalLinkage);
       }
       Function *entry =

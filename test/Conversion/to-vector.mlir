@@ -31,10 +31,17 @@ func.func @convolution(%x: tensor<1x8x?x?xf32>, %w: tensor<8x8x2x2xf32>) -> tens
 }
 
 // CHECK-LABEL: @dynamic_length
+// CHECK: call @__qfft_kernel_passes
 func.func @dynamic_length(%x: tensor<?xcomplex<f32>>) -> tensor<?xcomplex<f32>> {
-  // REMARK: to-vector.mlir:[[@LINE+1]]:{{.*}} remark: {{.*}}qfft.fft_c2c has no tuned kernel {{.*}} portable lowering
   %y = qfft.fft_c2c %x : (tensor<?xcomplex<f32>>) -> tensor<?xcomplex<f32>>
   return %y : tensor<?xcomplex<f32>>
+}
+
+// CHECK-LABEL: @dynamic_weights
+func.func @dynamic_weights(%x: tensor<1x8x4x4xf32>, %w: tensor<8x8x?x2xf32>) -> tensor<1x8x?x5xf32> {
+  // REMARK: to-vector.mlir:[[@LINE+1]]:{{.*}} remark: {{.*}}qfft.conv2d_transpose has no tuned kernel {{.*}} portable lowering
+  %y = qfft.conv2d_transpose %x, %w : (tensor<1x8x4x4xf32>, tensor<8x8x?x2xf32>) -> tensor<1x8x?x5xf32>
+  return %y : tensor<1x8x?x5xf32>
 }
 
 }

@@ -40,12 +40,12 @@ func.func @no_common_rows(%x: !t) -> !t {
 
 // -----
 
-!t = tensor<?xcomplex<f32>>
-func.func @no_tuned_kernel(%x: !t) -> !t {
-  // expected-error @+1 {{cannot be emitted: no kernel computes qfft.fft_c2c}}
-  %y = qfft.kernel %x because [""] : (!t) -> !t {
-  ^bb0(%a: !t):
-    %0 = qfft.fft_c2c %a : (!t) -> !t
+!t = tensor<1x1x?x?xf32>
+func.func @no_tuned_kernel(%x: !t, %w: !t) -> !t {
+  // expected-error @+1 {{cannot be emitted: no kernel computes qfft.conv2d_transpose}}
+  %y = qfft.kernel %x, %w because [""] : (!t, !t) -> !t {
+  ^bb0(%a: !t, %b: !t):
+    %0 = qfft.conv2d_transpose %a, %b : (!t, !t) -> !t
     qfft.yield %0 : !t
   }
   return %y : !t

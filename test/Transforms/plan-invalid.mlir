@@ -51,3 +51,9 @@ func.func @convolutions(%x: !image, %w: !weight) {
       : (!image, !weight) -> !image
   return
 }
+
+func.func @dynamic_length(%x: tensor<?xcomplex<f32>>) {
+  // expected-error @below {{cannot take a dynamic length}}
+  %0 = qfft.fft_c2c %x {qfft.plan = "rader(runtime)"} : (tensor<?xcomplex<f32>>) -> tensor<?xcomplex<f32>>
+  return
+}

@@ -65,7 +65,7 @@ def _race(name: str, dtype: str, kernel: Callable[..., Array], batch: int, n: in
 def _report_rows() -> None:
     kernels = {signal: _compile(*signal) for signal in _SIGNALS}
     print("| Lengths | Rows | Geometric mean | Worst row |\n|---|---|---:|---|")
-    everything = {}
+    everything: dict[str, float] = {}
     for (kind, lengths), is_batch in itertools.product(_LENGTHS.items(), (False, True)):
         ratios = {}
         for (name, dtype), n in itertools.product(_SIGNALS, lengths):

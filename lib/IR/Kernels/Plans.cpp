@@ -39,6 +39,11 @@ FailureOr<std::vector<FftPlan>> qfft::readPlan(Operation *op, StringRef text,
   return std::move(*plans);
 }
 
+static bool mentionsRuntime(const FftPlan &plan) {
+  return plan.node == FftPlan::Node::Runtime ||
+         llvm::any_of(plan.children, mentionsRuntime);
+}
+
 bool qfft::ignoresPlan(Operation *op) {
   auto text = op->getAttrOfType<StringAttr>(kPlanAttr);
   std::optional<FftDescription> fft = FftDescription::get(op);
@@ -47,9 +52,7 @@ bool qfft::ignoresPlan(Operation *op) {
                     [](const FftProblem &problem) { return problem.n == 0; }))
     return false;
   auto plans = llvm::expectedToOptional(FftPlan::parse(text));
-  return !plans || llvm::none_of(*plans, [](const FftPlan &plan) {
-    return plan.isRuntime();
-  });
+  return !plans || llvm::none_of(*plans, mentionsRuntime);
 }
 
 LogicalResult qfft::verifyPlan(Operation *op) {

@@ -54,7 +54,9 @@ class Accelerate(unittest.TestCase):
     def test_a_transform_of_any_length(self):
         body = "s = DFT<onesided = 1>(x)\n y = Mul(s, s)"
         model = make_model("(float[N, T, 1] x) => (float[N, F, 2] y)", body)
-        calls = [{"x": noise(batch, n, 1)} for batch, n in ((1, 64), (20, 30), (2, 67), (1, 1))]
+        # A repeated shape finds its tables in the workspace.
+        shapes = (1, 64), (20, 30), (2, 67), (2, 67), (2, 65), (1, 1)
+        calls = [{"x": noise(batch, n, 1)} for batch, n in shapes]
         self.check(model, *calls, least=90)
         accelerated = onnx.load(next(Path("é out").glob("*.onnx")))
         self.assertNotIn("DFT", [node.op_type for node in accelerated.graph.node])

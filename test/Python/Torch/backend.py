@@ -134,7 +134,7 @@ class Backend(BackendTest):
 
     def test_one_kernel_serves_all_lengths(self):
         def resample(x):
-            return torch.fft.irfft(rfft(x) * 2, x.shape[-1] + 3)
+            return torch.fft.irfft(rfft(x, norm="ortho") * 2, x.shape[-1] + 3)
 
         compiled = self.compile(resample, dynamic=True)
         for shape in (2, 10), (3, 10), (3, 67), (20, 128):

@@ -152,7 +152,8 @@ def _merge_batches(
     shape: tuple[int, ...], axes: tuple[int, ...], threads: int
 ) -> tuple[list[int], tuple[int, ...]]:
     """The shape for a kernel, and where the axes lie in it."""
-    merged, dims, batch = [], {}, 1
+    merged: list[int] = []
+    dims, batch = {}, 1
     for axis, size in enumerate(shape):
         if axis not in axes:
             batch *= size

@@ -115,13 +115,14 @@ def _write_entry(region: Region) -> str:
 size_t {name}_workspace_size({join(integers) or "void"});
 int {name}_result_shapes({join([*integers, "int64_t *"])});
 int {name}({join([*["void *"] * len(types), *integers, "void *"])});
+__attribute__((weak, visibility("hidden"))) __typeof__({name}) {name}_again;
 
 static size_t {name}_measure(const int64_t *sizes, int64_t *shapes) {{
   {name}_result_shapes({join([*sizes, "shapes"])});
   return {name}_workspace_size({join(sizes)});
 }}
-static int {name}_run(void *const *buffers, const int64_t *sizes, void *workspace) {{
-  return {name}({join([*buffers, *sizes, "workspace"])});
+static int {name}_run(void *const *buffers, const int64_t *sizes, void *workspace, bool again) {{
+  return (again && {name}_again ? {name}_again : {name})({join([*buffers, *sizes, "workspace"])});
 }}
 static const Tensor {name}_tensors[] = {{{tensors}}};
 static Kernel {name}_entry = {{

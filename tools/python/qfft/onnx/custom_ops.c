@@ -3,8 +3,8 @@
 #include "custom_ops.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 /// The first version with kernels that return errors. Later runtimes take it.
 enum { kApiVersion = 16, kAlignment = 64, kCheckFailed = 4 };
@@ -18,6 +18,8 @@ enum { kApiVersion = 16, kAlignment = 64, kCheckFailed = 4 };
 
 typedef struct {
   size_t size;
+  /// Whether the last run succeeded. Its dynamic sizes then follow the bytes.
+  bool hasTables;
   _Alignas(kAlignment) char bytes[];
 } Workspace;
 
@@ -68,14 +70,15 @@ static OrtStatus *readInput(const Node *node, OrtKernelContext *context,
                      "an input's shape is not the one that the model declares");
 }
 
-static Workspace *takeWorkspace(Node *node, size_t size) {
+static Workspace *takeWorkspace(Node *node, size_t size, size_t keyBytes) {
   Workspace *workspace = atomic_exchange(&node->spare, NULL);
   if (workspace && workspace->size >= size)
     return workspace;
   free(workspace);
-  workspace = aligned_alloc(kAlignment, (size / kAlignment + 2) * kAlignment);
+  workspace = aligned_alloc(kAlignment,
+                            ((size + keyBytes) / kAlignment + 2) * kAlignment);
   if (workspace)
-    workspace->size = size;
+    *workspace = (Workspace){.size = size};
   return workspace;
 }
 
@@ -88,6 +91,7 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
   int64_t *next = sizes;
   for (size_t i = 0; i < kernel->inputs; ++i)
     TRY(readInput(node, context, i, &buffers[i], &next));
+  size_t keyBytes = (next - sizes) * sizeof *sizes;
   size_t workspaceSize = kernel->measure(sizes, shapes);
   if (workspaceSize == SIZE_MAX)
     return fail(node, "the inputs' sizes break a constraint of an op");
@@ -100,10 +104,14 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
     TRY(node->api->GetTensorMutableData(value, &buffers[kernel->inputs + i]));
     next += rank;
   }
-  Workspace *workspace = takeWorkspace(node, workspaceSize);
+  Workspace *workspace = takeWorkspace(node, workspaceSize, keyBytes);
   if (!workspace)
     return fail(node, "cannot allocate the workspace");
-  int status = kernel->run(buffers, sizes, workspace->bytes);
+  char *key = workspace->bytes + workspace->size;
+  bool isAgain = workspace->hasTables && memcmp(key, sizes, keyBytes) == 0;
+  int status = kernel->run(buffers, sizes, workspace->bytes, isAgain);
+  workspace->hasTables = status == 0;
+  memcpy(key, sizes, keyBytes);
   free(atomic_exchange(&node->spare, workspace));
   if (status == kCheckFailed)
     return fail(node, "an input's value breaks a constraint of an op");

@@ -4,6 +4,7 @@
 #define QFFT_ONNX_CUSTOM_OPS_H
 
 #include <onnxruntime_c_api.h>
+#include <stdbool.h>
 
 enum { kMaxRank = 16 };
 
@@ -23,7 +24,9 @@ typedef struct {
   const Tensor *tensors;
   /// Writes the outputs' shapes. Returns the workspace's size, or SIZE_MAX.
   size_t (*measure)(const int64_t *sizes, int64_t *shapes);
-  int (*run)(void *const *buffers, const int64_t *sizes, void *workspace);
+  /// `isAgain` says that a run with these sizes left its tables there.
+  int (*run)(void *const *buffers, const int64_t *sizes, void *workspace,
+             bool isAgain);
 } Kernel;
 
 extern const char *const qfftDomain;

@@ -15,7 +15,7 @@ from torch._dispatch.python import enable_python_dispatcher
 from torch._subclasses.fake_tensor import FakeTensor
 from torch.fx import Node, map_arg
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, views
 from qfft._ir.builder import maximum, minimum
@@ -232,9 +232,12 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 raise Unsupported(f"qfft has no {op}")
             return parts
 
-        # Torch's shape rules in C++ would fix each dynamic size.
+        # Torch's shape rules in C++ would fix each dynamic size, and so would the root in "ortho".
+        shape_args, shape_kwargs = tree_map_only(
+            str, lambda word: "backward" if word == "ortho" else word, (args, kwargs)
+        )
         with enable_python_dispatcher():
-            fake = op(*args, **kwargs)
+            fake = op(*shape_args, **shape_kwargs)
         _check_plain(fake)
         arguments = [
             args[i] if i < len(args) else kwargs.get(argument.name, argument.default_value)
