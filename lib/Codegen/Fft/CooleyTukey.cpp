@@ -87,9 +87,10 @@ public:
 
 private:
   bool isHuge() const {
+    constexpr int64_t kBytesInTlb = 4 << 20;
     return width > 1 &&
            (kind == Kind::Complex ? 2 : 1) * n * byteSize(inner.real) >
-               4 * kernel.target.l2Bytes;
+               std::max(4 * kernel.target.l2Bytes, kBytesInTlb);
   }
 
   using RunBody =
@@ -117,7 +118,7 @@ private:
   void visitInPanels(bool isColumns, bool isInput, int64_t work,
                      function_ref<Sequence(const Index &run)> sequenceOf,
                      RunBody body) {
-    constexpr int64_t kBytesFromAPage = 256, kPrefetchDistance = 8;
+    constexpr int64_t kBytesFromAPage = 512, kPrefetchDistance = 8;
     int64_t runs = isColumns ? columnRuns : rowRuns,
             length = (isColumns ? first : second).n;
     int64_t together =
@@ -245,18 +246,22 @@ private:
   void emitColumnRun(const Index &run, const Sequence &samples,
                      const Style &style, bool isBackward) {
     Index start = kernel.getRunStart(run, width, second.n);
-    Sequence bins = width == 1 ? middle.every(start, pitch)
-                                     .map([&](const Index &row, const Lanes &,
-                                              const ComplexExpr &x) {
-                                       return twiddle(run, row, x, isBackward);
-                                     })
-                    : isButterfly(first)
-                        ? Sequence::registers(rows)
-                        : Sequence::scratch(kernel, inner, rows);
+    auto twiddled = [&](const Sequence &plain) {
+      return plain.map(
+          [&](const Index &row, const Lanes &, const ComplexExpr &x) {
+            return twiddle(run, row, x, isBackward);
+          });
+    };
+    Sequence bins = width == 1           ? twiddled(middle.every(start, pitch))
+                    : isButterfly(first) ? Sequence::registers(rows)
+                                         : Sequence::scratch(kernel, inner, rows);
+    // The last butterflies leave the multipliers idle, and a transpose does not.
+    bool isEarly = width > 1 && !isBackward && !isButterfly(first);
     if (!isBackward)
-      emitTransform(kernel, first, kind, style, samples, bins);
+      emitTransform(kernel, first, kind, style, samples,
+                    isEarly ? twiddled(bins) : bins);
     auto exchangeRun = [&](const Index &rowRun) {
-      exchange(bins, run, start, rowRun, isBackward);
+      exchange(isEarly ? bins : twiddled(bins), start, rowRun, isBackward);
     };
     if (width > 1 && isButterfly(first))
       kernel.unroll(rowRuns, exchangeRun);
@@ -270,7 +275,7 @@ private:
   }
 
   /// Moves one square between the bins of a run of columns and `middle`.
-  void exchange(const Sequence &bins, const Index &run, const Index &start,
+  void exchange(const Sequence &bins, const Index &start,
                 const Index &rowRun, bool isBackward) {
     Index firstRow = kernel.getRunStart(rowRun, width, rows);
     auto rowOf = [&](int64_t lane) { return firstRow + rowLanes[lane]; };
@@ -279,15 +284,12 @@ private:
     };
     SmallVector<ComplexExpr> square;
     for (int64_t lane : llvm::seq(width))
-      square.push_back(isBackward
-                           ? middle.read(placeOf(lane), 1)
-                           : twiddle(run, rowOf(lane),
-                                     bins.read(rowOf(lane), 1), isBackward));
+      square.push_back(isBackward ? middle.read(placeOf(lane), 1)
+                                  : bins.read(rowOf(lane), 1));
     transpose(square);
     for (int64_t lane : llvm::seq(width)) {
       if (isBackward)
-        bins.write(rowOf(lane), 1,
-                   twiddle(run, rowOf(lane), square[lane], isBackward));
+        bins.write(rowOf(lane), 1, square[lane]);
       else
         middle.write(placeOf(lane), 1, square[lane]);
     }
