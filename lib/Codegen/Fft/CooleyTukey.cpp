@@ -252,10 +252,12 @@ private:
             return twiddle(run, row, x, isBackward);
           });
     };
-    Sequence bins = width == 1           ? twiddled(middle.every(start, pitch))
-                    : isButterfly(first) ? Sequence::registers(rows)
-                                         : Sequence::scratch(kernel, inner, rows);
-    // The last butterflies leave the multipliers idle, and a transpose does not.
+    Sequence bins = width == 1 ? twiddled(middle.every(start, pitch))
+                    : isButterfly(first)
+                        ? Sequence::registers(rows)
+                        : Sequence::scratch(kernel, inner, rows);
+    // The last butterflies leave the multipliers idle, and a transpose does
+    // not.
     bool isEarly = width > 1 && !isBackward && !isButterfly(first);
     if (!isBackward)
       emitTransform(kernel, first, kind, style, samples,
@@ -275,8 +277,8 @@ private:
   }
 
   /// Moves one square between the bins of a run of columns and `middle`.
-  void exchange(const Sequence &bins, const Index &start,
-                const Index &rowRun, bool isBackward) {
+  void exchange(const Sequence &bins, const Index &start, const Index &rowRun,
+                bool isBackward) {
     Index firstRow = kernel.getRunStart(rowRun, width, rows);
     auto rowOf = [&](int64_t lane) { return firstRow + rowLanes[lane]; };
     auto placeOf = [&](int64_t lane) {

@@ -78,15 +78,19 @@ Efforts FftCosts::ofButterfly(int64_t n, Kind kind) {
              Efforts(Effort::Arithmetic, std::max(arithmetic, floats)) +
              Efforts(Effort::Spills,
                      butterfly.countSpills(target.registers - 3)) +
+             Efforts(Effort::Multiplications,
+                     butterfly.countMultiplications()) +
              Efforts(Effort::Moves, floats) +
              Efforts(Effort::Conflicts, conflicts * floats) +
              Efforts(Effort::Butterflies, 1) +
              Efforts(Effort::LongCode, arithmetic * length * length);
 }
 
-/// For each vector of a signal that spans `bytes`. Legs that lie whole pages
-/// apart share one set of the cache.
-static Efforts getConflicts(const FftPlan &plan, Kind kind, double bytes) {
+/// The share of the legs that overflow the cache, in the first butterflies over
+/// a signal that spans `bytes`, and in the last. Legs that lie whole pages
+/// apart share one set.
+static std::pair<double, double> getConflicts(const FftPlan &plan, Kind kind,
+                                              double bytes) {
   constexpr int64_t kPageBytes = 4096, kWays = 8;
   std::vector<int64_t> radices = plan.getRadices();
   if (kind == Kind::HalfToReal)
@@ -95,8 +99,7 @@ static Efforts getConflicts(const FftPlan &plan, Kind kind, double bytes) {
     int64_t sets = kPageBytes / std::gcd<int64_t>(bytes / radix, kPageBytes);
     return std::max(0.0, 1 - 1.0 * kWays * sets / radix);
   };
-  return Efforts(Effort::FirstConflicts, excess(radices.front())) +
-         Efforts(Effort::LastConflicts, excess(radices.back()));
+  return {excess(radices.front()), excess(radices.back())};
 }
 
 Efforts FftCosts::ofSplit(const FftPlan &plan, Kind kind, int64_t lanes) {
@@ -129,12 +132,17 @@ Efforts FftCosts::ofGrid(const FftPlan &plan, Kind kind) {
   // The first pass of a long side reads more streams than are prefetched.
   const FftPlan &reading = kind == Kind::HalfToReal ? second : first;
   double scattered = std::clamp(std::log2(reading.n / 16.0) / 3, 0.0, 1.0);
+  // A real vector takes half the bytes of a line, which is then fetched twice.
+  auto [reads, writes] = getConflicts(plan, kind, bytes);
+  double conflicts = reads * (kind == Kind::RealToHalf ? 2 : 1) +
+                     writes * (kind == Kind::HalfToReal ? 2 : 1);
   Efforts perVector =
       Efforts(Effort::Twiddles, isFactored ? 1 : 0.5) +
       Efforts(Effort::Shuffles, llvm::Log2_64(lanes) + 2) + handOver +
       getToll(Effort::GridBeyondL1, 3 * bytes, lanes) +
       getToll(Effort::ScatteredReadsBeyondL1, 3 * bytes, lanes) * scattered +
-
+      Efforts(Effort::GridConflicts,
+              2 * bytes > target.l1Bytes ? conflicts : 0) +
       Efforts(Effort::ScatteredInBatch,
               3 * bytes < target.l1Bytes &&
                       problem.batch * bytes > target.l1Bytes
@@ -225,14 +233,16 @@ Efforts FftCosts::ofAxis(const FftPlan &plan, double batch) {
   double shuffleCycles = target.hasSeparateAdders ? 0.42 : 0.5;
   if (plan.node == Node::Columns) {
     double side = problem.inner ? problem.inner : kDynamicBatch;
+    auto [first, last] =
+        getConflicts(plan, problem.kind, floats * problem.floatBytes * side);
     Efforts run =
         of(plan.children[0], problem.kind, lanes) +
         Efforts(Effort::Singles, side < lanes ? 4 * lanes * floats : 0) +
         Efforts(Effort::Shuffles, 2 * floats) +
         Efforts(Effort::SplitColumns,
                 plan.children[0].node == Node::Butterfly ? 0 : floats) +
-        getConflicts(plan, problem.kind, floats * problem.floatBytes * side) *
-            floats;
+        Efforts(Effort::FirstConflicts, first * floats) +
+        Efforts(Effort::LastConflicts, last * floats);
     return run * (batch / side * std::ceil(side / lanes));
   }
   // Gathering and scattering go element by element.
