@@ -165,6 +165,9 @@ void qfft::compileForCpu(Function &function, const Target &target) {
   compileForAnyCpu(function, target);
   if (target.cpu != getBaselineCpu(target))
     function.addFnAttr("tune-cpu", target.cpu);
+  // Without one, LLVM leaves spilled vectors across cache lines and pages.
+  if (target.vectorBytes > 16)
+    function.addFnAttr("frame-pointer", "all");
   SmallVector<std::string> allowed;
   for (const FeatureBit &bit : getCheckedFeatures(target))
     allowed.push_back(("+" + bit.feature).str());
