@@ -71,7 +71,7 @@ inline constexpr int64_t kLargestButterfly = 64;
 
 /// The tables of a longer convolution would take the compiler seconds, so the
 /// kernel computes them.
-inline constexpr int64_t kLongestConstantChirp = 1 << 18;
+inline constexpr int64_t kLongestConstantChirp = 1 << 20;
 
 /// The least length of the convolution in Bluestein's algorithm.
 inline int64_t getLeastBluesteinLength(int64_t n, TransformKind kind) {

@@ -42,7 +42,8 @@ int64_t modularInverse(int64_t value, int64_t modulus);
 int64_t primitiveRoot(int64_t prime);
 
 /// The forward transform of `data`, for the tables of Rader's and Bluestein's
-/// algorithms. It is fast if the length has only small factors.
+/// algorithms. It is fast if the length has only small factors, and beyond
+/// 2^18 points only as precise as doubles.
 std::vector<Wide> referenceTransform(const std::vector<Wide> &data);
 
 } // namespace mlir::qfft

@@ -70,12 +70,15 @@ public:
 private:
   void makeTables() {
     RootTable roots(2 * n);
-    auto chirpAt = [&](int64_t j) { return roots(j * j % (2 * n)); };
-    chirp = Sequence::table(kernel, style, n, chirpAt);
     std::vector<Wide> signal(inner.n);
-    for (int64_t distance = 1 - inCount; distance < outCount; ++distance)
-      signal[(distance + inner.n) % inner.n] =
-          std::conj(chirpAt(distance)) * scale;
+    chirp = Sequence::table(kernel, style, n, [&](int64_t j) {
+      Wide root = roots(j * j % (2 * n));
+      if (j < outCount)
+        signal[j] = std::conj(root) * scale;
+      if (j > 0 && j < inCount)
+        signal[inner.n - j] = std::conj(root) * scale;
+      return root;
+    });
     std::vector<Wide> bins = referenceTransform(signal);
     filter = isCooleyTukey(inner)
                  ? makeFilter(kernel, inner, style, bins)

@@ -70,8 +70,7 @@ public:
 private:
   static constexpr double kMostLaneBytes = 1 << 20;
   static constexpr int64_t kLargestPrimeButterfly = 31;
-  static constexpr int64_t kLongestBluestein = 1 << 21,
-                           kLargestLoneFactor = 1 << 12;
+  static constexpr int64_t kLargestLoneFactor = 1 << 12;
   static constexpr int64_t kLongestSingleRun = 1 << 19;
   static constexpr int64_t kLargestPackedRadix = 16;
 
@@ -196,8 +195,7 @@ private:
         add(FftPlan::wrap(Node::Rader, n, inner.plan));
     // A very long composite length is left to its factors.
     if (lanes ? !isPrime(n)
-              : n > kLongestBluestein &&
-                    largestPrimeFactor(n) <= kLargestLoneFactor)
+              : isLong && largestPrimeFactor(n) <= kLargestLoneFactor)
       return;
     for (int64_t length : findSmoothLengths(getLeastBluesteinLength(n, kind)))
       for (const Candidate &inner :

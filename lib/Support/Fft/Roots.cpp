@@ -9,7 +9,8 @@
 namespace mlir::qfft {
 
 // The operator of std::complex calls the C library to sort out NaNs.
-static Wide multiply(const Wide &a, const Wide &b) {
+template <typename Complex>
+static Complex multiply(const Complex &a, const Complex &b) {
   return {a.real() * b.real() - a.imag() * b.imag(),
           a.real() * b.imag() + a.imag() * b.real()};
 }
@@ -102,31 +103,35 @@ int64_t primitiveRoot(int64_t prime) {
 
 /// Transforms every `stride`-th element of `in` to `out`, by decimation in
 /// time. `factors` multiply to the length `n`.
-static void transform(const Wide *in, Wide *out, int64_t n, int64_t stride,
-                      llvm::ArrayRef<int64_t> factors, const RootTable &roots) {
+template <typename Complex, typename Roots>
+static void transform(const Wide *in, Complex *out, int64_t n, int64_t stride,
+                      llvm::ArrayRef<int64_t> factors, const Roots &roots) {
   int64_t radix = factors.front(), rest = n / radix;
   for (int64_t q = 0; q < radix; ++q) {
     if (rest == 1)
-      out[q] = in[q * stride];
+      out[q] = Complex(in[q * stride]);
     else
       transform(in + q * stride, out + q * rest, rest, stride * radix,
                 factors.drop_front(), roots);
   }
-  llvm::SmallVector<Wide, 8> terms(radix), turns;
-  for (int64_t q = 0; radix > 2 && q < radix; ++q)
+  if (radix == 2) {
+    for (int64_t k = 0; k < rest; ++k) {
+      Complex odd = multiply(out[rest + k], roots(k * stride));
+      out[rest + k] = out[k] - odd;
+      out[k] += odd;
+    }
+    return;
+  }
+  llvm::SmallVector<Complex, 8> terms(radix), turns;
+  for (int64_t q = 0; q < radix; ++q)
     turns.push_back(roots(q * rest * stride));
   for (int64_t k = 0; k < rest; ++k) {
     for (int64_t q = 0; q < radix; ++q)
       terms[q] = q == 0 || k == 0
                      ? out[q * rest + k]
                      : multiply(out[q * rest + k], roots(q * k * stride));
-    if (radix == 2) {
-      out[k] = terms[0] + terms[1];
-      out[rest + k] = terms[0] - terms[1];
-      continue;
-    }
     for (int64_t j = 0; j < radix; ++j) {
-      Wide sum = terms[0];
+      Complex sum = terms[0];
       for (int64_t q = 1, turn = j; q < radix; ++q) {
         sum += multiply(terms[q], turns[turn]);
         turn += j - (turn + j >= radix ? radix : 0);
@@ -136,8 +141,27 @@ static void transform(const Wide *in, Wide *out, int64_t n, int64_t stride,
   }
 }
 
-std::vector<Wide> referenceTransform(const std::vector<Wide> &data) {
+static std::vector<Wide> transformInDoubles(const std::vector<Wide> &data) {
+  using Complex = std::complex<double>;
+  constexpr int64_t kFine = 1024;
   auto n = static_cast<int64_t>(data.size());
+  std::vector<Complex> fine, coarse, result(n);
+  for (int64_t k = 0; k < kFine; ++k)
+    fine.emplace_back(unitRoot(k, n) - 1.0L);
+  for (int64_t k = 0; k < n; k += kFine)
+    coarse.emplace_back(unitRoot(k, n));
+  // A small correction to the coarse root adds hardly any error.
+  transform(data.data(), result.data(), n, 1, primeFactors(n), [&](size_t k) {
+    return coarse[k / kFine] + multiply(coarse[k / kFine], fine[k % kFine]);
+  });
+  return {result.begin(), result.end()};
+}
+
+std::vector<Wide> referenceTransform(const std::vector<Wide> &data) {
+  constexpr int64_t kLongestWide = 1 << 18;
+  auto n = static_cast<int64_t>(data.size());
+  if (n > kLongestWide)
+    return transformInDoubles(data);
   std::vector<Wide> result = data;
   if (n > 1)
     transform(data.data(), result.data(), n, 1, primeFactors(n), RootTable(n));

@@ -25,7 +25,9 @@ cases = [
     primitive(samples, "c2c", [(n, 11) for n in (1, 50, 71)], dims=[0]),
     # Known lengths whose tables would take the compiler too long.
     primitive(samples, "c2c", (1, 2097169)),
-    primitive(samples, "c2r", (2, 262147), F64),
-    primitive(samples, "r2c", (1, 6 * 262147)),
+    primitive(samples, "c2r", (2, 1048583), F64),
+    primitive(samples, "r2c", (1, 2 * 1048583)),
+    # Constant tables from a transform in doubles.
+    primitive(samples, "c2c", (1, 262147), F64),
 ]
 run(cases, [TUNED])

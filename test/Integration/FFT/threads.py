@@ -15,7 +15,7 @@ cases = [
     primitive(samples, "c2c", (515, 139), F64),
     primitive(samples, "c2c", (128, 1531), dims=[0]),
     primitive(samples, "r2c", (67, 64, 64), dims=[1, 2]),
-    primitive(samples, "c2c", [(1, 262147), (2, 262147)]),
+    primitive(samples, "c2c", [(1, 1048583), (2, 1048583)]),
     primitive(samples, "r2c", [(2**17,), (50021,), (30,)]),
 ]
 run(cases, THREADED)
