@@ -35,3 +35,14 @@ func.func @convolved(%x: tensor<509xcomplex<f32>>) -> tensor<509xcomplex<f32>> {
       : (tensor<509xcomplex<f32>>) -> tensor<509xcomplex<f32>>
   return %y : tensor<509xcomplex<f32>>
 }
+
+// The columns' last butterflies take the twiddles, so the loop of transposes multiplies nothing.
+// CHECK-LABEL:   func @twiddled(
+// CHECK-COUNT-4: scf.for
+// CHECK-NOT:     {{mulf|fma}}
+// CHECK:         scf.for
+func.func @twiddled(%x: tensor<4096xcomplex<f32>>) -> tensor<4096xcomplex<f32>> {
+  %y = qfft.fft_c2c %x {qfft.plan = "grid16(8*8, 8*8)"}
+      : (tensor<4096xcomplex<f32>>) -> tensor<4096xcomplex<f32>>
+  return %y : tensor<4096xcomplex<f32>>
+}
