@@ -1,5 +1,6 @@
 qfft_add_library(Backend
   Aliases.cpp
+  Approximations.cpp
   Bufferize.cpp
   Calls.cpp
   CheckSupport.cpp

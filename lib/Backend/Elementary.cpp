@@ -1,12 +1,8 @@
 //===- Elementary.cpp - Real elementary functions -------------------------===//
-//
-// The polynomials are for f32. Each is a minimax fit for the relative error of
-// the function that it is a part of.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Elementary.h"
 
+#include "Approximations.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -26,110 +22,6 @@ using llvm::numbers::ln2;
 
 using Values = SmallVector<Value, 2>;
 
-static constexpr int kFractionBits = 23;
-static constexpr int kBias = 127;
-
-static Expr toBits(const Expr &x) {
-  return x.bitcast(x.getBuilder().getI32Type());
-}
-
-static Expr fromBits(const Expr &bits) {
-  return bits.bitcast(bits.getBuilder().getF32Type());
-}
-
-/// Only the low nine bits of `biased` count.
-static Expr powerOfTwo(const Expr &biased) {
-  return fromBits(biased << kFractionBits);
-}
-
-/// What rounding to f32 takes from a number.
-static double tailOf(double number) {
-  return number - static_cast<float>(number);
-}
-
-static Expr multiplyAdd(const Expr &x, double factor, const Expr &addend) {
-  return factor == 0 ? addend : x.apply<math::FmaOp>(x.like(factor), addend);
-}
-
-/// The constant term comes first.
-static Expr polynomial(const Expr &x, ArrayRef<double> coefficients) {
-  Expr sum = x.like(coefficients.back());
-  for (double coefficient : llvm::reverse(coefficients.drop_back()))
-    sum = sum.apply<math::FmaOp>(x, x.like(coefficient));
-  return sum;
-}
-
-namespace {
-
-/// exp(x) = 2^n (1 + r + r^2 series), with x raised to at least `lowest`.
-struct ReducedExp {
-  ReducedExp(const Expr &x, double lowest, int bias) {
-    // exp(89) overflows. Unlike `clamp`, this keeps a NaN.
-    Expr limited = min(89, max(lowest, x));
-    // The last bit of this sum is worth 1.
-    double shifter = 0x1.8p23 + bias;
-    Expr sum = multiplyAdd(limited, 1 / ln2, x.like(shifter));
-    biased = toBits(sum);
-    Expr n = sum - shifter;
-    r = multiplyAdd(n, -tailOf(ln2), multiplyAdd(n, -ln2, limited));
-    series = polynomial(
-        r, {0.49999997, 0.16666546, 0.041667435, 0.008366273, 0.0013870707});
-  }
-
-  /// An i32 whose low bits hold n + `bias`.
-  Expr biased;
-  Expr r, series;
-};
-
-} // namespace
-
-static Expr approximateExp(const Expr &x) {
-  auto [biased, r, series] = ReducedExp(x, -110, 2 * kBias);
-  Expr one = x.like(1);
-  Expr fraction = series.apply<math::FmaOp>(r, one).apply<math::FmaOp>(r, one);
-  // 2^n may be out of range, but its two factors are not.
-  Expr half = biased >> 1;
-  Expr partial = fraction * powerOfTwo(half);
-  return partial * powerOfTwo(biased - half);
-}
-
-static Expr approximateExpM1(const Expr &x) {
-  // Half of the result is computed, since 2^n may overflow.
-  auto [biased, r, series] = ReducedExp(x, -18, kBias - 1);
-  Expr excess = (r * r).apply<math::FmaOp>(series, r);
-  Expr scale = powerOfTwo(biased);
-  Expr half = scale.apply<math::FmaOp>(excess, scale - 0.5);
-  Expr isTiny = x.apply<math::AbsFOp>() < 0x1p-24;
-  return select(isTiny, x, half + half);
-}
-
-/// With x = 2^n (1 + f) and s = f / (2 + f), ln(1 + f) = 2 atanh(s).
-static Expr approximateLog(const Expr &x, double logOfBase) {
-  Expr isSubnormal = x < 0x1p-126;
-  Expr bits = toBits(select(isSubnormal, x * (1 << kFractionBits), x));
-  // 1 + f lies between the square roots of 1/2 and 2.
-  Expr exponent = (bits - llvm::bit_cast<int32_t>(llvm::numbers::inv_sqrt2f)) >>
-                  kFractionBits;
-  Expr f = fromBits(bits - (exponent << kFractionBits)) - 1;
-  Expr n = exponent.to(x.getElementType());
-  n = select(isSubnormal, n - kFractionBits, n);
-
-  Expr s = f / (f + 2);
-  Expr square = s * s;
-  Expr series = polynomial(square, {-0.66666776, -0.39977577, -0.29871053});
-  // ln(1 + f) = f - shortfall. The large terms are added last, so that the
-  // logarithm of a power of the base is exact.
-  Expr shortfall = s * square.apply<math::FmaOp>(series, f);
-  double slope = 1 / logOfBase, octave = ln2 / logOfBase;
-  Expr y = multiplyAdd(f, tailOf(slope), shortfall * -slope);
-  y = multiplyAdd(n, tailOf(octave), y);
-  y = multiplyAdd(n, octave, multiplyAdd(f, slope, y));
-
-  y = select(x < INFINITY, y, x);
-  y = select(x < 0, x.like(NAN), y);
-  return select(x == 0, x.like(-INFINITY), y);
-}
-
 static bool mayApproximate(Operation *op) {
   auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
   return flagged &&
@@ -139,7 +31,17 @@ static bool mayApproximate(Operation *op) {
 
 static Values approximate(ImplicitLocOpBuilder &b, Operation *op) {
   Expr x(b, op->getOperand(0));
-  if (!x.getElementType().isF32() || !mayApproximate(op))
+  if (!x.getElementType().isF32())
+    return {};
+  if (isa<math::SinOp, math::CosOp>(op))
+    return {approximateSine(x, isa<math::CosOp>(op))};
+  if (isa<math::AtanOp>(op))
+    return {approximateAtan2(x, x.like(1))};
+  if (isa<math::Atan2Op>(op))
+    return {approximateAtan2(x, {b, op->getOperand(1)})};
+  if (isa<math::ErfOp>(op))
+    return {approximateErf(x)};
+  if (!mayApproximate(op))
     return {};
   if (isa<math::ExpOp>(op))
     return {approximateExp(x)};

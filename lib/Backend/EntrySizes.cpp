@@ -232,6 +232,35 @@ static ConstantIntRanges getRange(Value value,
   return range;
 }
 
+std::optional<Index> EntrySizes::findUpperBound(Value size) {
+  if (std::optional<int64_t> known = getConstantIntValue(size))
+    return *known;
+  if (Value exact = recompute(size))
+    return Index(b, exact);
+  if (auto found = bounds.find(size); found != bounds.end())
+    return found->second;
+  Operation *op = size.getDefiningOp();
+  if (!isa_and_nonnull<arith::AddIOp, arith::SubIOp, arith::MulIOp,
+                       arith::DivUIOp, arith::MinSIOp, arith::MaxSIOp>(op))
+    return std::nullopt;
+  std::optional<Index> lhs = findUpperBound(op->getOperand(0));
+  std::optional<Index> rhs = findUpperBound(op->getOperand(1)), bound;
+  std::optional<int64_t> constant = getConstantIntValue(op->getOperand(1));
+  if (!lhs || !rhs)
+    bound = isa<arith::MinSIOp>(op) ? (lhs ? lhs : rhs) : std::nullopt;
+  else if (isa<arith::MinSIOp>(op))
+    bound = min(*lhs, *rhs);
+  else if (isa<arith::MaxSIOp>(op))
+    bound = max(*lhs, *rhs);
+  else if (isa<arith::AddIOp>(op))
+    bound = *lhs + *rhs;
+  else if (isa<arith::SubIOp>(op) && constant)
+    bound = *lhs - *rhs;
+  else if (!isa<arith::SubIOp>(op) && constant > 0)
+    bound = isa<arith::MulIOp>(op) ? *lhs * *rhs : max(*lhs, 0) / *rhs;
+  return bounds[size] = bound;
+}
+
 std::optional<Shape> EntrySizes::getLargestShape(memref::AllocOp allocation) {
   DenseMap<Value, ConstantIntRanges> ranges;
   Shape shape;
@@ -241,9 +270,10 @@ std::optional<Shape> EntrySizes::getLargestShape(memref::AllocOp allocation) {
       continue;
     }
     int64_t bound = getRange(cast<Value>(size), ranges).smax().getSExtValue();
-    if (bound > kMaxElements)
+    std::optional<Index> computed = findUpperBound(cast<Value>(size));
+    if (bound > kMaxElements && !computed)
       return std::nullopt;
-    shape.push_back(bound);
+    shape.push_back(computed ? max(min(*computed, bound), 0) : bound);
   }
   return shape;
 }

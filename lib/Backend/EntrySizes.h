@@ -23,7 +23,7 @@ public:
   /// Null if `value` depends on anything else.
   Value recompute(Value value);
   std::optional<Shape> getShape(Value buffer);
-  /// Also takes sizes that vary, as those of tiles do, up to a constant.
+  /// Also takes sizes that vary, as those of tiles do, up to a bound.
   std::optional<Shape> getLargestShape(memref::AllocOp allocation);
   struct Reach {
     /// False only if the op does not run.
@@ -46,6 +46,8 @@ private:
                        ArrayRef<Index> shape, Shape &chosen);
   /// Whether the op around `region` runs it.
   std::optional<Condition> isEntered(Region &region);
+  /// Follows arithmetic that grows with its operands.
+  std::optional<Index> findUpperBound(Value size);
   void cloneSafely(Operation *op);
   std::optional<Shape> recomputeAll(ArrayRef<OpFoldResult> sizes);
 
@@ -54,6 +56,7 @@ private:
   IRMapping values;
   DenseMap<Value, Shape> argumentShapes;
   DenseSet<Value> unavailable;
+  DenseMap<Value, std::optional<Index>> bounds;
 };
 
 } // namespace mlir::qfft

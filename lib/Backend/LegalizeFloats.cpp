@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
@@ -135,6 +136,11 @@ private:
 
 struct LegalizeFloats final
     : qfft::impl::LegalizeFloatsPassBase<LegalizeFloats> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<scf::SCFDialect, vector::VectorDialect>();
+  }
+
   void runOnOperation() override {
     FailureOr<Target> target = getTarget(getOperation());
     if (failed(target))

@@ -172,6 +172,27 @@ Value extract(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<Index> position) {
   return tensor::ExtractOp::create(b, tensor, materializeAll(b, position));
 }
 
+Value rearrange(ImplicitLocOpBuilder &b, Value input, ArrayRef<Index> shape,
+                function_ref<Shape(const Shape &)> source) {
+  std::optional<Constant> constant = Constant::get(input);
+  SmallVector<int64_t> sizes = getStaticShape(shape);
+  if (!constant || !ShapedType::isStaticShape(sizes))
+    return generate(b, elementType(input), shape, [&](const Shape &position) {
+      return extract(b, input, source(position));
+    });
+  Shape position(sizes.size());
+  return makeConstant(
+      b, constant->gather(tensorType(input).clone(sizes), [&](int64_t flat) {
+        for (auto [along, size] :
+             llvm::reverse(llvm::zip_equal(position, sizes)))
+          along = std::exchange(flat, flat / size) % size;
+        for (auto [along, size] :
+             llvm::zip_equal(source(position), constant->getType().getShape()))
+          flat = flat * size + *along.getConstant();
+        return flat;
+      }));
+}
+
 Value convertElements(ImplicitLocOpBuilder &b, Value tensor, Type element) {
   if (elementType(tensor) == element)
     return tensor;

@@ -9,6 +9,7 @@ qfft_add_library(Codegen
   Convolution/Layer.cpp
   Convolution/Repacking.cpp
   Convolution/Results.cpp
+  Convolution/Spectral.cpp
   Convolution/Staging.cpp
   Convolution/Sweep.cpp
   Convolution/Weights.cpp
@@ -28,12 +29,15 @@ qfft_add_library(Codegen
   Fft/Runtime/Tables.cpp
   Fft/Runtime/Transform.cpp
   Fft/Sequence.cpp
+  Matrix/Contraction.cpp
   Matrix/Dot.cpp
   Matrix/Product.cpp
   Pass.cpp
   Pointwise/Elementwise.cpp
+  Pointwise/Reduction.cpp
   Sharing.cpp
   Tiles/Hops.cpp
+  Tiles/Lines.cpp
   Tiles/RowChain.cpp
   Tiles/Rows.cpp
   Tiles/Whole.cpp

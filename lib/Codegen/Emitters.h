@@ -26,6 +26,12 @@ void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
 void emitConvolution(Reader &reader, const ConvolutionDescription &conv,
                      const ConvolutionPlan &plan, Type result, Port &out);
 
+void emitContraction(Reader &reader, linalg::ContractOp op, Port &out);
+
+void emitReduction(Reader &reader, linalg::ReduceOp op, Port &out);
+/// The element of the result at `position`, as a vector of one.
+Expr reduceLine(Reader &reader, linalg::ReduceOp op, const Shape &position);
+
 } // namespace mlir::qfft
 
 #endif // QFFT_CODEGEN_EMITTERS_H

@@ -45,10 +45,13 @@ FailureOr<EmittedKernel> qfft::emitKernel(KernelOp op, const Target &target) {
   SmallVector<Destination, 1> results;
   for (auto [result, output] : llvm::zip_equal(yielded, schedule.outputs))
     results.push_back(allocate(kernel, result, output.tensor));
-  if (failed(schedule.cut == Cut::None ? emitWhole(reader, schedule, results)
-             : schedule.cut == Cut::Rows
-                 ? emitInRowTiles(reader, schedule, results)
-                 : emitInHops(reader, schedule, results.front())))
+  if (schedule.cut == Cut::Lines)
+    emitInLines(reader, schedule, results.front());
+  else if (failed(schedule.cut == Cut::None
+                      ? emitWhole(reader, schedule, results)
+                  : schedule.cut == Cut::Rows
+                      ? emitInRowTiles(reader, schedule, results)
+                      : emitInHops(reader, schedule, results.front())))
     return failure();
   EmittedKernel emitted = kernel.finish();
   for (auto [result, stored, inner] :

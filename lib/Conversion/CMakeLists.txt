@@ -10,6 +10,7 @@ qfft_add_library(Lowerings
   ToLinalg/Scale.cpp
   ToPrimitives/Decompose.cpp
   ToPrimitives/Rescale.cpp
+  ToPrimitives/Volumes.cpp
   LINK QFFT::Builders)
 
 # This target promises every pass of qfft/Conversion/Passes.h, the tuned one too.

@@ -6,6 +6,7 @@ qfft_add_library(Execution
   Jit.cpp
   Link.cpp
   PerfMap.cpp
+  Progress.cpp
   Source.cpp
   Symbols.cpp
   Tuner.cpp

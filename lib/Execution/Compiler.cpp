@@ -4,6 +4,7 @@
 
 #include "CodeGeneration.h"
 #include "Link.h"
+#include "Progress.h"
 #include "Wrappers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -30,6 +31,7 @@ struct Program::LLVMState {
   bool callsUserFunctions = false;
   /// The root of the caller's timers, or a scope that records nothing.
   TimingScope untimed, *timing = &untimed;
+  Progress::Clock::time_point start = Progress::Clock::now();
 };
 
 Program::Program(Location loc)
@@ -110,13 +112,16 @@ LogicalResult Program::addVariant(ModuleOp source,
       }))
     return success();
 
+  Progress progress(source.getContext(), llvmState->start);
   PassManager pm(source.getContext());
+  progress.follow(pm);
   buildToLLVMPipeline(pm, options);
   pm.addPass(options.lineTables ? LLVM::createDIScopeForLLVMFuncOpPass()
                                 : createStripDebugInfoPass());
   if (failed(runPasses(pm, *module, options)))
     return failure();
   LLVMState &state = *llvmState;
+  progress.enter("translating to LLVM IR");
   TimingScope timer = state.timing->nest("Translate to LLVM IR");
   if (!state.machine)
     state.machine = makeMachine(target);
@@ -176,6 +181,8 @@ FailureOr<Program> Program::compile(ModuleOp source,
       return failure();
   }
   addDispatchers(*state.module, program.signatures, program.targets);
+  Progress progress(source.getContext(), state.start);
+  progress.enter("optimizing");
   TimingScope timer = state.timing->nest("Optimize LLVM IR");
   optimize(*state.module, *state.machine);
   return program;
@@ -191,6 +198,8 @@ FailureOr<std::string> Program::emit(Format format) const {
     llvm::raw_string_ostream(text) << *llvmState->module;
     return text;
   }
+  Progress progress(loc.getContext(), llvmState->start);
+  progress.enter("generating machine code");
   TimingScope timer = llvmState->timing->nest("Generate machine code");
   // Code generation changes the IR.
   std::unique_ptr<llvm::Module> module = llvm::CloneModule(*llvmState->module);

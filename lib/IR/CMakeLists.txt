@@ -10,6 +10,7 @@ qfft_add_library(IR
   Kernels/KernelOp.cpp
   Kernels/LeaderWindows.cpp
   Kernels/Plans.cpp
+  Kernels/Reductions.cpp
   Kernels/Schedule.cpp
   Kernels/ViewWindows.cpp
   Ops.cpp

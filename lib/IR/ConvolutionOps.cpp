@@ -64,68 +64,89 @@ static Shape requireBlocksDivide(Rules &rules, const Layout &layout,
   return getPhysicalShape(layout, sizes, axes);
 }
 
-static void requirePair(Rules &rules, std::optional<ArrayRef<int64_t>> list,
-                        int64_t least, StringRef label, StringRef name) {
-  if (!list)
-    return;
-  rules.require(list->size() == 2, label, name,
-                " must have two entries, but has ", list->size());
-  for (int64_t entry : *list)
-    rules.requireSize(entry, least, label, name);
-}
-
 template <typename Adaptor>
-static bool requireAttributes(Rules &rules, Adaptor op) {
-  requirePair(rules, op.getStrides(), 1, "C2", "strides");
-  requirePair(rules, op.getDilation(), 1, "C2", "dilation");
+static bool requireAttributes(Rules &rules, Adaptor op, size_t rank) {
+  bool is3D = rank == 3;
+  auto requireList = [&](std::optional<ArrayRef<int64_t>> list, int64_t least,
+                         StringRef label, StringRef name) {
+    if (!list)
+      return;
+    rules.require(list->size() == rank, label, name, " must have ",
+                  is3D ? "three" : "two", " entries, but has ", list->size());
+    for (int64_t entry : *list)
+      rules.requireSize(entry, least, label, name);
+  };
+  requireList(op.getStrides(), 1, "C2", "strides");
+  requireList(op.getDilation(), 1, "C2", "dilation");
   if (std::optional<ArrayRef<int64_t>> padding = op.getPadding()) {
-    rules.require(llvm::is_contained({1U, 2U, 4U}, padding->size()), "C3",
-                  "padding must have one, two or four entries, but has ",
-                  padding->size());
+    rules.require(
+        llvm::is_contained<size_t>({1, rank, 2 * rank}, padding->size()), "C3",
+        "padding must have one, ", is3D ? "three or six" : "two or four",
+        " entries, but has ", padding->size());
     for (int64_t entry : *padding)
       rules.requireSize(entry, -kMaxSize, "C3", "padding");
   }
-  requirePair(rules, op.getOutputPadding(), 0, "C4", "output_padding");
-  requirePair(rules, op.getKernelSize(), 1, "C9", "kernel_size");
+  if constexpr (qfft::detail::kIsTransposed<Adaptor>)
+    requireList(op.getOutputPadding(), 0, "C4", "output_padding");
+  requireList(op.getKernelSize(), 1, "C9", "kernel_size");
   auto requireAxes = [&](LayoutAttr attr, StringRef axes, StringRef name) {
     if (attr)
       rules.require(attr.getLayout().hasAxes(axes), "C5", name,
                     " must have the axes ", axes, ", but is ", attr.getText());
   };
-  requireAxes(op.getDataLayoutAttr(), "NCHW", "data_layout");
-  requireAxes(op.getKernelLayoutAttr(), "IOHW", "kernel_layout");
-  requireAxes(op.getOutLayoutAttr(), "NCHW", "out_layout");
+  requireAxes(op.getDataLayoutAttr(), is3D ? "NCDHW" : "NCHW", "data_layout");
+  requireAxes(op.getKernelLayoutAttr(), is3D ? "IODHW" : "IOHW",
+              "kernel_layout");
+  requireAxes(op.getOutLayoutAttr(), is3D ? "NCDHW" : "NCHW", "out_layout");
   return rules.requireSize(op.getGroups(), 1, "C7", "groups");
+}
+
+/// Returns the number of output channels.
+static Index requireChannels(Rules &rules, const ConvolutionGeometry &geometry,
+                             const Index &inputs, ArrayRef<Index> weight) {
+  auto requireGroups = [&](const Index &count, StringRef side) {
+    rules.require(count % geometry.groups == 0, "C7", "groups must divide the ",
+                  count, " ", side, " channels, but is ", geometry.groups);
+  };
+  requireGroups(inputs, "input");
+  if (geometry.isForward()) {
+    requireGroups(weight[1], "output");
+    rules.require(weight[0] * geometry.groups == inputs, "C8",
+                  "weight must have a group's ", inputs / geometry.groups,
+                  " input channels, but has ", weight[0]);
+    return weight[1];
+  }
+  requireGroups(weight[0], "input");
+  rules.require(weight[0] == inputs, "C8", "weight must have the data's ",
+                inputs, " input channels, but has ", weight[0]);
+  return weight[1] * geometry.groups;
 }
 
 /// Sets `channels` to the number of output channels.
 template <typename Adaptor>
-static Shapes applyConvolutionRules(Rules &rules, Adaptor op, Type biasType,
-                                    Index &channels) {
-  if (!requireAttributes(rules, op))
+static Shapes applyConvolutionRules(Rules &rules, Adaptor op, int64_t rank,
+                                    Type biasType, Index &channels) {
+  if (!requireAttributes(rules, op, rank))
     return {};
-  ConvolutionGeometry geometry = getConvolutionGeometry(op);
+  ConvolutionGeometry geometry = getConvolutionGeometry(op, rank);
   requireLayout(rules, op.getData(), geometry.data, "C6", "data");
   if (!requireLayout(rules, op.getWeight(), geometry.kernel, "C6", "weight"))
     return {};
-  Shape data =
-      getLogicalShape(geometry.data, rules.shapeOf(op.getData()), "NCHW");
-  Shape weight =
-      getLogicalShape(geometry.kernel, rules.shapeOf(op.getWeight()), "IOHW");
-  for (const Index &inputs : {data[1], weight[0]})
-    rules.require(inputs % geometry.groups == 0, "C7",
-                  "groups must divide the ", inputs, " input channels, but is ",
-                  geometry.groups);
-  rules.require(weight[0] == data[1], "C8", "weight must have the data's ",
-                data[1], " input channels, but has ", weight[0]);
-  channels = weight[1] * geometry.groups;
+  Shape data = getLogicalShape(geometry.data, rules.shapeOf(op.getData()),
+                               geometry.getDataAxes());
+  Shape weight = getLogicalShape(geometry.kernel, rules.shapeOf(op.getWeight()),
+                                 geometry.getKernelAxes());
+  channels = requireChannels(rules, geometry, data[1], weight);
   if (std::optional<int64_t> written = op.getChannels())
     rules.require(channels == *written, "C9", "channels must be the weight's ",
                   channels, ", but is ", *written);
+  if (geometry.depth)
+    rules.require(weight[2].getConstant().has_value(), "C10",
+                  "the weight's depth must be static");
 
   Shape result = {data[0], channels};
-  for (auto [i, axis] : llvm::enumerate(geometry.axes)) {
-    StringRef name = i == 0 ? "height" : "width";
+  for (auto [i, axis] : llvm::enumerate(geometry.getSpatialAxes())) {
+    StringRef name = std::array{"depth", "height", "width"}[i + 3 - rank];
     const Index &kernel = weight[2 + i];
     if (auto written = op.getKernelSize())
       rules.require(kernel == (*written)[i], "C9", "kernel_size must have the ",
@@ -149,20 +170,23 @@ static Shapes applyConvolutionRules(Rules &rules, Adaptor op, Type biasType,
                   "C11", "bias must be a vector of ", channels,
                   " values, but is ", bias.getType());
   }
-  return {requireBlocksDivide(rules, geometry.out, result, "NCHW", "C6")};
+  return {requireBlocksDivide(rules, geometry.out, result,
+                              geometry.getDataAxes(), "C6")};
 }
 
-Shapes Conv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+template <typename Adaptor>
+static Shapes applyFloatRules(Rules &rules, Adaptor op, int64_t rank) {
   Type element = elementType(op.getData());
   rules.requireElement(op.getData(), isFloat, "C1", "data",
                        "f16, bf16, f32 or f64");
   rules.requireElement(op.getWeight(), element, "C1", "weight");
   rules.requireResult(element, "C1");
   Index channels;
-  return applyConvolutionRules(rules, op, element, channels);
+  return applyConvolutionRules(rules, op, rank, element, channels);
 }
 
-Shapes QnnConv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+template <typename Adaptor>
+static Shapes applyQnnRules(Rules &rules, Adaptor op, int64_t rank) {
   rules.requireElement(
       op.getData(),
       [](Type type) { return isByte(type) || type.isSignlessInteger(16); },
@@ -176,7 +200,7 @@ Shapes QnnConv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
       "C1", "i16, i32 or i64");
   Type i32 = IntegerType::get(op.getData().getContext(), 32);
   Index channels;
-  Shapes shapes = applyConvolutionRules(rules, op, i32, channels);
+  Shapes shapes = applyConvolutionRules(rules, op, rank, i32, channels);
 
   auto requireParameter = [&](Value parameter, StringRef name, bool isScale,
                               bool perChannel) {
@@ -198,6 +222,31 @@ Shapes QnnConv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
   requireParameter(op.getInputScale(), "input_scale", true, false);
   requireParameter(op.getKernelScale(), "kernel_scale", true, true);
   return shapes;
+}
+
+Shapes Conv2DOp::applyRules(Rules &rules, Adaptor op) {
+  return applyFloatRules(rules, op, 2);
+}
+Shapes Conv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+  return applyFloatRules(rules, op, 2);
+}
+Shapes Conv3DOp::applyRules(Rules &rules, Adaptor op) {
+  return applyFloatRules(rules, op, 3);
+}
+Shapes Conv3DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+  return applyFloatRules(rules, op, 3);
+}
+Shapes QnnConv2DOp::applyRules(Rules &rules, Adaptor op) {
+  return applyQnnRules(rules, op, 2);
+}
+Shapes QnnConv2DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+  return applyQnnRules(rules, op, 2);
+}
+Shapes QnnConv3DOp::applyRules(Rules &rules, Adaptor op) {
+  return applyQnnRules(rules, op, 3);
+}
+Shapes QnnConv3DTransposeOp::applyRules(Rules &rules, Adaptor op) {
+  return applyQnnRules(rules, op, 3);
 }
 
 Shapes LayoutTransformOp::applyRules(Rules &rules, Adaptor op) {

@@ -72,6 +72,7 @@ void QFFTDialect::initialize() {
   attachGenericWindows(*getContext());
   attachViewWindows(*getContext());
   attachLeaderWindows(*getContext());
+  attachReductionWindows(*getContext());
 }
 
 Operation *QFFTDialect::materializeConstant(OpBuilder &builder, Attribute value,

@@ -108,7 +108,7 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor adaptor) {
 static bool feedsConvolution(Value value) {
   return llvm::any_of(value.getUses(), [](OpOperand &use) {
     Operation *user = use.getOwner();
-    return (isa<Conv2DTransposeOp>(user) && use.getOperandNumber() < 2) ||
+    return (isa<ConvolutionOpInterface>(user) && use.getOperandNumber() < 2) ||
            (isa<LayoutTransformOp, tensor::CastOp, tensor::ExpandShapeOp>(
                 user) &&
             feedsConvolution(user->getResult(0)));

@@ -88,13 +88,16 @@ private:
 
   /// Finds the ops that come after one that needs a layout, and before one.
   void findChains(ArrayRef<LayoutOpInterface> ops) {
-    Layout channelsFirst = Layout::get("NCHW");
+    auto carries = [](LayoutOpInterface op) {
+      int64_t rank = rankOf(op->getResult(0));
+      return (rank == 4 || rank == 5) &&
+             op.canCarryLayout(Layout::get(rank == 4 ? "NCHW" : "NCDHW"),
+                               Layout::get(rank == 4 ? "NHWC" : "NDHWC"));
+    };
     auto passesOn = [&](Operation *op, const DenseSet<Operation *> &found) {
       auto layoutOp = dyn_cast_or_null<LayoutOpInterface>(op);
-      return layoutOp &&
-             (layoutOp.needsLayout() ||
-              (found.contains(op) && rankOf(op->getResult(0)) == 4 &&
-               layoutOp.canCarryLayout(channelsFirst, channelsLast)));
+      return layoutOp && (layoutOp.needsLayout() ||
+                          (found.contains(op) && carries(layoutOp)));
     };
     follows.clear();
     precedes.clear();

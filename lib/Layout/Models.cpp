@@ -71,8 +71,11 @@ struct Convolution : External<Convolution, ConvolutionOpInterface> {
   Value applyLayoutPolicy(Operation *op, ImplicitLocOpBuilder &b,
                           const LayoutPolicy &policy) const {
     ConvolutionGeometry old = cast<ConvolutionOpInterface>(op).getGeometry();
-    auto choose = [&](const std::optional<Layout> &wanted, Value tensor,
+    auto choose = [&](std::optional<Layout> wanted, Value tensor,
                       const Layout &current) {
+      if (wanted && old.depth && wanted->getAxes().size() == 4)
+        wanted = Layout::get(
+            wanted->str().str().insert(wanted->str().find('H'), "D"));
       if (!wanted || fitsBlocks(tensor, current, *wanted))
         return wanted.value_or(current);
       remarkMissed(op, "layout",

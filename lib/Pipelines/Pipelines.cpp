@@ -32,7 +32,8 @@ void qfft::buildImportPipeline(OpPassManager &pm) {
   pm.addPass(createCheckSupportPass());
 }
 
-static void addFusionOfQuantizers(OpPassManager &pm) {
+static void addPreparationOfLayers(OpPassManager &pm) {
+  pm.addPass(createRaiseConvolutionsPass());
   pm.addPass(createMoveViewsPass());
   pm.addPass(createInferLayoutPass());
   pm.addPass(createFuseQuantizersPass());
@@ -61,13 +62,14 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createConvertComplexToStandardPass());
   addCleanUp(pm);
   if (!options.portable)
-    addFusionOfQuantizers(pm);
+    addPreparationOfLayers(pm);
 }
 
 void qfft::buildKernelPipeline(OpPassManager &pm,
                                const CompileOptions &options) {
   if (options.portable)
     return pm.addPass(createConvertQFFTToLinalgPass({/*keepTarget=*/true}));
+  pm.addPass(createTileStacksPass());
   pm.addPass(createFormKernelsPass());
   pm.addPass(createPlanPass());
   pm.addPass(createConvertQFFTToVectorPass());
@@ -106,7 +108,7 @@ void qfft::buildToVectorPipeline(OpPassManager &pm,
   addForAllOps(createLinalgGeneralizeNamedOpsPass());
   addForAllOps(createConvertComplexToStandardPass());
   addCleanUp(pm);
-  addFusionOfQuantizers(pm);
+  addPreparationOfLayers(pm);
   buildKernelPipeline(pm, {});
   addCleanUp(pm);
   pm.addPass(createLegalizeFloatsPass());

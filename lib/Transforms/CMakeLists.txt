@@ -13,5 +13,10 @@ qfft_add_library(Transforms
   Fusion/Remarks.cpp
   ModuleTarget.cpp
   Planning/Planning.cpp
+  Raising/Convolutions.cpp
+  Raising/Reductions.cpp
+  Raising/SumOfProducts.cpp
+  Stacks/Stack.cpp
+  Stacks/TileStacks.cpp
   Tiling.cpp
   LINK QFFT::Lowerings)

@@ -161,15 +161,16 @@ static void narrowOverlapAdd(OverlapAddOp op, Tile &tile) {
 /// that its attributes do not depend on where the tile lies.
 static void narrowSpatialAxes(const ConvolutionGeometry &geometry, Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
+  StringRef names = geometry.getDataAxes().drop_front(2);
   Shape kernel = getLogicalShape(geometry.kernel,
-                                 getShape(b, tile.copy->getOperand(1)), "HW");
-  SmallVector<int64_t> padding(4);
-  for (auto [i, axis] : llvm::enumerate(geometry.axes)) {
-    char name = "HW"[i];
+                                 getShape(b, tile.copy->getOperand(1)), names);
+  SmallVector<int64_t> padding(2 * names.size());
+  for (auto [i, name, axis] :
+       llvm::enumerate(names, geometry.getSpatialAxes())) {
     int64_t from = geometry.data.findOuter(name),
             to = geometry.out.findOuter(name);
     padding[i] = axis.padBegin;
-    padding[i + 2] = axis.padEnd;
+    padding[i + names.size()] = axis.padEnd;
     if (geometry.data.getBlocking(name) != 1 ||
         geometry.out.getBlocking(name) != 1 ||
         (tile.sizes[to] - tile.whole[to]).is(0))
@@ -183,14 +184,44 @@ static void narrowSpatialAxes(const ConvolutionGeometry &geometry, Tile &tile) {
     Index first = min(max(uncropped - reach, 0) / axis.stride, inputs - count);
     tile.narrow(0, from, first, count);
     padding[i] = std::min<int64_t>(axis.padBegin, 0);
-    padding[i + 2] = std::min<int64_t>(axis.padEnd, 0) - (axis.stride - 1);
+    padding[i + names.size()] =
+        std::min<int64_t>(axis.padEnd, 0) - (axis.stride - 1);
     tile.offsets[to] = uncropped - first * axis.stride - padding[i];
   }
   tile.copy->setAttr("padding", b.getDenseI64ArrayAttr(padding));
 }
 
-template <typename OpTy>
-static void narrowConvolution(OpTy op, Tile &tile) {
+/// The same for a forward convolution. It keeps its padding, so it starts a
+/// little before the tile.
+static void narrowForwardAxes(const ConvolutionGeometry &geometry, Tile &tile) {
+  ImplicitLocOpBuilder &b = tile.b;
+  StringRef names = geometry.getDataAxes().drop_front(2);
+  Shape kernel = getLogicalShape(geometry.kernel,
+                                 getShape(b, tile.copy->getOperand(1)), names);
+  for (auto [name, axis, taps] :
+       llvm::zip_equal(names, geometry.getSpatialAxes(), kernel)) {
+    int64_t from = geometry.data.findOuter(name),
+            to = geometry.out.findOuter(name);
+    if (geometry.data.getBlocking(name) != 1 ||
+        geometry.out.getBlocking(name) != 1 ||
+        (tile.sizes[to] - tile.whole[to]).is(0))
+      continue;
+    tile.holdOneElement(to);
+    Index inputs = getShape(b, tile.copy->getOperand(0))[from];
+    int64_t lead =
+        llvm::divideCeil(std::max<int64_t>(axis.padBegin, 0), axis.stride);
+    Index first =
+        min(max(tile.offsets[to] - lead, 0), (inputs - 1) / axis.stride);
+    tile.offsets[to] = tile.offsets[to] - first;
+    Index count = (tile.offsets[to] + tile.sizes[to] - 1) * axis.stride +
+                  (taps - 1) * axis.dilation + 1 - axis.padBegin -
+                  std::min<int64_t>(axis.padEnd, 0);
+    tile.narrow(0, from, first * axis.stride,
+                min(max(count, 1), inputs - first * axis.stride));
+  }
+}
+
+static void narrowConvolution(ConvolutionOpInterface op, Tile &tile) {
   ConvolutionGeometry geometry = op.getGeometry();
   auto isPlain = [&](const Layout &layout, char own, char ofResult) {
     return layout.getBlocking(own) == 1 &&
@@ -215,7 +246,10 @@ static void narrowConvolution(OpTy op, Tile &tile) {
         tile.narrow(2 + i, 0, first, tile.sizes[axis]);
     tile.copy->removeAttr("channels");
   }
-  narrowSpatialAxes(geometry, tile);
+  if (geometry.isForward())
+    narrowForwardAxes(geometry, tile);
+  else
+    narrowSpatialAxes(geometry, tile);
 }
 
 /// Merges the slices that were taken axis by axis, so that a
@@ -324,16 +358,19 @@ static void attachToTransforms(MLIRContext *context) {
 
 void qfft::registerTilingExternalModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, QFFTDialect *dialect) {
-    for (RegisteredOperationName name : context->getRegisteredOperations())
-      if (&name.getDialect() == dialect &&
-          name.hasInterface<ElementwiseOpInterface>())
+    for (RegisteredOperationName name : context->getRegisteredOperations()) {
+      if (&name.getDialect() != dialect)
+        continue;
+      if (name.hasInterface<ElementwiseOpInterface>())
         name.attachInterface<
             Model<ElementwiseOpInterface, narrowElementwise>>();
+      if (name.hasInterface<ConvolutionOpInterface>())
+        name.attachInterface<
+            Model<ConvolutionOpInterface, narrowConvolution>>();
+    }
     attachToTransforms<FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
                        IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(
         context);
-    attach<Conv2DTransposeOp, narrowConvolution>(context);
-    attach<QnnConv2DTransposeOp, narrowConvolution>(context);
     attach<LayoutTransformOp, narrowLayoutTransform>(context);
     attach<ViewAsComplexOp, narrowComplexView>(context);
     attach<ViewAsRealOp, narrowComplexView>(context);

@@ -14,8 +14,7 @@ target_include_directories(_native SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${LLVM_IN
 target_link_libraries(_native PRIVATE $<LINK_ONLY:QFFT::CAPI> Python::NumPy)
 # The cache of kernels tells builds apart by it.
 target_link_options(_native PRIVATE LINKER:--build-id=sha1)
-target_compile_definitions(_native PRIVATE
-  QFFT_VERSION="${PROJECT_VERSION}" QFFT_OPENMP_DIR="${QFFT_OPENMP_DIR}")
+target_compile_definitions(_native PRIVATE QFFT_VERSION="${PROJECT_VERSION}")
 
 install(TARGETS _native DESTINATION qfft COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY qfft DESTINATION . COMPONENT python EXCLUDE_FROM_ALL

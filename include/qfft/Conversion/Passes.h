@@ -14,7 +14,8 @@ namespace mlir::qfft {
 
 /// Lowers every qfft op to upstream ops on tensors.
 void populateQFFTToLinalgPatterns(RewritePatternSet &patterns);
-/// The same, but leaves the FFT primitives, the convolutions and the two views.
+/// The same, but leaves the FFT primitives, the 2-D convolutions and the two
+/// views.
 void populateElementwiseToLinalgPatterns(RewritePatternSet &patterns);
 
 /// Lets One-Shot Bufferize take `qfft.kernel`, which it then emits.

@@ -12,9 +12,10 @@ class ImportPass<string name> : Pass<name, "ModuleOp"> {
 }
 
 def ConvertTosaToQFFTPass : ImportPass<"convert-tosa-to-qfft"> {
-  let summary = "Take TOSA's transforms, transposed convolution and rescale";
+  let summary = "Take TOSA's transforms, convolutions and rescale";
   let description = [{
-    Converts `tosa.fft2d`, `tosa.rfft2d`, `tosa.transpose_conv2d` and
+    Converts `tosa.fft2d`, `tosa.rfft2d`, `tosa.conv2d`, `tosa.conv3d`,
+    `tosa.depthwise_conv2d`, `tosa.transpose_conv2d` and
     `tosa.rescale`. Sums in `i48` run in `i64`. Other ops stay. So does one with
     4-bit, float8 or quantized element types, with a remark. `INEXACT_ROUND` rounds once.
   }];

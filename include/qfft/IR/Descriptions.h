@@ -30,7 +30,7 @@ struct FftDescription {
   Value result = nullptr;
 };
 
-/// One of the two convolutions, with a weight of a static shape.
+/// A 2-D convolution, with a weight of a static shape.
 struct ConvolutionDescription {
   /// Empty for any other op, and where no tuned kernel applies.
   static std::optional<ConvolutionDescription> get(Operation *op,

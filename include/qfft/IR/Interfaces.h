@@ -36,6 +36,8 @@ struct Window {
   int64_t places = 1;
   /// Whether the positions depend on the elements of a tensor.
   bool isLookup = false;
+  /// Whether a leader loads through it, as it does through its first window.
+  bool isLoaded = false;
 };
 
 /// How a leader's work can be cut into tiles.
@@ -46,6 +48,8 @@ enum class Cut : uint8_t {
   Rows,
   /// On its last axis; a tile reads the rows that reach into it.
   Hops,
+  /// On the axes that a reduction keeps.
+  Lines,
 };
 
 } // namespace mlir::qfft

@@ -35,7 +35,8 @@ def QFFT_WindowOpInterface : QFFT_Interface<"WindowOpInterface"> {
 def QFFT_LeaderOpInterface : QFFT_Interface<"LeaderOpInterface"> {
   let description = [{
     The op has loops of its own, and other ops ride on its loads and stores. It
-    loads through its first window; the tensors of the others must be stored.
+    loads through its first window and those that say so; the tensors of the
+    others must be stored.
   }];
   let methods = [
     InterfaceMethod<"How the op's work can be cut into tiles.",

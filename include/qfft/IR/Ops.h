@@ -15,20 +15,40 @@
 
 namespace mlir::qfft {
 
-/// The attributes of a valid convolution op, or of its adaptor.
+namespace detail {
 template <typename OpTy>
-ConvolutionGeometry getConvolutionGeometry(OpTy op) {
+using OutputPaddingOf = decltype(std::declval<OpTy>().getOutputPadding());
+template <typename OpTy>
+inline constexpr bool kIsTransposed =
+    llvm::is_detected<OutputPaddingOf, OpTy>::value;
+} // namespace detail
+
+/// The attributes of a valid convolution op, or of its adaptor. `rank` counts
+/// the spatial axes.
+template <typename OpTy>
+ConvolutionGeometry getConvolutionGeometry(OpTy op, int64_t rank = 2) {
   ConvolutionGeometry geometry;
-  for (auto [i, axis] : llvm::enumerate(geometry.axes)) {
+  if (rank == 3) {
+    geometry.depth.emplace();
+    geometry.data = geometry.out = Layout::get("NCDHW");
+    geometry.kernel = Layout::get("IODHW");
+  }
+  if (!detail::kIsTransposed<OpTy>)
+    geometry.kernel = Layout::get(rank == 3 ? "OIDHW" : "OIHW");
+  for (int64_t i : llvm::seq(rank)) {
+    ConvolutionAxis &axis =
+        i + 2 < rank ? *geometry.depth : geometry.axes[i + 2 - rank];
+    axis.isForward = !detail::kIsTransposed<OpTy>;
     if (auto strides = op.getStrides())
       axis.stride = (*strides)[i];
     if (auto dilation = op.getDilation())
       axis.dilation = (*dilation)[i];
-    if (auto outputPadding = op.getOutputPadding())
-      axis.outputPadding = (*outputPadding)[i];
+    if constexpr (detail::kIsTransposed<OpTy>)
+      if (auto outputPadding = op.getOutputPadding())
+        axis.outputPadding = (*outputPadding)[i];
     if (auto padding = op.getPadding()) {
       axis.padBegin = (*padding)[i % padding->size()];
-      axis.padEnd = (*padding)[(i + 2) % padding->size()];
+      axis.padEnd = (*padding)[(i + rank) % padding->size()];
     }
   }
   geometry.groups = op.getGroups();

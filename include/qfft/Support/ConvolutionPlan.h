@@ -1,8 +1,8 @@
-//===- ConvolutionPlan.h - A transposed convolution as matrix products ----===//
+//===- ConvolutionPlan.h - A convolution as matrix products ---------------===//
 //
-// The outputs of one stride phase are an ordinary convolution of the input. So
-// each *site* of the input's grid gives a row of a matrix product, whose
-// columns are the output channels of every phase.
+// Each *site* gives a row of a matrix product. In a forward convolution a site
+// is an output, and the columns are its channels. In a transposed one it is an
+// input, and the columns are the output channels of every stride phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,6 +34,7 @@ struct ConvolutionProblem {
   /// The bytes of an input or a weight, as the instructions take it.
   int64_t getScalarBytes() const;
   int64_t getPaddedDepth() const;
+  bool isForward() const { return axes[0].isForward; }
 
   std::array<ConvolutionAxis, 2> axes;
   Spatial kernel;
@@ -67,11 +68,33 @@ struct ConvolutionPlan {
   int64_t sites, vectors;
   /// The sites whose inputs are staged together.
   Spatial block;
-  /// Whether phases with different taps may share a vector.
+  /// Whether phases with different taps may share a vector. In a forward
+  /// convolution, neighbouring outputs then become the phases of one site.
   bool isMerged;
   /// Whether two neighbouring sites share a product, where the taps allow it.
   /// A tile then covers twice its `sites`.
   bool isPaired = false;
+  /// If not 0, the length of the transforms that stand for the taps along the
+  /// width. The rows of a tile are then transforms, and not sites.
+  int64_t transformLength = 0;
+};
+
+/// A short convolution along the width, as products of the bins of a real
+/// transform. It takes `length` inputs, and gives `kept` sites; both lie
+/// `spacing` apart.
+struct ConvolutionSpectrum {
+  /// One for each of the two real bins, and three for each complex one.
+  int64_t countProducts() const { return 3 * length / 2 - 1; }
+  /// The neighbouring sites that `spacing` transforms give together.
+  int64_t getSpan() const { return kept * spacing; }
+  /// How many transforms it takes to give `sites`.
+  int64_t countTransforms(int64_t sites) const;
+  /// What the weight of the input `tap` adds to the weight of `product`. For
+  /// the bin `a + ib`, the products take `a + b`, `b` and `a`; the second and
+  /// the third, each added to the first, are the parts of the result.
+  double getFactor(int64_t product, int64_t tap) const;
+
+  int64_t length, spacing, kept;
 };
 
 /// The columns of the matrix product, sorted into panels that fill the
@@ -80,7 +103,7 @@ struct ConvolutionPanels {
   ConvolutionPanels(const ConvolutionProblem &problem,
                     const ConvolutionPlan &plan, const Target &target);
 
-  /// Site `q` and phase `p` of an axis give the output `q * stride + p -
+  /// Site `q` and phase `p` of an axis give the output `q * phases + p -
   /// shift`.
   struct Column {
     Spatial phase;
@@ -105,6 +128,13 @@ struct ConvolutionPanels {
 
   /// The tap by which the input at `offset` reaches `phase`, or -1.
   int64_t findTap(int axis, int64_t phase, int64_t offset) const;
+  /// How many inputs some neighbouring sites read, with those in between.
+  template <typename Size>
+  Size countInputs(int axis, const Size &sites) const {
+    return (sites - 1) * steps[axis] + (1 + halo[axis]);
+  }
+  /// Empty if transforms of `length` cannot stand for the taps.
+  std::optional<ConvolutionSpectrum> findSpectrum(int64_t length) const;
 
   const ConvolutionProblem &problem;
   std::vector<Panel> panels;
@@ -117,6 +147,12 @@ struct ConvolutionPanels {
   bool isDirect;
   /// Whether the plan asks for pairs, and the problem allows them.
   bool isPaired;
+  /// How many outputs a site has, and how far the next site's inputs lie.
+  Spatial phases = {}, steps = {};
+  /// The greatest divisor of the distances between offsets along the width.
+  int64_t spacing = 0;
+  /// Set if the plan asks for transforms.
+  std::optional<ConvolutionSpectrum> spectrum;
 };
 
 /// Up to `count` plans, the one with the least estimated time first.

@@ -90,6 +90,31 @@ def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
   let dependentDialects = tensorDialects;
 }
 
+def RaiseConvolutionsPass : Pass<"qfft-raise-convolutions", "ModuleOp"> {
+  let summary = "Take the convolutions among linalg's ops";
+  let description = [{
+    Turns each `linalg.generic` that is a convolution in one to three dimensions
+    into qfft's op: strided, dilated, grouped or depthwise, in floats or with zero
+    points. A matrix product with a constant matrix becomes a convolution of one
+    tap, so its weights are packed at compile time and its quantizers fuse.
+  }];
+  let dependentDialects = ["qfft::QFFTDialect"] # tensorDialects;
+}
+
+def TileStacksPass : Pass<"qfft-tile-stacks", "ModuleOp"> {
+  let summary = "Run a stack of convolutions tile by tile along time";
+  let description = [{
+    Puts convolutions that feed each other, and the elementwise ops between them,
+    in a loop over pieces of the signal. Each turn computes its margins again. The
+    tensors inside then stay in the caches, and their size is bounded. It takes a
+    stack whose length is dynamic or long, if the margins add little work.
+  }];
+  let options = [
+    Option<"tileBytes", "tile-bytes", "int64_t", "0",
+           "The size of the largest tensor in a turn, whatever the margins cost">];
+  let dependentDialects = ["affine::AffineDialect", "scf::SCFDialect"] # tensorDialects;
+}
+
 def MoveViewsPass : Pass<"qfft-move-views", "ModuleOp"> {
   let summary = "Move views out from between ops that could fuse";
   let description = [{
@@ -104,7 +129,7 @@ def MoveViewsPass : Pass<"qfft-move-views", "ModuleOp"> {
 def FuseQuantizersPass : Pass<"qfft-fuse-quantizers", "ModuleOp"> {
   let summary = "Run convolutions of dequantized tensors in integers";
   let description = [{
-    Turns `dequantize`, `conv2d_transpose`, an optional bias and ReLU, and
+    Turns `dequantize`, a convolution, an optional bias and ReLU, and
     `quantize` into the integer convolution with `float` rescaling. Before any
     other op, the integer sums are scaled back to floats. Where that is unsound,
     the ops stay and a remark says why.
@@ -122,7 +147,8 @@ def FormKernelsPass : Pass<"qfft-form-kernels", "ModuleOp"> {
     that runs as one in a `qfft.kernel`. Elementwise ops, views, padding, framing,
     shifts and layout transforms run in the first loads or the last stores of a
     transform or a convolution. Transforms pass tiles of rows to each other, to an
-    `overlap_add`, and to ops that take a row in another order.
+    `overlap_add`, and to ops that take a row in another order. Matrix products
+    become `linalg.contract` and reductions `linalg.reduce`, which lead kernels too.
 
     Remarks name each op that is fused, and give the reason for each tensor that
     is stored and each op that runs as scalar loops. An op marked `qfft.fused` is

@@ -55,6 +55,11 @@ Value generate(ImplicitLocOpBuilder &b, Type element, ArrayRef<Index> shape,
                function_ref<Value(Shape position)> body);
 Value extract(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<Index> position);
 
+/// A tensor of `shape` whose element at each position is `source(position)` of
+/// `input`. A constant gives a constant.
+Value rearrange(ImplicitLocOpBuilder &b, Value input, ArrayRef<Index> shape,
+                function_ref<Shape(const Shape &position)> source);
+
 /// Converts real numbers to floats or complex numbers, or widens complex ones.
 Value convertElements(ImplicitLocOpBuilder &b, Value tensor, Type element);
 Value slice(ImplicitLocOpBuilder &b, Value tensor, int64_t axis,

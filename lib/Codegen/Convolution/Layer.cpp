@@ -39,7 +39,7 @@ Layer::Layer(Kernel &kernel, const ConvolutionDescription &conv,
 
 Index Layer::countSites(int axis, const Index &phase) const {
   return ceilDiv(outShape[1 + axis] + panels.shift[axis] - phase,
-                 problem.axes[axis].stride);
+                 panels.phases[axis]);
 }
 
 Index Layer::countSites(int axis, const Index &phase,

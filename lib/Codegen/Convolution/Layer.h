@@ -26,6 +26,11 @@ struct Layer {
   Index countSites(int axis, const Index &phase, const SiteBlock &block) const;
   /// From one row of a tile's sums to the next.
   int64_t getSiteStep() const { return panels.isPaired ? 2 : 1; }
+  /// The sites along the width that are computed together.
+  int64_t getTileWidth() const {
+    return panels.spectrum ? panels.spectrum->getSpan()
+                           : plan.sites * getSiteStep();
+  }
   bool isDynamic(int axis) const { return problem.outputs[axis] == 0; }
 
   Kernel &kernel;

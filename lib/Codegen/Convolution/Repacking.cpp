@@ -26,8 +26,7 @@ public:
         steps(problem.getPaddedDepth() / packing),
         word(kernel.b.getIntegerType(8 * packing * problem.getScalarBytes())),
         outputs(problem.width == 1 ? problem.groups : problem.width),
-        outputStride(problem.width == 1 ? problem.depth * map.inputStride
-                                        : map.outputStride),
+        outputStride(problem.width == 1 ? map.groupStride : map.outputStride),
         rowSize(layer.channels + lanes) {
     for (int64_t down : llvm::seq(problem.kernel[0]))
       for (int64_t across : llvm::seq(problem.kernel[1]))
@@ -60,9 +59,7 @@ public:
       Index step = count * chunk;
       kernel.loop(0, layer.channels / outputs, [&](const Index &group) {
         kernel.loop(0, taps.size() / nearTaps, [&](const Index &run) {
-          join(group * problem.depth * map.inputStride +
-                   offsetOf(run * nearTaps),
-               step);
+          join(group * map.groupStride + offsetOf(run * nearTaps), step);
           transposeToSheet(run * getRunLength(), group * outputs, step);
         });
       });

@@ -9,7 +9,7 @@ using llvm::alignTo;
 /// A direct panel has its phases and its channel. Any other has, for each
 /// segment, a place in the buffer.
 SmallVector<int64_t>
-Results::describe(const ConvolutionPanels::Panel &panel) const {
+Results::listPlaces(const ConvolutionPanels::Panel &panel) const {
   if (const auto &[phase, channel] = panel.columns.front();
       layer.panels.isDirect)
     return {phase[0], phase[1], channel};
@@ -23,11 +23,25 @@ Results::describe(const ConvolutionPanels::Panel &panel) const {
   return places;
 }
 
+Shape Results::describe(const Index &panel) const {
+  std::vector<std::vector<int64_t>> fields;
+  for (const ConvolutionPanels::Panel &each : layer.panels.panels) {
+    SmallVector<int64_t> places = listPlaces(each);
+    fields.resize(places.size());
+    for (auto [field, place] : llvm::zip_equal(fields, places))
+      field.push_back(place);
+  }
+  Shape description;
+  for (std::vector<int64_t> &field : fields)
+    description.push_back(Lookup(kernel, std::move(field))(panel));
+  return description;
+}
+
 void Results::beginBlock() {
   // Transposes read past the end.
   if (!layer.panels.isDirect)
     gathered = kernel.scratch(layer.sumType, layer.plan.block[0] *
-                                                     problem.axes[0].stride *
+                                                     layer.panels.phases[0] *
                                                      getRowSize() +
                                                  layer.lanes * (channels + 1));
 }
@@ -49,11 +63,11 @@ void Results::take(ArrayRef<Expr> sums, ArrayRef<Index> description,
       std::swap(position[0], position[2]);
     for (int i : {0, 1})
       position[1 + i] =
-          position[1 + i] * problem.axes[i].stride + description[i];
+          position[1 + i] * layer.panels.phases[i] + description[i];
     return write(position, 'C', concatenate(sums));
   }
-  Index site = down * problem.axes[0].stride * getRowSize() +
-               across * problem.axes[1].stride * channels;
+  Index site = down * layer.panels.phases[0] * getRowSize() +
+               across * layer.panels.phases[1] * channels;
   int64_t size = layer.panels.segment, perVector = layer.lanes / size;
   for (auto [segment, place] : llvm::enumerate(description))
     gathered.store(site + place, pick(sums[segment / perVector],
@@ -64,11 +78,11 @@ void Results::endBlock(const SiteBlock &block) {
   if (layer.panels.isDirect)
     return;
   std::array<Index, 2> origin, begin, end;
-  for (auto [i, axis] : llvm::enumerate(problem.axes)) {
-    origin[i] = block.first[i] * axis.stride - layer.panels.shift[i];
+  for (auto [i, phases] : llvm::enumerate(layer.panels.phases)) {
+    origin[i] = block.first[i] * phases - layer.panels.shift[i];
     begin[i] = max(origin[i], 0);
-    end[i] = min(origin[i] + layer.plan.block[i] * axis.stride,
-                 layer.outShape[1 + i]);
+    end[i] =
+        min(origin[i] + layer.plan.block[i] * phases, layer.outShape[1 + i]);
   }
   auto flush = [&](const Shape &first, const Index &count, const Buffer &row) {
     problem.isChannelsLast ? flushPixels(first, count, row)
@@ -85,7 +99,7 @@ void Results::endBlock(const SiteBlock &block) {
       flush({block.batch, y, begin[1], 0}, end[1] - begin[1],
             row.from((begin[1] - origin[1]) * channels));
     });
-  int64_t width = problem.axes[1].stride;
+  int64_t width = layer.panels.phases[1];
   kernel.loop(0, layer.countSites(1, 0, block), [&](const Index &image) {
     forRows([&](const Index &y, const Buffer &row) {
       flush({block.first[1] + image, y, 0, 0}, width,
@@ -123,7 +137,7 @@ void Results::flushPlanes(const Shape &first, const Index &count,
                           const Buffer &row) {
   int64_t lanes = layer.lanes;
   int64_t length = alignTo(count.getConstant().value_or(layer.plan.block[1] *
-                                                        problem.axes[1].stride),
+                                                        layer.panels.phases[1]),
                            lanes);
   Buffer planes = row;
   if (channels > 1) {

@@ -20,7 +20,7 @@ public:
         channels(layer.channels), out(out) {}
 
   /// The numbers by which `take` knows where the sums of `panel` go.
-  SmallVector<int64_t> describe(const ConvolutionPanels::Panel &panel) const;
+  Shape describe(const Index &panel) const;
   /// The first phase on `axis` among the columns, if the others cannot be
   /// early.
   Index getPhase(ArrayRef<Index> description, int axis) const {
@@ -34,8 +34,9 @@ public:
   void endBlock(const SiteBlock &block);
 
 private:
+  SmallVector<int64_t> listPlaces(const ConvolutionPanels::Panel &panel) const;
   int64_t getRowSize() const {
-    return layer.plan.block[1] * problem.axes[1].stride * channels;
+    return layer.plan.block[1] * layer.panels.phases[1] * channels;
   }
   /// Enough sums to fill a register once they are bytes.
   int64_t getEpilogueWidth() const { return 4 * layer.lanes; }

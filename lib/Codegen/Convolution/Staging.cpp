@@ -16,8 +16,9 @@ Staging::Staging(const Layer &layer, Reader &reader)
                          layer.conv.geometry.data.findOuter('C')),
       wordSize(problem.sumBytes / problem.getScalarBytes()),
       vectorSize(layer.lanes * wordSize),
-      staged{layer.plan.block[0] + layer.panels.halo[0],
-             layer.plan.block[1] + layer.panels.halo[1]},
+      staged{layer.panels.countInputs(0, layer.plan.block[0]),
+             layer.panels.countInputs<int64_t>(
+                 1, alignTo(layer.plan.block[1], layer.getTileWidth()))},
       pitch(problem.groups * problem.getPaddedDepth()) {
   // Transposes move whole squares.
   if (!isChannelsLast) {
@@ -32,32 +33,37 @@ Staging::Staging(const Layer &layer, Reader &reader)
 int64_t Staging::locate(const ConvolutionPanels::Term &term,
                         int64_t channel) const {
   const Spatial &least = layer.panels.leastOffset;
-  int64_t first = layer.tile.problem.isLanewise
-                      ? channel
-                      : channel / problem.width * problem.getPaddedDepth();
-  return *locate(term.input[0] - least[0], term.input[1] - least[1])
+  return *locatePixel(term.input[0] - least[0], term.input[1] - least[1])
               .getConstant() +
-         first + (term.isDifference ? getSize() : 0);
+         locateChannel(channel) + (term.isDifference ? getSize() : 0);
+}
+
+int64_t Staging::locateChannel(int64_t channel) const {
+  return layer.tile.problem.isLanewise
+             ? channel
+             : channel / problem.width * problem.getPaddedDepth();
 }
 
 /// A dynamic size may leave most of a block without sites.
 Index Staging::countNeeded(int axis, const SiteBlock &block) const {
   if (!layer.isDynamic(axis))
     return staged[axis];
-  int64_t tile = axis == 0 ? 1 : layer.plan.sites * layer.getSiteStep();
-  return ceilDiv(layer.countSites(axis, 0, block), tile) * tile +
-         layer.panels.halo[axis];
+  int64_t tile = axis == 0 ? 1 : layer.getTileWidth();
+  return layer.panels.countInputs(
+      axis, ceilDiv(layer.countSites(axis, 0, block), tile) * tile);
 }
 
 Buffer Staging::stage(const SiteBlock &block) {
   Buffer inputs = kernel.scratch(layer.scalar, getSize() * layer.getSiteStep());
   Index height = countNeeded(0, block), width = countNeeded(1, block);
-  Index left = block.first[1] + layer.panels.leastOffset[1];
+  Index left =
+      block.first[1] * layer.panels.steps[1] + layer.panels.leastOffset[1];
   Index begin = min(max(0 - left, 0), width);
   Index end = max(min(layer.inShape[2] - left, width), begin);
   kernel.loop(0, height, [&](const Index &down) {
-    Index y = block.first[0] + layer.panels.leastOffset[0] + down;
-    Buffer row = inputs.from(locate(down, 0));
+    Index y = block.first[0] * layer.panels.steps[0] +
+              layer.panels.leastOffset[0] + down;
+    Buffer row = inputs.from(locatePixel(down, 0));
     Index count =
         select(y >= 0 && y < layer.inShape[1], end - begin, 0, kernel.b);
     Shape first = {block.batch, y, left + begin, 0};

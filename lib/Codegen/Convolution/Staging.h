@@ -19,12 +19,19 @@ public:
   Buffer stage(const SiteBlock &block);
   /// From the block's first site to the inputs of one that is in it.
   Index locate(const Index &down, const Index &across) const {
-    return (down * staged[1] + across) * pitch;
+    return locatePixel(down * layer.panels.steps[0],
+                       across * layer.panels.steps[1]);
   }
   /// From a site to the inputs of `term`, for the output `channel`.
   int64_t locate(const ConvolutionPanels::Term &term, int64_t channel) const;
 
+  /// Where the inputs of the output `channel` begin in a pixel.
+  int64_t locateChannel(int64_t channel) const;
+
 private:
+  Index locatePixel(const Index &down, const Index &across) const {
+    return (down * staged[1] + across) * pitch;
+  }
   int64_t getSize() const { return staged[0] * staged[1] * pitch; }
   Index countNeeded(int axis, const SiteBlock &block) const;
   Expr read(ArrayRef<Index> position, char along, int64_t width);

@@ -1,4 +1,4 @@
-//===- Sweep.cpp - A transposed convolution on the matrix engine ----------===//
+//===- Sweep.cpp - A convolution on the matrix engine ---------------------===//
 //
 // For each block of sites, the inputs are staged once. Each panel of weights
 // then sweeps the block, a tile of sums at a time.
@@ -8,6 +8,7 @@
 #include "Codegen/Emitters.h"
 #include "Codegen/Matrix/Product.h"
 #include "Results.h"
+#include "Spectral.h"
 #include "Staging.h"
 #include "Weights.h"
 
@@ -23,9 +24,8 @@ public:
         plan(layer.plan), staging(layer, reader), results(layer, out),
         packed(packWeights(layer)) {
     for (const ConvolutionPanels::Panel &panel : panels.panels) {
-      llvm::append_values(records, tapOffsets.size(),
-                          panel.terms.size() / (panels.isPaired ? 3 : 1));
-      llvm::append_range(records, results.describe(panel));
+      firstTaps.push_back(tapOffsets.size());
+      tapCounts.push_back(panel.terms.size() / (panels.isPaired ? 3 : 1));
       for (const ConvolutionPanels::Term &term : panel.terms) {
         tapOffsets.push_back(
             staging.locate(term, panel.columns.front().channel));
@@ -48,8 +48,12 @@ public:
           {position[1] * plan.block[0], position[2] * plan.block[1]}};
       inputs = staging.stage(block);
       results.beginBlock();
-      kernel.parallelLoop(panels.panels.size(), cycles / panels.panels.size(),
-                          [&](const Index &panel) { sweep(block, panel); });
+      if (panels.spectrum)
+        convolveThroughTransforms(layer, staging, packed, results, block,
+                                  inputs);
+      else
+        kernel.parallelLoop(panels.panels.size(), cycles / panels.panels.size(),
+                            [&](const Index &panel) { sweep(block, panel); });
       results.endBlock(block);
     });
   }
@@ -65,16 +69,11 @@ private:
   };
 
   void sweep(const SiteBlock &block, const Index &panel) {
-    Lookup lookUp(kernel, records);
-    int64_t fields = records.size() / panels.panels.size();
-    Shape record;
-    for (int64_t field : llvm::seq(fields))
-      record.push_back(lookUp(panel * fields + field));
     Task task{block,
               panel,
-              record[0],
-              record[1],
-              Shape(ArrayRef(record).drop_front(2)),
+              Lookup(kernel, firstTaps)(panel),
+              Lookup(kernel, tapCounts)(panel),
+              results.describe(panel),
               {}};
     for (int i : {0, 1})
       task.sites[i] =
@@ -140,10 +139,12 @@ private:
       for (int axis : {0, 1}) {
         if (!skipsTaps(axis))
           continue;
-        Index begin = task.block.first[axis] + first[axis] +
-                      Lookup(kernel, tapInputs[axis])(tap);
+        Index begin =
+            (task.block.first[axis] + first[axis]) * panels.steps[axis] +
+            Lookup(kernel, tapInputs[axis])(tap);
         // A pair of sites reads two pixels further.
-        Index last = begin + (tile.rows - 1) * step[axis] + 2 * panels.isPaired;
+        Index last = begin + (tile.rows - 1) * step[axis] * panels.steps[axis] +
+                     2 * panels.isPaired;
         meets = meets && last >= 0 && begin < layer.inShape[1 + axis];
       }
       return meets;
@@ -194,8 +195,8 @@ private:
   Results results;
   PackedWeights packed;
   Buffer inputs;
-  /// For each panel: its first tap, their number, and where its sums go.
-  std::vector<int64_t> records;
+  /// For each panel.
+  std::vector<int64_t> firstTaps, tapCounts;
   /// For each tap of each panel, where its inputs lie from a site.
   std::vector<int64_t> tapOffsets;
   /// The same in pixels, down and across.

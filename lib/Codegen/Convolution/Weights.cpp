@@ -21,6 +21,8 @@ WeightMap::WeightMap(const Layer &layer)
   };
   inputStride = stride('I');
   outputStride = stride('O');
+  groupStride = layer.problem.isForward() ? layer.problem.width * outputStride
+                                          : layer.problem.depth * inputStride;
   tapStrides = {stride('H'), stride('W')};
   auto findTap = [&](const Spatial &phase, const Spatial &offset) {
     int64_t down = panels.findTap(0, phase[0], offset[0]);
@@ -89,6 +91,79 @@ static Buffer makeInitialSums(const Layer &layer, const WeightMap &map,
   return makeTable(layer.kernel, layer.sumType, initial);
 }
 
+std::vector<int64_t> qfft::numberTapRows(const ConvolutionPanels &panels) {
+  std::vector<int64_t> rows;
+  int64_t row = -1;
+  for (const ConvolutionPanels::Panel &panel : panels.panels)
+    for (auto [i, offset] : llvm::enumerate(panel.offsets))
+      rows.push_back(row += i == 0 || offset[0] != panel.offsets[i - 1][0]);
+  return rows;
+}
+
+namespace {
+
+/// How the weights of the products of a spectrum follow from those of the taps.
+struct SpectralWeights {
+  explicit SpectralWeights(const Layer &layer)
+      : layer(layer), rows(numberTapRows(layer.panels)),
+        products(layer.panels.spectrum->countProducts()),
+        termSize(layer.plan.vectors * layer.lanes * layer.problem.depth),
+        productSize((rows.back() + 1) * termSize) {
+    const ConvolutionPanels &panels = layer.panels;
+    for (const ConvolutionPanels::Panel &panel : panels.panels)
+      for (const Spatial &offset : panel.offsets)
+        for (int64_t product : llvm::seq(products))
+          factors.push_back(panels.spectrum->getFactor(
+              product, (offset[1] - panels.leastOffset[1]) / panels.spacing));
+  }
+
+  std::vector<double> compute(ArrayRef<double> taps) const {
+    std::vector<double> sums(products * productSize);
+    for (auto [term, row] : llvm::enumerate(rows))
+      for (int64_t product : llvm::seq(products)) {
+        double *sum = &sums[product * productSize + row * termSize];
+        double factor = factors[term * products + product];
+        for (double weight : taps.slice(term * termSize, termSize))
+          *sum++ += factor * weight;
+      }
+    return sums;
+  }
+
+  Buffer emit(const Buffer &taps) const {
+    Kernel &kernel = layer.kernel;
+    int64_t lanes = layer.lanes, rowCount = rows.back() + 1;
+    Buffer sums = kernel.scratch(layer.scalar, products * productSize);
+    Buffer factorOf = makeTable(kernel, layer.scalar, factors);
+    std::vector<int64_t> starts;
+    for (int64_t row : llvm::seq(rowCount + 1))
+      starts.push_back(llvm::lower_bound(rows, row) - rows.begin());
+    Lookup termsFrom(kernel, starts);
+    Expr zero(kernel.b, VectorType::get(lanes, layer.scalar), 0);
+    kernel.parallelLoops({rowCount, products}, termSize, [&](const Shape &at) {
+      Index first = termsFrom(at[0]), count = termsFrom(at[0] + 1) - first;
+      kernel.loop(0, termSize / lanes, [&](const Index &vector) {
+        auto addTap = [&](const Index &i, const Kernel::Values &sum) {
+          Expr factor = factorOf.loadScalar((first + i) * products + at[1]);
+          return Kernel::Values{
+              fma(taps.load((first + i) * termSize + vector * lanes, lanes),
+                  broadcast(factor, lanes), sum[0])};
+        };
+        sums.store(at[1] * productSize + at[0] * termSize + vector * lanes,
+                   kernel.reduce(count, {zero}, addTap)[0]);
+      });
+    });
+    return sums;
+  }
+
+  const Layer &layer;
+  std::vector<int64_t> rows;
+  int64_t products, termSize, productSize;
+  /// As [term][product].
+  std::vector<double> factors;
+};
+
+} // namespace
+
 static PackedWeights packConstant(const Layer &layer, const WeightMap &map) {
   const ConvolutionProblem &problem = layer.problem;
   Constant weights = *Constant::get(layer.conv.weight);
@@ -102,7 +177,7 @@ static PackedWeights packConstant(const Layer &layer, const WeightMap &map) {
   for (auto [entry, output] : llvm::enumerate(map.channels)) {
     int64_t panel = entry / map.columns, column = entry % map.columns;
     int64_t zero = zeroPoints ? zeroPoints->integer(output) : 0;
-    int64_t first = output / problem.width * problem.depth * map.inputStride +
+    int64_t first = output / problem.width * map.groupStride +
                     output % problem.width * map.outputStride;
     for (int64_t term :
          llvm::seq(map.firstTerms[panel], map.firstTerms[panel + 1]))
@@ -120,6 +195,8 @@ static PackedWeights packConstant(const Layer &layer, const WeightMap &map) {
                 map.zeroPointCounts[term] * static_cast<int64_t>(value);
         }
   }
+  if (layer.panels.spectrum)
+    packed = SpectralWeights(layer).compute(packed);
   return {makeTable(layer.kernel, layer.scalar, packed),
           makeInitialSums(layer, map, sums)};
 }
@@ -129,5 +206,7 @@ PackedWeights qfft::packWeights(const Layer &layer) {
   if (!layer.problem.packsWeights)
     return packConstant(layer, map);
   auto [weights, sums] = emitRepacking(layer, map);
+  if (layer.panels.spectrum)
+    weights = SpectralWeights(layer).emit(weights);
   return {weights, emitInitialSums(layer, map, sums)};
 }

@@ -9,7 +9,8 @@ namespace mlir::qfft {
 
 struct PackedWeights {
   /// Less their zero points, as [term of a panel][step][column][channel of the
-  /// step]. A column that lacks a tap has zeros there.
+  /// step]. A column that lacks a tap has zeros there. With transforms, the
+  /// terms are [product][row of taps of a panel].
   Buffer weights;
   /// What each sum starts from, as [panel][column]: the bias, less all that the
   /// input's zero point will add.
@@ -24,7 +25,7 @@ struct WeightMap {
   explicit WeightMap(const Layer &layer);
 
   /// The distances between neighbours in the op's weight.
-  int64_t inputStride, outputStride;
+  int64_t inputStride, outputStride, groupStride;
   Spatial tapStrides;
   int64_t columns;
   /// How many weights a packed one may be the sum of.
@@ -39,6 +40,10 @@ struct WeightMap {
   /// 0.
   std::vector<int64_t> signs, zeroPointCounts;
 };
+
+/// For each term of each panel, the number of its row of taps among those of
+/// all panels.
+std::vector<int64_t> numberTapRows(const ConvolutionPanels &panels);
 
 /// Emits code that packs the weights. In place of the initial sums it leaves
 /// those of the integer weights that meet the input's zero point.

@@ -447,8 +447,13 @@ Buffer Kernel::allocateResult(RankedTensorType type, ArrayRef<Index> shape) {
 Index Lookup::operator()(const Index &i) {
   if (std::optional<int64_t> known = i.getConstant())
     return values[*known];
-  if (llvm::all_equal(values))
+  if (values.size() < 2)
     return values.empty() ? 0 : values.front();
+  int64_t step = values[1] - values[0];
+  if (llvm::all_of(llvm::seq<size_t>(2, values.size()), [&](size_t entry) {
+        return values[entry] - values[entry - 1] == step;
+      }))
+    return values.front() + i * step;
   ImplicitLocOpBuilder &b = kernel.b;
   if (!buffer) {
     Type word =

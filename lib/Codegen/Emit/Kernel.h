@@ -139,7 +139,7 @@ private:
   DenseMap<Attribute, Buffer> tables;
 };
 
-/// A table of positions, which is consulted at compile time where it can be.
+/// A table of positions, which becomes arithmetic where it can.
 class Lookup {
 public:
   Lookup(Kernel &kernel, std::vector<int64_t> values)

@@ -130,7 +130,7 @@ Kernel::Values DotTile::start(const Kernel::Values &sums) const {
 }
 
 void DotTile::accumulate(Kernel::Values &registers, const Buffer &inputs,
-                         int64_t pitch, const Buffer &weights) const {
+                         const Index &pitch, const Buffer &weights) const {
   int64_t together = format.rows;
   int64_t size = lanes * format.packing / together;
   SmallVector<Expr> columns;

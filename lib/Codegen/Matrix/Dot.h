@@ -35,7 +35,7 @@ public:
   /// Adds the products of one step in depth. Each row's inputs lie `pitch`
   /// after the last's. The weights of a column lie together.
   void accumulate(Kernel::Values &registers, const Buffer &inputs,
-                  int64_t pitch, const Buffer &weights) const;
+                  const Index &pitch, const Buffer &weights) const;
   /// The sums of each row, and within it of each vector.
   Kernel::Values finish(const Kernel::Values &registers) const;
 

@@ -23,6 +23,10 @@ LogicalResult emitInRowTiles(Reader &reader, const Schedule &schedule,
 LogicalResult emitInHops(Reader &reader, const Schedule &schedule,
                          Destination &result);
 
+/// Takes each line through all reductions, and then computes its part of the
+/// result.
+void emitInLines(Reader &reader, const Schedule &schedule, Destination &result);
+
 /// The port through which `leader` writes the results that ride on its stores,
 /// or null if none does.
 std::unique_ptr<Epilogue> makeEpilogue(Reader &reader, const Schedule &schedule,

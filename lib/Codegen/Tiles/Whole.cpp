@@ -31,6 +31,14 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
   kernel.b.setLoc(leader->getLoc());
   std::unique_ptr<Epilogue> out =
       makeEpilogue(reader, schedule, results, leader);
+  if (auto product = dyn_cast<linalg::ContractOp>(leader)) {
+    emitContraction(reader, product, *out);
+    return success();
+  }
+  if (auto reduction = dyn_cast<linalg::ReduceOp>(leader)) {
+    emitReduction(reader, reduction, *out);
+    return success();
+  }
   if (std::optional<FftDescription> fft = FftDescription::get(leader)) {
     auto plans = getFftPlans(leader, *fft, kernel.target);
     Input in(reader, fft->input);

@@ -16,6 +16,8 @@ void populateMovementLowerings(RewritePatternSet &patterns);
 void populateViewLowerings(RewritePatternSet &patterns);
 void populateFourierLowerings(RewritePatternSet &patterns);
 void populateConvolutionLowerings(RewritePatternSet &patterns);
+/// Rewrites 3-D convolutions as 2-D ones.
+void populateVolumeLowerings(RewritePatternSet &patterns);
 
 Expr roundToInteger(const Expr &x, Rounding rounding);
 /// Converts a whole number in a float to the nearest value of `storage`; NaN

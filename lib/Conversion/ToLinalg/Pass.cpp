@@ -25,6 +25,7 @@ void qfft::populateElementwiseToLinalgPatterns(RewritePatternSet &patterns) {
   populateRangeLowerings(patterns);
   populateScaleLowerings(patterns);
   populateMovementLowerings(patterns);
+  populateVolumeLowerings(patterns);
 }
 
 void qfft::populateQFFTToLinalgPatterns(RewritePatternSet &patterns) {

@@ -259,12 +259,13 @@ static int64_t countBits(Value tensor) {
   if (isa_and_nonnull<LayoutTransformOp, tensor::CastOp,
                       tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
     return countBits(op->getOperand(0));
-  auto conv = dyn_cast_or_null<QnnConv2DTransposeOp>(op);
-  if (!conv || !conv.getWeight().getType().hasStaticShape())
+  auto conv = dyn_cast_or_null<ConvolutionOpInterface>(op);
+  if (!conv || !tensorType(conv.getWeight()).hasStaticShape())
     return width;
+  ConvolutionGeometry geometry = conv.getGeometry();
   Shape summed =
-      getLogicalShape(conv.getGeometry().kernel,
-                      Rules({}, {}).shapeOf(conv.getWeight()), "IHW");
+      getLogicalShape(geometry.kernel, Rules({}, {}).shapeOf(conv.getWeight()),
+                      geometry.depth ? "IDHW" : "IHW");
   // Of data and weights less their zero points, and of the bias.
   constexpr int64_t kProductBits = 25, kBiasBits = 32;
   int64_t sumBits =

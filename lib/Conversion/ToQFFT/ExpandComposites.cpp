@@ -42,8 +42,16 @@ static void expand(Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   TypeSwitch<Operation *>(op)
       .Case([&](linalg::SoftmaxOp softmax) {
-        if (auto parts = softmax.decomposeOperation(rewriter); succeeded(parts))
-          rewriter.replaceOp(op, *parts);
+        Operation *previous = op->getPrevNode();
+        auto parts = softmax.decomposeOperation(rewriter);
+        if (failed(parts))
+          return;
+        for (Operation *part = op->getPrevNode(); part != previous;
+             part = part->getPrevNode())
+          part->walk([](math::ExpOp exp) {
+            exp.setFastmath(arith::FastMathFlags::afn);
+          });
+        rewriter.replaceOp(op, *parts);
       })
       .Case([&](linalg::PackOp pack) {
         (void)linalg::lowerPack(rewriter, pack,

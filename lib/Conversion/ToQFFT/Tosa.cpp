@@ -60,25 +60,26 @@ static Value widenSums(ImplicitLocOpBuilder &b, Value tensor) {
       llvm::hasSingleElement(narrowing.getBody()->without_terminator()) &&
       isa<arith::TruncIOp>(narrowing.getBody()->front()) &&
       narrowing.getIndexingMapsArray().front().isIdentity() &&
-      narrowing->getOperand(0).getDefiningOp<QnnConv2DTransposeOp>())
+      narrowing->getOperand(0).getDefiningOp<ConvolutionOpInterface>())
     return narrowing->getOperand(0);
   return convertIntegers(b, tensor, b.getI64Type());
 }
 
-static Imported importConvolution(ImplicitLocOpBuilder &b,
-                                  tosa::TransposeConv2DOp op) {
+/// `name` is that of the float op. `channels` counts its outputs.
+template <typename OpTy>
+static Imported importLayer(ImplicitLocOpBuilder &b, OpTy op, StringRef name,
+                            Value weight, const Index &channels,
+                            ArrayRef<NamedAttribute> attributes) {
   if (!llvm::all_of(op->getOperands(), [](Value v) {
         return isReal(elementType(v)) || isWideSum(elementType(v));
       }))
     return createStringError("it has 4-bit, float8 or quantized element types");
-  // TOSA adds to the top, bottom, left and right.
-  ArrayRef<int64_t> added = op.getOutPad();
-  SmallVector<NamedAttribute> attributes = {
-      {"strides", op.getStrideAttr()},
-      {"padding",
-       b.getDenseI64ArrayAttr({-added[0], -added[2], -added[1], -added[3]})},
-      {"data_layout", b.getAttr<LayoutAttr>("NHWC")},
-      {"kernel_layout", b.getAttr<LayoutAttr>("OHWI")}};
+  auto create = [&](StringRef prefix, ValueRange operands, Type result) {
+    return b
+        .create(b.getLoc(), b.getStringAttr(prefix + name), operands, result,
+                attributes)
+        ->getResult(0);
+  };
   Value bias = op.getBias();
   bool isWide = isWideSum(elementType(op.getResult()));
   if (isWide) {
@@ -86,7 +87,6 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
     if (fitsWords(bias))
       bias = convertIntegers(b, bias, b.getI32Type());
   }
-  Index channels = getShape(b, op.getWeight()).front();
   if (std::optional<Constant> constant = Constant::get(bias);
       constant && constant->size() == 1 && channels.getConstant())
     bias = makeConstant(
@@ -97,16 +97,16 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
         mapElements(b, elementType(bias), channels, Operand::broadcast(bias, 1),
                     [](ArrayRef<Expr> values) -> Value { return values[0]; });
 
-  TypeRange types = op->getResultTypes();
+  Type type = op.getResult().getType();
   if (isFloat(elementType(op.getInput())))
-    return SmallVector<Value>{Conv2DTransposeOp::create(
-        b, types, ValueRange{op.getInput(), op.getWeight(), bias}, attributes)};
+    return SmallVector<Value>{
+        create("qfft.", {op.getInput(), weight, bias}, type)};
   Value one =
       makeConstant(b, makeFloats(RankedTensorType::get({}, b.getF32Type()),
                                  [](int64_t) { return 1; }));
   SmallVector<Value> operands = {
       op.getInput(),
-      op.getWeight(),
+      weight,
       convertIntegers(b, op.getInputZp(), b.getI32Type()),
       convertIntegers(b, op.getWeightZp(), b.getI32Type()),
       one,
@@ -114,9 +114,8 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
   bool takesBias = !isWide || isI32(elementType(bias));
   if (takesBias)
     operands.push_back(bias);
-  Type sumType = isWide ? tensorType(op).clone(b.getI64Type()) : types.front();
-  Value sums =
-      QnnConv2DTransposeOp::create(b, TypeRange(sumType), operands, attributes);
+  Value sums = create("qfft.qnn_", operands,
+                      isWide ? tensorType(op).clone(b.getI64Type()) : type);
   if (!takesBias)
     sums = mapElements(
         b, b.getI64Type(), getShape(b, sums),
@@ -124,6 +123,58 @@ static Imported importConvolution(ImplicitLocOpBuilder &b,
         [](ArrayRef<Expr> terms) -> Value { return terms[0] + terms[1]; });
   return SmallVector<Value>{
       convertIntegers(b, sums, elementType(op.getResult()))};
+}
+
+/// TOSA has both ends of each axis side by side.
+static SmallVector<NamedAttribute>
+describeLayer(Builder &b, DenseI64ArrayAttr strides, ArrayRef<int64_t> ends,
+              int64_t sign, StringRef kernelLayout) {
+  SmallVector<int64_t> padding(ends.size());
+  for (auto [i, end] : llvm::enumerate(ends))
+    padding[i / 2 + i % 2 * ends.size() / 2] = sign * end;
+  return {{"strides", strides},
+          {"padding", b.getDenseI64ArrayAttr(padding)},
+          {"data_layout",
+           b.getAttr<LayoutAttr>(strides.size() == 3 ? "NDHWC" : "NHWC")},
+          {"kernel_layout", b.getAttr<LayoutAttr>(kernelLayout)}};
+}
+
+static Imported importTransposed(ImplicitLocOpBuilder &b,
+                                 tosa::TransposeConv2DOp op) {
+  return importLayer(
+      b, op, "conv2d_transpose", op.getWeight(),
+      getShape(b, op.getWeight()).front(),
+      describeLayer(b, op.getStrideAttr(), op.getOutPad(), -1, "OHWI"));
+}
+
+template <typename OpTy>
+static Imported importForward(ImplicitLocOpBuilder &b, OpTy op) {
+  constexpr bool kIs3D = std::is_same_v<OpTy, tosa::Conv3DOp>;
+  SmallVector<NamedAttribute> attributes = describeLayer(
+      b, op.getStrideAttr(), op.getPad(), 1, kIs3D ? "ODHWI" : "OHWI");
+  attributes.emplace_back("dilation", op.getDilationAttr());
+  return importLayer(b, op, kIs3D ? "conv3d" : "conv2d", op.getWeight(),
+                     getShape(b, op.getWeight()).front(), attributes);
+}
+
+static Imported importDepthwise(ImplicitLocOpBuilder &b,
+                                tosa::DepthwiseConv2DOp op) {
+  if (!tensorType(op.getWeight()).hasStaticShape())
+    return createStringError("its weight has a dynamic size");
+  // The weight is [height, width, channel, multiple].
+  Shape sizes = getShape(b, op.getWeight());
+  Index channels = sizes[2] * sizes[3];
+  Value weight =
+      rearrange(b, op.getWeight(), {sizes[0], sizes[1], 1, channels},
+                [&](const Shape &p) {
+                  return Shape{p[0], p[1], p[3] / sizes[3], p[3] % sizes[3]};
+                });
+  SmallVector<NamedAttribute> attributes =
+      describeLayer(b, op.getStrideAttr(), op.getPad(), 1, "HWIO");
+  attributes.emplace_back("dilation", op.getDilationAttr());
+  attributes.emplace_back("groups",
+                          b.getI64IntegerAttr(*sizes[2].getConstant()));
+  return importLayer(b, op, "conv2d", weight, channels, attributes);
 }
 
 static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
@@ -161,6 +212,9 @@ static Imported importRescale(ImplicitLocOpBuilder &b, tosa::RescaleOp op) {
 void qfft::populateTosaToQFFTPatterns(RewritePatternSet &patterns) {
   addImporter(patterns, importFft);
   addImporter(patterns, importRealFft);
-  addImporter(patterns, importConvolution);
+  addImporter(patterns, importTransposed);
+  addImporter(patterns, importForward<tosa::Conv2DOp>);
+  addImporter(patterns, importForward<tosa::Conv3DOp>);
+  addImporter(patterns, importDepthwise);
   addImporter(patterns, importRescale);
 }

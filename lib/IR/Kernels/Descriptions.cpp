@@ -143,6 +143,17 @@ static void lengthenRows(ConvolutionDescription &conv) {
     std::swap(data[0], data[1]);
   }
   SmallVector<int64_t> taps = getSizes(conv.weight, geometry.kernel, "HWO");
+  if (geometry.isForward()) {
+    // Single columns stand side by side, if no tap reaches a neighbour.
+    ConvolutionAxis &across = geometry.axes[1];
+    if (data[1] == 1 && data[2] != 1 && taps[1] == 1 && across.padBegin == 0 &&
+        across.padEnd == 0) {
+      across.stride = 1;
+      for (Layout *layout : {&geometry.data, &geometry.out})
+        swapAxes(*layout, 'N', 'W');
+    }
+    return;
+  }
   if (llvm::product_of(taps) * geometry.groups > kMostWeights / 2)
     return;
   // The stride of a single input is free, and can make each tap a phase.
@@ -162,7 +173,8 @@ static void lengthenRows(ConvolutionDescription &conv) {
 std::optional<ConvolutionDescription>
 ConvolutionDescription::get(Operation *op, const Target &target) {
   auto typed = dyn_cast<ConvolutionOpInterface>(op);
-  if (!typed || !tensorType(typed.getWeight()).hasStaticShape())
+  if (!typed || !tensorType(typed.getWeight()).hasStaticShape() ||
+      typed.getGeometry().depth)
     return std::nullopt;
   auto [inputZeroPoint, kernelZeroPoint] = typed.getZeroPoints();
   ConvolutionDescription conv{typed.getData(),
@@ -189,8 +201,8 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
                              .value_or(0);
   }
   problem.groups = geometry.groups;
-  problem.depth = weight[0] / geometry.groups;
-  problem.width = weight[1];
+  std::tie(problem.depth, problem.width) =
+      geometry.getGroupChannels(weight[0], weight[1]);
   problem.isFloat = !conv.inputZeroPoint;
   problem.sumBytes = elementType(conv.data).isF64() ? 8 : 4;
   problem.isChannelsLast =

@@ -162,7 +162,8 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
     if (!op.hasPureTensorSemantics() || op->getNumResults() == 0)
       return "it does not give tensors";
     if (op.getNumReductionLoops() != 0)
-      return "it has a reduction";
+      return "its reduction is not one op that may take the terms in any "
+             "order, on f32, f64 or integers, after ops that work on vectors";
     for (OpOperand &operand : op->getOpOperands()) {
       AffineMap map = op.getMatchingIndexingMap(&operand);
       if (StringRef obstacle = findTypeObstacle(operand.get().getType());

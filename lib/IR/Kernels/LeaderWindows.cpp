@@ -68,22 +68,16 @@ struct OverlapWindows : WindowModel<OverlapWindows<OpTy>, OpTy> {
   }
 };
 
-template <typename OpTy, Cut HowCut>
-struct Leader : LeaderOpInterface::ExternalModel<Leader<OpTy, HowCut>, OpTy> {
-  Cut getCut(Operation *) const { return HowCut; }
-};
-
 } // namespace
 
 template <template <typename> class Model, typename... OpTys>
 static void attach(MLIRContext &context) {
-  (OpTys::template attachInterface<Model<OpTys>,
-                                   Leader<OpTys, Model<OpTys>::kCut>>(context),
-   ...);
+  (attachLeader<Model<OpTys>, OpTys>(context), ...);
 }
 
 void qfft::attachLeaderWindows(MLIRContext &context) {
   attach<TransformWindows, FftC2COp, FftR2COp, FftC2ROp>(context);
-  attach<ConvolutionWindows, Conv2DTransposeOp, QnnConv2DTransposeOp>(context);
+  attach<ConvolutionWindows, Conv2DOp, Conv2DTransposeOp, QnnConv2DOp,
+         QnnConv2DTransposeOp>(context);
   attach<OverlapWindows, OverlapAddOp>(context);
 }

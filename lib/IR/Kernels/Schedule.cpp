@@ -2,6 +2,7 @@
 
 #include "Schedule.h"
 
+#include "Reductions.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -136,6 +137,36 @@ Error Schedule::cutInHops() {
   return Error::success();
 }
 
+Error Schedule::cutInLines() {
+  if (stages.size() == 1 &&
+      llvm::all_of(llvm::seq(outputs.size()), [&](size_t index) {
+        const Window *way = findWay(index, stages.front());
+        return way && way->fit == Fit::Same;
+      })) {
+    for (Output &output : outputs)
+      output.writer = stages.front().op;
+    return Error::success();
+  }
+  cut = Cut::Lines;
+  leading = rankOf(stages.front().op->getResult(0));
+  for (Stage &stage : stages) {
+    auto reduce = dyn_cast<linalg::ReduceOp>(*stage.op);
+    if (!reduce)
+      return createStringError("a reduction shares a kernel with no transform, "
+                               "convolution or product");
+    if (outputs.size() != 1 || rankOf(outputs.front().tensor) < leading ||
+        !reducesLastAxes(reduce) || rankOf(reduce.getResult(0)) != leading ||
+        llvm::any_of(llvm::seq(traces.size()), [&](size_t index) {
+          const Window *way = findWay(index, stage);
+          return way && way->leading < leading;
+        }))
+      return createStringError(
+          "a reduction hands on its result only to ops that keep each "
+          "position, or to one result that has its lines");
+  }
+  return Error::success();
+}
+
 llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
                                        ValueRange results) {
   Schedule schedule;
@@ -158,7 +189,7 @@ llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
       continue;
     schedule.stages.push_back({leader});
     for (const Window &window : llvm::drop_begin(read))
-      if (schedule.contains(window.tensor))
+      if (!window.isLoaded && schedule.contains(window.tensor))
         return createStringError(getSourceName(op) +
                                  " takes it as a weight or a parameter");
   }
@@ -172,20 +203,31 @@ llvm::Expected<Schedule> Schedule::get(ArrayRef<Operation *> ops,
     schedule.outputs.push_back({tensor});
     schedule.traces.push_back(schedule.trace({tensor, kMaxRank, 0, Fit::Same}));
   }
-  bool hasHops = false;
   for (Stage &stage : schedule.stages) {
     Window input = getWindows(stage.op).front();
     schedule.traces.push_back(
         schedule.trace({input.tensor, kMaxRank, 0, Fit::Same,
                         Window::Reuse::None, input.places}));
-    hasHops |= stage.op.getCut() == Cut::Hops;
+  }
+  for (Stage &stage : schedule.stages) {
+    SmallVector<Window> windows = getWindows(stage.op);
+    for (const Window &window : llvm::drop_begin(windows))
+      if (window.isLoaded)
+        schedule.traces.push_back(
+            schedule.trace({window.tensor, kMaxRank, 0, Fit::Same}));
   }
   for (const Stage &stage : schedule.stages)
     if (llvm::none_of(llvm::seq(schedule.traces.size()), [&](size_t index) {
           return schedule.findWay(index, stage);
         }))
       return createStringError("no result needs " + getSourceName(stage.op));
-  if (Error error = hasHops ? schedule.cutInHops() : schedule.cutInRows())
+  auto has = [&](Cut cut) {
+    return llvm::any_of(schedule.stages,
+                        [&](Stage &stage) { return stage.op.getCut() == cut; });
+  };
+  if (Error error = has(Cut::Lines)  ? schedule.cutInLines()
+                    : has(Cut::Hops) ? schedule.cutInHops()
+                                     : schedule.cutInRows())
     return error;
   return schedule;
 }

@@ -46,9 +46,10 @@ public:
   SmallVector<Output> outputs;
   /// The cut that all stages share.
   Cut cut = Cut::None;
-  /// For a cut in rows: on this many axes from the first.
+  /// For a cut in rows or lines: on this many axes from the first.
   int64_t leading = kMaxRank;
-  /// One for each output, and then one for the input of each stage.
+  /// One for each output, then one for the input of each stage, and then one
+  /// for each other tensor that a stage loads.
   SmallVector<Trace> traces;
 
 private:
@@ -57,6 +58,7 @@ private:
   const Window *findWay(size_t index, const Stage &stage) const;
   llvm::Error cutInRows();
   llvm::Error cutInHops();
+  llvm::Error cutInLines();
 
   SetVector<Operation *> ops;
 };

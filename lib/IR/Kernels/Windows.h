@@ -12,6 +12,7 @@ namespace mlir::qfft {
 void attachGenericWindows(MLIRContext &context);
 void attachViewWindows(MLIRContext &context);
 void attachLeaderWindows(MLIRContext &context);
+void attachReductionWindows(MLIRContext &context);
 
 /// Whether `value` is an index or a truth value that no element in the `body`
 /// of a generic affects. Such values stay scalar.
@@ -24,6 +25,19 @@ StringRef findTypeObstacle(Type type);
 
 template <typename Model, typename OpTy>
 using WindowModel = WindowOpInterface::ExternalModel<Model, OpTy>;
+
+template <typename OpTy, Cut HowCut>
+struct LeaderModel
+    : LeaderOpInterface::ExternalModel<LeaderModel<OpTy, HowCut>, OpTy> {
+  Cut getCut(Operation *) const { return HowCut; }
+};
+
+/// `Model` gives the windows, and the cut as `kCut`.
+template <typename Model, typename OpTy>
+void attachLeader(MLIRContext &context) {
+  OpTy::template attachInterface<Model, LeaderModel<OpTy, Model::kCut>>(
+      context);
+}
 
 } // namespace mlir::qfft
 

@@ -1,14 +1,17 @@
-//===- ConvolutionPlan.cpp - A transposed convolution as matrix products --===//
+//===- ConvolutionPlan.cpp - A convolution as matrix products -------------===//
 
 #include "qfft/Support/ConvolutionPlan.h"
 
 #include "Support/Target/Machines.h"
+#include "qfft/Support/FftPlan.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 using namespace llvm;
@@ -21,9 +24,9 @@ bool ConvolutionProblem::isTractable() const {
                    kMostTaps = 1 << 16;
   double columns = groups * width, staged = groups * depth;
   for (auto [axis, size] : zip_equal(axes, kernel)) {
-    columns *= axis.stride;
-    int64_t reach = (size - 1) * axis.dilation / axis.stride;
-    staged *= reach + 2;
+    int64_t reach = (size - 1) * axis.dilation;
+    columns *= isForward() ? 1 : axis.stride;
+    staged *= isForward() ? reach + axis.stride : reach / axis.stride + 2;
   }
   return depth > 0 && width > 0 && kernel[0] * kernel[1] <= kMostTaps &&
          columns <= kMostColumns && staged <= kMostStaged;
@@ -49,24 +52,23 @@ Expected<ConvolutionPlan> ConvolutionPlan::parse(StringRef text) {
   SmallVector<StringRef> parts;
   Regex form(
       "^ *tile ([0-9]{1,9})x([0-9]{1,9}), *block ([0-9]{1,9})x([0-9]{1,9})"
-      "(, *merged)?(, *paired)? *$");
+      "(, *merged)?((, *paired)|, *fft ([1-9][0-9]{0,8}))? *$");
   if (!form.match(text, &parts))
-    return createStringError(
-        "expected a form like \"tile 6x2, block 4x48\" or "
-        "\"tile 6x2, block 4x48, merged, paired\", but found \"" +
-        text + "\"");
+    return createStringError("expected a form like \"tile 6x2, block 4x48\", "
+                             "\"tile 6x2, block 4x48, merged, paired\" or "
+                             "\"tile 6x2, block 1x120, fft 16\", but found \"" +
+                             text + "\"");
   auto number = [&](int part) { return std::stoll(parts[part].str()); };
-  return ConvolutionPlan{number(1),
-                         number(2),
-                         {number(3), number(4)},
-                         !parts[5].empty(),
-                         !parts[6].empty()};
+  return ConvolutionPlan{
+      number(1),         number(2),         {number(3), number(4)},
+      !parts[5].empty(), !parts[7].empty(), parts[8].empty() ? 0 : number(8)};
 }
 
 std::string ConvolutionPlan::str() const {
-  return formatv("tile {0}x{1}, block {2}x{3}{4}{5}", sites, vectors, block[0],
-                 block[1], isMerged ? ", merged" : "",
-                 isPaired ? ", paired" : "");
+  return formatv(
+      "tile {0}x{1}, block {2}x{3}{4}{5}{6}", sites, vectors, block[0],
+      block[1], isMerged ? ", merged" : "", isPaired ? ", paired" : "",
+      transformLength ? ", fft " + std::to_string(transformLength) : "");
 }
 
 Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
@@ -80,11 +82,23 @@ Error ConvolutionPlan::verify(const ConvolutionProblem &problem,
   if (block[0] * block[1] < 1 || block[0] * block[1] > kMostBlockSites)
     return fail(
         formatv("must have 1 to {0} sites in a block", kMostBlockSites));
-  if (block[1] % (isPaired ? 2 * sites : sites) != 0)
+  if (!transformLength && block[1] % (isPaired ? 2 * sites : sites) != 0)
     return fail("must have whole tiles across a block");
   if (problem.isDepthwise(target) &&
       (isMerged || vectors * problem.getLanes(target) > problem.groups))
     return fail("must keep a tile within the channels of a depthwise layer");
+  if (!transformLength)
+    return Error::success();
+  if (!problem.isFloat ||
+      (problem.isForward() &&
+       (isMerged || problem.axes[0].stride * problem.axes[1].stride != 1)))
+    return fail("can take floats through transforms, and in a forward "
+                "convolution only with no stride and nothing merged");
+  if (transformLength % 2 != 0 || transformLength > kLargestButterfly ||
+      !ConvolutionPanels(problem, *this, target).spectrum)
+    return fail(formatv("must have transforms of an even length up to {0}, and "
+                        "longer than the taps",
+                        kLargestButterfly));
   return Error::success();
 }
 
@@ -99,6 +113,10 @@ ConvolutionPlan::adapt(const ConvolutionProblem &problem,
   ConvolutionPlan plan = *this;
   if (problem.isDepthwise(target) && any_of(std::array{16, 32, 64}, suits)) {
     plan.isMerged = false;
+    // Phases that are not merged may reach one input further.
+    if (isMerged)
+      plan.transformLength = 0;
+    plan.block[1] = alignTo(block[1], plan.transformLength ? 1 : sites);
     plan.vectors = std::min(vectors, problem.groups / problem.getLanes(target));
   }
   if (Error error = plan.verify(problem, target))
@@ -108,11 +126,33 @@ ConvolutionPlan::adapt(const ConvolutionProblem &problem,
 
 int64_t ConvolutionPanels::findTap(int i, int64_t phase, int64_t offset) const {
   const ConvolutionAxis &axis = problem.axes[i];
-  int64_t reach = phase - shift[i] + axis.padBegin - offset * axis.stride;
+  int64_t reach = axis.padBegin +
+                  (axis.isForward ? offset - phase * axis.stride
+                                  : phase - shift[i] - offset * axis.stride);
   int64_t tap = reach / axis.dilation;
   return reach >= 0 && reach % axis.dilation == 0 && tap < problem.kernel[i]
              ? tap
              : -1;
+}
+
+int64_t ConvolutionSpectrum::countTransforms(int64_t sites) const {
+  return divideCeil(sites, getSpan()) * spacing;
+}
+
+double ConvolutionSpectrum::getFactor(int64_t product, int64_t tap) const {
+  int64_t bin = product < 2 ? product * length / 2 : (product + 1) / 3;
+  double angle = 2 * numbers::pi * (bin * tap % length) / length;
+  double c = std::cos(angle), s = std::sin(angle);
+  return (product < 2 ? c : std::array{c, -c - s, s - c}[(product + 1) % 3]) /
+         length;
+}
+
+std::optional<ConvolutionSpectrum>
+ConvolutionPanels::findSpectrum(int64_t length) const {
+  int64_t kept = length - halo[1] / spacing;
+  if (!problem.isFloat || steps != Spatial{1, 1} || kept < 2)
+    return std::nullopt;
+  return ConvolutionSpectrum{length, spacing, kept};
 }
 
 namespace {
@@ -183,29 +223,46 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
                                      const ConvolutionPlan &plan,
                                      const qfft::Target &target)
     : problem(problem) {
-  // For each axis and phase, the inputs that reach it.
-  std::array<std::vector<Offsets>, 2> offsets;
-  for (auto [i, axis] : enumerate(problem.axes)) {
-    // With this shift, all phases take their first tap from the same input.
-    shift[i] = plan.isMerged ? mod(axis.padBegin, axis.stride) : 0;
-    offsets[i].resize(axis.stride);
-    std::set<int64_t> all;
-    for (int64_t tap : seq(problem.kernel[i])) {
-      int64_t output = tap * axis.dilation - axis.padBegin + shift[i];
-      int64_t offset = -divideFloorSigned(output, axis.stride);
-      offsets[i][mod(output, axis.stride)].push_back(offset);
-      all.insert(offset);
-    }
-    leastOffset[i] = *all.begin();
-    halo[i] = *all.rbegin() - *all.begin();
-  }
-
   bool isDepthwise = problem.isDepthwise(target);
   int64_t groups = isDepthwise ? 1 : problem.groups;
   int64_t width = isDepthwise ? problem.groups : problem.width;
   int64_t lanes = problem.getLanes(target), panelSize = plan.vectors * lanes;
+
+  // For each axis and phase, the inputs that reach it.
+  std::array<std::vector<Offsets>, 2> offsets;
+  for (auto [i, axis] : enumerate(problem.axes)) {
+    phases[i] = !axis.isForward ? axis.stride
+                : i == 1 && plan.isMerged && groups == 1
+                    ? std::max<int64_t>(panelSize / width, 1)
+                    : 1;
+    steps[i] = axis.isForward ? phases[i] * axis.stride : 1;
+    // With this shift, all phases take their first tap from the same input.
+    if (plan.isMerged && !axis.isForward)
+      shift[i] = mod(axis.padBegin, axis.stride);
+    offsets[i].resize(phases[i]);
+    for (int64_t tap : seq(problem.kernel[i])) {
+      int64_t reach = tap * axis.dilation - axis.padBegin + shift[i];
+      if (axis.isForward)
+        for (int64_t phase : seq(phases[i]))
+          offsets[i][phase].push_back(phase * axis.stride + reach);
+      else
+        offsets[i][mod(reach, axis.stride)].push_back(
+            -divideFloorSigned(reach, axis.stride));
+    }
+    std::set<int64_t> all;
+    for (const Offsets &ofPhase : offsets[i])
+      all.insert(ofPhase.begin(), ofPhase.end());
+    leastOffset[i] = *all.begin();
+    halo[i] = *all.rbegin() - *all.begin();
+    spacing = 0;
+    for (int64_t offset : all)
+      spacing = std::gcd(spacing, offset - leastOffset[i]);
+  }
+  spacing = std::max<int64_t>(spacing, 1);
+  spectrum = findSpectrum(plan.transformLength);
+
   bool joinsPhases = plan.isMerged && groups == 1;
-  int64_t stripSize = width * (joinsPhases ? problem.axes[1].stride : 1);
+  int64_t stripSize = width * (joinsPhases ? phases[1] : 1);
   bool fillsPanel = !plan.isMerged && width >= panelSize;
   segment = std::min(stripSize, lanes);
   isDirect = fillsPanel && problem.isChannelsLast;
@@ -213,8 +270,8 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
   for (int64_t group : seq(groups)) {
     // Strips that may share a panel.
     std::map<std::array<Offsets, 2>, std::vector<Columns>> kinds;
-    for (int64_t row : seq(problem.axes[0].stride))
-      for (int64_t phase : seq(problem.axes[1].stride)) {
+    for (int64_t row : seq(phases[0]))
+      for (int64_t phase : seq(phases[1])) {
         std::vector<Columns> &strips =
             kinds[plan.isMerged
                       ? std::array<Offsets, 2>()
@@ -234,17 +291,17 @@ ConvolutionPanels::ConvolutionPanels(const ConvolutionProblem &problem,
   }
 
   for (Panel &panel : panels) {
-    std::set<Spatial> phases, needed;
+    std::set<Spatial> present, needed;
     for (const Column &column : panel.columns)
-      phases.insert(column.phase);
-    for (const Spatial &phase : phases)
+      present.insert(column.phase);
+    for (const Spatial &phase : present)
       for (int64_t down : offsets[0][phase[0]])
         for (int64_t across : offsets[1][phase[1]])
           needed.insert({down, across});
     panel.offsets.assign(needed.begin(), needed.end());
   }
-  isPaired =
-      plan.isPaired && problem.holdsDifferences && all_of(panels, comesInPairs);
+  isPaired = plan.isPaired && problem.holdsDifferences && steps[1] == 1 &&
+             all_of(panels, comesInPairs);
   for (Panel &panel : panels)
     panel.terms = listTerms(panel.offsets, isPaired);
 }

@@ -1,6 +1,7 @@
 //===- ConvolutionPlanner.cpp - The cost model that picks tiles -----------===//
 
 #include "Support/Target/Machines.h"
+#include "qfft/Support/Butterfly.h"
 #include "qfft/Support/ConvolutionPlan.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -24,15 +25,16 @@ public:
           const ConvolutionPlan &base)
       : problem(problem), target(target), base(base),
         panels(problem, base, target) {
-    // Most tiles divide this, so none wins by luck.
-    constexpr int64_t kDynamicSites = 240;
-    for (auto [i, axis] : llvm::enumerate(problem.axes))
+    for (int i : {0, 1})
       sites[i] = problem.outputs[i]
                      ? divideCeilSigned(problem.outputs[i] + panels.shift[i],
-                                        axis.stride)
-                     : kDynamicSites;
-    for (const auto &panel : panels.panels)
+                                        panels.phases[i])
+                     : guessSites();
+    for (const auto &panel : panels.panels) {
       taps += panel.terms.size();
+      for (auto [i, offset] : llvm::enumerate(panel.offsets))
+        tapRows += i == 0 || offset[0] != panel.offsets[i - 1][0];
+    }
   }
 
   bool followsPlan() const { return panels.isPaired == base.isPaired; }
@@ -51,22 +53,9 @@ public:
   Estimate estimate(int64_t tileSites) const {
     ConvolutionPlan plan = base;
     plan.sites = tileSites;
-    int64_t steps = problem.getPaddedDepth() / problem.getPacking();
     double products = tileSites * plan.vectors;
-    double loads =
-        plan.vectors + (problem.isDepthwise(target) ? products : tileSites);
-    // Two multiplications and two loads a cycle. A chain of sums that waits for
-    // its multiplier takes four.
-    double latency = addsApart() ? 1 : 4;
-    // A panel that outgrows the first cache streams from the second.
-    double stepBytes = plan.vectors * target.vectorBytes;
-    bool streams =
-        taps / panels.panels.size() * steps * stepBytes > 0.7 * target.l1Bytes;
-    double step = std::max({products / 2, loads / 2, latency,
-                            streams ? stepBytes / 20 : 0}) +
-                  0.06 * loads + 0.1;
     double perTile =
-        taps * (steps * step + 4) +
+        taps * estimateTap(tileSites, taps / panels.panels.size()) +
         panels.panels.size() * getGroup() *
             (products * (!panels.isDirect + 2 * panels.isPaired) + 12);
     double tiles =
@@ -78,7 +67,116 @@ public:
     return {plan, cycles};
   }
 
+  /// The same with transforms of `length`, if they can stand for the taps.
+  std::optional<Estimate> estimateSpectral(int64_t rows, int64_t length) const {
+    std::optional<ConvolutionSpectrum> spectrum = panels.findSpectrum(length);
+    if (!spectrum || panels.isPaired || panels.halo[1] == 0 ||
+        (problem.isForward() && base.isMerged))
+      return std::nullopt;
+    double products = spectrum->countProducts();
+    double inVectors = divideCeilSigned(problem.groups * problem.depth,
+                                        problem.getLanes(target));
+    double outVectors = panels.panels.size() * base.vectors;
+    double weightBytes = products * tapRows * getTapBytes();
+    const Butterfly &butterfly =
+        Butterfly::get(length, TransformKind::RealToHalf);
+    double transform = butterfly.countArithmetic() / 2.0 + length / 2.0 +
+                       butterfly.countSpills(target.registers) + products;
+    double perTile =
+        products *
+        (tapRows * estimateTap(rows, tapRows / panels.panels.size()) +
+         panels.panels.size() * (rows * base.vectors / 2.0 + 12));
+
+    Estimate best{base, HUGE_VAL};
+    best.plan.sites = rows;
+    best.plan.transformLength = length;
+    constexpr int64_t kMostTransforms = 96;
+    int64_t span = spectrum->getSpan();
+    for (int64_t height = 1; height <= std::min(sites[0], kMostTransforms);
+         ++height)
+      for (int64_t width = span; width < sites[1] + span; width += span) {
+        double across = spectrum->countTransforms(width);
+        if (height * across > kMostTransforms && height * width > span)
+          break;
+        double in = (height + panels.halo[0]) * across * inVectors;
+        double out = height * across * outVectors;
+        double staged = (height + panels.halo[0]) * (width + panels.halo[1]) *
+                        inVectors * target.vectorBytes;
+        double bytes = staged + (in + out) * products * target.vectorBytes;
+        double blocks = countBlocks(0, height) * countBlocks(1, width);
+        double cycles =
+            blocks * (200 + std::ceil(height * across / rows) * perTile +
+                      (in + out) * transform + staged / 16 +
+                      out * spectrum->kept * (2 + !panels.isDirect) +
+                      bytes * getToll(bytes) +
+                      weightBytes * getToll(weightBytes + bytes));
+        if (!problem.isChannelsLast)
+          cycles += blocks * height * getPlaneCycles();
+        // Each call brings the weights from memory, or even transforms them.
+        cycles += weightBytes / (problem.packsWeights ? 4 : 8);
+        if (cycles < best.cycles) {
+          best.cycles = cycles;
+          best.plan.block = {height, width};
+        }
+      }
+    return best;
+  }
+
 private:
+  /// What a dynamic size is taken to be. Most tiles divide it, so none wins by
+  /// luck. In a signal, the fewer channels a layer has, the longer it is.
+  int64_t guessSites() const {
+    constexpr int64_t kSites = 240, kChannels = 1024, kMostFactor = 16;
+    int64_t channels =
+        problem.groups *
+        std::max(problem.depth, problem.width * panels.phases[1]);
+    return kSites *
+           (problem.outputs[0] == 1
+                ? std::clamp<int64_t>(kChannels / channels, 1, kMostFactor)
+                : 1);
+  }
+
+  /// A dynamic size leaves half of its last block unused, on average.
+  double countBlocks(int axis, int64_t size) const {
+    return problem.outputs[axis] ? divideCeilSigned(sites[axis], size)
+                                 : 1.0 * sites[axis] / size;
+  }
+
+  double getTapBytes() const {
+    return problem.getPaddedDepth() * problem.getScalarBytes() * base.vectors *
+           problem.getLanes(target);
+  }
+
+  /// Each piece of a plane starts a new stream of stores.
+  double getPlaneCycles() const {
+    return 150 * problem.groups * problem.width * panels.phases[0];
+  }
+
+  /// Cycles for each byte of a working set of `size`, beyond the first cache.
+  double getToll(double size) const {
+    return size > 0.5 * target.l2Bytes   ? 1 / 24.0
+           : size > 0.7 * target.l1Bytes ? 1 / 96.0
+                                         : 0;
+  }
+
+  /// The cycles of one tap of a tile, in a panel of `panelTaps`.
+  double estimateTap(int64_t rows, double panelTaps) const {
+    int64_t steps = problem.getPaddedDepth() / problem.getPacking();
+    double products = rows * base.vectors;
+    double loads =
+        base.vectors + (problem.isDepthwise(target) ? products : rows);
+    // Two multiplications and two loads a cycle. A chain of sums that waits for
+    // its multiplier takes four.
+    double latency = addsApart() ? 1 : 4;
+    // A panel that outgrows the first cache streams from the second.
+    double stepBytes = base.vectors * target.vectorBytes;
+    bool streams = panelTaps * steps * stepBytes > 0.7 * target.l1Bytes;
+    double step = std::max({products / 2, loads / 2, latency,
+                            streams ? stepBytes / 20 : 0}) +
+                  0.06 * loads + 0.1;
+    return steps * step + 4;
+  }
+
   /// Whether the instruction leaves it to another to add its products to a sum.
   bool addsApart() const {
     const DotInstruction *instruction = findInstruction(problem.dot, target);
@@ -96,10 +194,8 @@ private:
     double sumBytes = panels.isDirect
                           ? 0
                           : problem.sumBytes * problem.groups * problem.width *
-                                problem.axes[0].stride * problem.axes[1].stride;
-    double weightBytes = taps * problem.getPaddedDepth() *
-                         problem.getScalarBytes() * plan.vectors *
-                         problem.getLanes(target);
+                                panels.phases[0] * panels.phases[1];
+    double weightBytes = taps * getTapBytes();
     double best = HUGE_VAL;
     int64_t tileWidth = plan.sites * getGroup();
     // Where the halo alone fills the cache, a small block would stage it again
@@ -116,27 +212,20 @@ private:
                          divideCeilSigned(tilesAcross, across) * tileWidth};
         double blocks = divideCeilSigned(sites[0], block[0]) *
                         divideCeilSigned(sites[1], block[1]);
-        double staged = (block[0] + panels.halo[0]) *
-                        (block[1] + panels.halo[1]) * pixelBytes * getGroup();
+        double staged = panels.countInputs(0, block[0]) *
+                        panels.countInputs(1, block[1]) * pixelBytes *
+                        getGroup();
         double bytes = staged + block[0] * block[1] * sumBytes;
         if (bytes > mostBytes && block[0] * block[1] > tileWidth)
           continue;
-        // Cycles for each byte that comes from beyond a cache.
-        auto toll = [&](double size) {
-          return size > 0.5 * target.l2Bytes   ? 1 / 24.0
-                 : size > 0.7 * target.l1Bytes ? 1 / 96.0
-                                               : 0;
-        };
         double cycles =
             blocks *
             (100 + 20 * (block[0] + panels.halo[0] + panels.panels.size()) +
              staged / 16 +
-             bytes * toll(bytes + weightBytes / panels.panels.size()) +
-             weightBytes * toll(weightBytes + bytes));
-        // Each piece of a plane starts a new stream of stores.
+             bytes * getToll(bytes + weightBytes / panels.panels.size()) +
+             weightBytes * getToll(weightBytes + bytes));
         if (!problem.isChannelsLast)
-          cycles += blocks * 150 * problem.groups * problem.width * block[0] *
-                    problem.axes[0].stride;
+          cycles += blocks * block[0] * getPlaneCycles();
         if (cycles < best) {
           best = cycles;
           plan.block = block;
@@ -150,8 +239,8 @@ private:
   ConvolutionPlan base;
   ConvolutionPanels panels;
   Spatial sites;
-  /// Summed over the panels.
-  double taps = 0;
+  /// Summed over the panels: their terms, and the rows in which those lie.
+  double taps = 0, tapRows = 0;
 };
 
 } // namespace
@@ -170,8 +259,13 @@ mlir::qfft::planConvolution(const ConvolutionProblem &problem,
       Planner planner(problem, target, base);
       if (!planner.followsPlan())
         continue;
-      for (int64_t sites = 1; sites <= planner.getMostSites(); ++sites)
+      for (int64_t sites = 1; sites <= planner.getMostSites(); ++sites) {
         estimates.push_back(planner.estimate(sites));
+        for (int64_t length : {8, 12, 16, 24, 32, 64})
+          if (std::optional<Estimate> spectral =
+                  planner.estimateSpectral(sites, length))
+            estimates.push_back(*spectral);
+      }
     }
   llvm::stable_sort(estimates, [](const Estimate &a, const Estimate &b) {
     return a.cycles < b.cycles;

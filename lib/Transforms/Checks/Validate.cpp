@@ -49,7 +49,7 @@ public:
                 "has no attribute ", attribute.getName());
     TypeSwitch<Operation *>(op)
         .Case<QuantizeOp, DequantizeOp, RequantizeOp, RequantizeFixedOp,
-              QuantizeRangeOp, QnnConv2DTransposeOp>(
+              QuantizeRangeOp, ConvolutionOpInterface>(
             [&](auto typed) { operands(typed); });
     return isValid;
   }
@@ -170,11 +170,14 @@ private:
               low->real(i), " and ", high->real(i));
   }
 
-  void operands(QnnConv2DTransposeOp conv) {
-    scale(conv.getInputScale(), "input_scale");
-    scale(conv.getKernelScale(), "kernel_scale");
-    fits(conv.getInputZeroPoint(), "input_zero_point", conv.getData());
-    fits(conv.getKernelZeroPoint(), "kernel_zero_point", conv.getWeight());
+  void operands(ConvolutionOpInterface conv) {
+    auto [inputZeroPoint, kernelZeroPoint] = conv.getZeroPoints();
+    if (!inputZeroPoint)
+      return;
+    scale(conv->getOperand(4), "input_scale");
+    scale(conv->getOperand(5), "kernel_scale");
+    fits(inputZeroPoint, "input_zero_point", conv.getData());
+    fits(kernelZeroPoint, "kernel_zero_point", conv.getWeight());
   }
 
   Operation *op;

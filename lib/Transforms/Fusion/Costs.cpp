@@ -1,6 +1,7 @@
 //===- Costs.cpp - When storing a tensor beats fusing it ------------------===//
 
 #include "Fusion.h"
+#include "IR/Kernels/Reductions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -38,7 +39,47 @@ static bool isEnvelope(Operation *op) {
          op->getOperand(0).getDefiningOp<linalg::GenericOp>();
 }
 
+/// Lines under this length are quicker side by side than one by one.
+static bool hasShortLines(linalg::ReduceOp op) {
+  constexpr int64_t kShortestLine = 8;
+  ArrayRef<int64_t> line = tensorType(op->getOperand(0))
+                               .getShape()
+                               .drop_front(rankOf(op.getResult(0)));
+  return ShapedType::isStaticShape(line) &&
+         llvm::product_of(line) < kShortestLine;
+}
+
+/// Whether `tensor` has one number for each of the first `rank` axes' lines,
+/// which follows from a reduction. LLVM computes that once for the line.
+static bool isStatistic(Value tensor, int64_t rank, int64_t depth = 0) {
+  constexpr int64_t kLongest = 12;
+  Operation *op = tensor.getDefiningOp();
+  if (auto reduce = dyn_cast_or_null<linalg::ReduceOp>(op))
+    return !reduce.getDimensions().empty() && reducesLastAxes(reduce) &&
+           !hasShortLines(reduce) && rankOf(tensor) <= rank;
+  auto windows = dyn_cast_or_null<WindowOpInterface>(op);
+  if (!windows || isa<LeaderOpInterface>(op) || depth == kLongest ||
+      !windows.findObstacle().empty())
+    return false;
+  ArrayRef<int64_t> shape = tensorType(tensor).getShape();
+  while (!shape.empty() && shape.back() == 1)
+    shape = shape.drop_back();
+  return static_cast<int64_t>(shape.size()) <= rank &&
+         llvm::any_of(windows.getWindows(), [&](const Window &window) {
+           return isStatistic(window.tensor, rank, depth + 1);
+         });
+}
+
 std::string qfft::findExcessCost(const Schedule &schedule) {
+  bool mayHaveLines = schedule.outputs.size() == 1 &&
+                      llvm::all_of(schedule.stages, [](Schedule::Stage stage) {
+                        return stage.op.getCut() == Cut::Lines;
+                      });
+  if (schedule.cut == Cut::Lines &&
+      llvm::any_of(schedule.stages, [](Schedule::Stage stage) {
+        return hasShortLines(cast<linalg::ReduceOp>(*stage.op));
+      }))
+    return "its lines are too short to take one by one";
   if (llvm::count_if(schedule.stages, [](const Schedule::Stage &stage) {
         return isTransform(stage.op);
       }) > kMostTransforms)
@@ -53,7 +94,8 @@ std::string qfft::findExcessCost(const Schedule &schedule) {
       // The mark is the program's own choice.
       if (isView(op) || op->hasAttr(kFusedAttr))
         continue;
-      if (way.reuse == Window::Reuse::Broadcast && !isEnvelope(op))
+      if (way.reuse == Window::Reuse::Broadcast && !isEnvelope(op) &&
+          !(mayHaveLines && isStatistic(tensor, way.leading)))
         return "each of its elements is read many times";
       if (way.reuse == Window::Reuse::Overlap && !isCheap(op))
         return "overlapping windows read it, and it is costly to compute again";

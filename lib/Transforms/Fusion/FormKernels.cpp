@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
+#include "Transforms/Raising/Raising.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -421,6 +422,7 @@ private:
 
 struct FormKernels final : qfft::impl::FormKernelsPassBase<FormKernels> {
   void runOnOperation() override {
+    raiseProductsAndReductions(getOperation());
     if (failed(formKernels(getOperation(), Candidates::All)))
       return signalPassFailure();
     reportKernels(getOperation());

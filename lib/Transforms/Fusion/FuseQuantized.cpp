@@ -87,8 +87,8 @@ struct BinaryStep {
 
 class Fusion {
 public:
-  explicit Fusion(Conv2DTransposeOp conv)
-      : conv(conv), geometry(conv.getGeometry()),
+  explicit Fusion(ConvolutionOpInterface conv)
+      : conv(conv), floats(conv->getResult(0)), geometry(conv.getGeometry()),
         data(conv.getData().getDefiningOp<DequantizeOp>()),
         weight(conv.getWeight().getDefiningOp<DequantizeOp>()) {}
 
@@ -96,7 +96,7 @@ public:
   bool match() {
     if (!data || !weight)
       return false;
-    Value value = conv;
+    Value value = floats;
     AffineExpr channel =
         getAffineDimExpr(geometry.out.findOuter('C'), conv.getContext());
     std::optional<BinaryStep> step = BinaryStep::match(value);
@@ -127,11 +127,11 @@ public:
           "the data's scales vary on an axis that the sum runs over");
     if (!weight.getInput().getType().hasStaticShape())
       return createStringError("the weight has a dynamic size");
-    SmallVector<int64_t> sizes = getStaticShape(getLogicalShape(
-        geometry.kernel, Rules({}, {}).shapeOf(weight), "IOHW"));
-    depth = sizes[0] / geometry.groups;
-    width = sizes[1];
-    terms = depth * sizes[2] * sizes[3];
+    SmallVector<int64_t> sizes = getStaticShape(
+        getLogicalShape(geometry.kernel, Rules({}, {}).shapeOf(weight),
+                        geometry.getKernelAxes()));
+    std::tie(depth, width) = geometry.getGroupChannels(sizes[0], sizes[1]);
+    terms = depth * llvm::product_of(ArrayRef(sizes).drop_front(2));
     if (Error error = checkWeightParameters())
       return error;
     if (!quantize)
@@ -153,14 +153,15 @@ public:
       operands.push_back(makeConstant(
           b, makeIntegers(RankedTensorType::get(bias.size(), b.getI32Type()),
                           [&](int64_t channel) { return bias[channel]; })));
-    Value sums = QnnConv2DTransposeOp::create(
-        b,
-        TypeRange{
-            conv.getType().clone(b.getIntegerType(mayOverflowI32() ? 64 : 32))},
-        operands, conv->getAttrs());
+    Type sumType =
+        tensorType(floats).clone(b.getIntegerType(mayOverflowI32() ? 64 : 32));
+    StringAttr name =
+        b.getStringAttr("qfft.qnn_" + conv->getName().stripDialect());
+    Value sums = b.create(b.getLoc(), name, operands, sumType, conv->getAttrs())
+                     ->getResult(0);
 
     if (!quantize)
-      return conv.replaceAllUsesWith(scaleBack(b, sums, weightScale));
+      return floats.replaceAllUsesWith(scaleBack(b, sums, weightScale));
     SmallVector<Value> bounds(quantize.getBounds());
     // `--qfft-validate` has seen that constant scales are positive.
     bool isPositive = Constant::get(quantize.getScale()).has_value();
@@ -195,7 +196,8 @@ private:
       return Error::success();
     // With one input channel in a group, that channel names the group.
     char axis = weight.getAxis() ? getWeightAxis() : 'O';
-    bool followsOutput = axis == 'O' || (axis == 'I' && depth == 1);
+    bool followsOutput =
+        axis == 'O' || (axis == 'I' && depth == 1 && !geometry.isForward());
     if (weight.getBlockSize() || !followsOutput)
       return createStringError(
           "the weight's scales vary on the input-channel axis, or on "
@@ -203,7 +205,7 @@ private:
     if (geometry.kernel.getBlocking(axis) != 1 ||
         geometry.out.getBlocking('C') != 1)
       return createStringError("per-channel scales lie on a blocked axis");
-    if ((geometry.groups != 1 || axis == 'I') &&
+    if (!geometry.isForward() && (geometry.groups != 1 || axis == 'I') &&
         !llvm::all_of(parameters,
                       [](Value v) { return Constant::get(v).has_value(); }))
       return createStringError(
@@ -212,7 +214,7 @@ private:
   }
 
   Error checkFloatResult() {
-    if (isHalf(elementType(conv)))
+    if (isHalf(elementType(floats)))
       return createStringError("its operands are rounded to half floats");
     if (conv.getBias() && geometry.out.getBlocking('C') != 1)
       return createStringError("the bias lies on a blocked axis");
@@ -220,7 +222,7 @@ private:
   }
 
   Value scaleBack(ImplicitLocOpBuilder &b, Value sums, Value weightScale) {
-    Type type = elementType(conv);
+    Type type = elementType(floats);
     SmallVector<Operand> operands = {sums};
     for (Value parameter :
          {multiplyScales(b, weightScale, type), conv.getBias()})
@@ -241,7 +243,7 @@ private:
           "the integer op gives no 4-bit or float8 result");
     bool isWhole = isPerTensor({quantize.getScale(), quantize.getZeroPoint()});
     if (!isWhole && (quantize.getBlockSize() || !quantize.getAxis() ||
-                     wrapAxis(*quantize.getAxis(), rankOf(conv)) !=
+                     wrapAxis(*quantize.getAxis(), rankOf(floats)) !=
                          geometry.out.findOuter('C')))
       return createStringError(
           "the result's scales vary on another axis than its channels");
@@ -257,6 +259,7 @@ private:
   /// Where an output channel finds its entry in a parameter of the weight.
   int64_t findEntry(const Constant &parameter, int64_t channel) {
     return parameter.isSplat()      ? 0
+           : geometry.isForward()   ? channel
            : getWeightAxis() == 'O' ? channel % width
                                     : channel / width;
   }
@@ -301,7 +304,26 @@ private:
     double largestBias = 0;
     for (int64_t steps : bias)
       largestBias = std::max<double>(largestBias, std::abs(steps));
-    return terms * reach(data) * reach(weight) + largestBias > INT32_MAX;
+    double gain = terms * reach(weight);
+    if (gain * reach(data) + largestBias > INT32_MAX)
+      gain = findLargestGain().value_or(gain);
+    return gain * reach(data) + largestBias > INT32_MAX;
+  }
+
+  /// The largest sum of the magnitudes of one output channel's weights, or
+  /// more.
+  std::optional<double> findLargestGain() {
+    std::optional<Constant> weights = Constant::get(weight.getInput());
+    std::optional<int64_t> zero = getSplatInteger(weight.getZeroPoint());
+    if (!weights || !zero || geometry.kernel.isBlocked())
+      return std::nullopt;
+    ArrayRef<int64_t> shape = weight.getInput().getType().getShape();
+    int64_t axis = geometry.kernel.findOuter('O');
+    int64_t inner = llvm::product_of(shape.drop_front(axis + 1));
+    std::vector<double> gains(shape[axis]);
+    for (int64_t i : llvm::seq(weights->size()))
+      gains[i / inner % shape[axis]] += std::abs(weights->integer(i) - *zero);
+    return *llvm::max_element(gains);
   }
 
   /// A parameter of the weight, with one value for all or for each channel.
@@ -367,7 +389,8 @@ private:
         });
   }
 
-  Conv2DTransposeOp conv;
+  ConvolutionOpInterface conv;
+  Value floats;
   ConvolutionGeometry geometry;
   DequantizeOp data, weight;
   QuantizeOp quantize;
@@ -380,9 +403,12 @@ private:
 } // namespace
 
 void qfft::fuseQuantizedConvolutions(Operation *root) {
-  SmallVector<Conv2DTransposeOp> convolutions;
-  root->walk([&](Conv2DTransposeOp conv) { convolutions.push_back(conv); });
-  for (Conv2DTransposeOp conv : convolutions) {
+  SmallVector<ConvolutionOpInterface> convolutions;
+  root->walk([&](ConvolutionOpInterface conv) {
+    if (isQFFTOp(conv) && !conv.getZeroPoints()[0])
+      convolutions.push_back(conv);
+  });
+  for (ConvolutionOpInterface conv : convolutions) {
     if (Fusion fusion(conv); fusion.match()) {
       if (Error reason = fusion.check()) {
         remarkMissed(conv, "fusion",
@@ -403,7 +429,7 @@ void qfft::fuseQuantizedConvolutions(Operation *root) {
     if (auto weight = conv.getWeight().getDefiningOp<DequantizeOp>())
       if (DenseElementsAttr values = weight.evaluate()) {
         ImplicitLocOpBuilder b(weight.getLoc(), conv);
-        conv.getWeightMutable().assign(makeConstant(b, values));
+        conv->setOperand(1, makeConstant(b, values));
       }
   }
   eraseUnusedOps(root);

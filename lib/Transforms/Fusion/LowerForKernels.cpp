@@ -98,6 +98,8 @@ FailureOr<SourceNames> qfft::lowerForKernels(Operation *root) {
   RewritePatternSet elementwise(root->getContext()),
       portable(root->getContext());
   populateElementwiseToLinalgPatterns(elementwise);
+  addLowering(elementwise, unblock<Conv2DOp>, hasBlockedLayout);
+  addLowering(elementwise, unblock<QnnConv2DOp>, hasBlockedLayout);
   addLowering(elementwise, unblock<Conv2DTransposeOp>, hasBlockedLayout);
   addLowering(elementwise, unblock<QnnConv2DTransposeOp>, hasBlockedLayout);
   if (failed(rewriteOps(root, std::move(elementwise), needsLowering, &keeper)))

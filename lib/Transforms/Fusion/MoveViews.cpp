@@ -189,6 +189,27 @@ static void hoistMovements(OpOperand &operand, int64_t depth = 0) {
   operand.set(clone);
 }
 
+/// Lets an op that has already passed the collapse of another operand read the
+/// source of this one too.
+static void skipCollapse(linalg::GenericOp op, tensor::CollapseShapeOp collapse,
+                         ArrayRef<unsigned> kept) {
+  int64_t rank = rankOf(collapse.getSrc());
+  if (op.getNumLoops() != rank ||
+      !op.getIndexingMapsArray().back().isIdentity() ||
+      cast<ShapedType>(op.getOutputs().back().getType()).getShape() !=
+          collapse.getSrcType().getShape())
+    return;
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (AffineMap &map = maps[input->getOperandNumber()];
+        input->get() == collapse && map == AffineMap::getMultiDimMapWithTargets(
+                                               rank, kept, op.getContext())) {
+      input->set(collapse.getSrc());
+      map = maps.back();
+    }
+  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
+}
+
 /// op(collapse(x)) -> collapse(op(x)). Returns the new op, if there is one.
 static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
   auto kept =
@@ -205,6 +226,8 @@ static Value sinkCollapse(tensor::CollapseShapeOp collapse, Operation *user) {
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
     if (mapsElementsOf(generic, narrow))
       result = cloneExpanded(b, generic, collapse, *kept);
+    else
+      skipCollapse(generic, collapse, *kept);
   } else if (llvm::count(user->getOperands(), narrow) == 1 &&
              user->getOperand(0) == narrow) {
     if (auto quantize = getUnblocked<QuantizeOp>(user))

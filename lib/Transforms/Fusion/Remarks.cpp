@@ -30,7 +30,8 @@ static std::string explainScalarLoops(Operation *op) {
     return "a view is copied when it is returned";
   if (isa<tensor::InsertOp>(op) && op->getParentOfType<LoopLikeOpInterface>())
     return "the program itself loops over the elements";
-  if (isView(op))
+  // The piece of a stack's result is a plain copy.
+  if (isView(op) || (isa<tensor::InsertSliceOp>(op) && op->hasAttr(kFusedAttr)))
     return {};
   if (auto windows = dyn_cast<WindowOpInterface>(op))
     return windows.findObstacle();

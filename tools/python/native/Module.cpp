@@ -11,7 +11,6 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   mlirQFFTRegisterPasses();
   module.attr("version") = QFFT_VERSION;
-  module.attr("openmp_dir") = QFFT_OPENMP_DIR;
   nb::exception<CompileError> error(module, "CompileError", PyExc_ValueError);
   error.attr("__module__") = "qfft";
   error.attr("__doc__") = "The compiler's diagnostics, one to a line.";

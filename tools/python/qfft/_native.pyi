@@ -4,7 +4,6 @@ from typing import Any
 import numpy as np
 
 version: str
-openmp_dir: str
 
 class CompileError(ValueError): ...
 

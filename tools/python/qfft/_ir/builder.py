@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from qfft._ir import formulas
 from qfft._native import CompileError, Module
 from qfft._types import DYNAMIC, ELEMENTS, Array, parse_type
 
@@ -27,27 +28,23 @@ class Size:
     builder: Builder = field(repr=False)
     name: str
 
-    def apply(self, op: str, left: Dim, right: Dim) -> Size:
-        b = self.builder
-        return Size(b, b.emit(f"arith.{op} {b.index(left)}, {b.index(right)} : index"))
+    def __add__(self, other: Dim) -> Dim:
+        return self.builder.calculate("addi", self, other)
 
-    def __add__(self, other: Dim) -> Size:
-        return self if other == 0 else self.apply("addi", self, other)
+    def __sub__(self, other: Dim) -> Dim:
+        return self.builder.calculate("subi", self, other)
 
-    def __sub__(self, other: Dim) -> Size:
-        return self if other == 0 else self.apply("subi", self, other)
+    def __rsub__(self, other: int) -> Dim:
+        return self.builder.calculate("subi", other, self)
 
-    def __rsub__(self, other: int) -> Size:
-        return self.apply("subi", other, self)
+    def __mul__(self, other: Dim) -> Dim:
+        return self.builder.calculate("muli", self, other)
 
-    def __mul__(self, other: Dim) -> Size:
-        return self if other == 1 else self.apply("muli", self, other)
+    def __floordiv__(self, other: Dim) -> Dim:
+        return self.builder.calculate("floordivsi", self, other)
 
-    def __floordiv__(self, other: Dim) -> Size:
-        return self if other == 1 else self.apply("floordivsi", self, other)
-
-    def __rfloordiv__(self, other: int) -> Size:
-        return self.apply("floordivsi", other, self)
+    def __rfloordiv__(self, other: int) -> Dim:
+        return self.builder.calculate("floordivsi", other, self)
 
     def __str__(self) -> str:
         return self.name
@@ -61,13 +58,13 @@ Dim = int | Size
 
 def minimum(left: Dim, right: Dim) -> Dim:
     if isinstance(left, Size):
-        return left.apply("minsi", left, right)
+        return left.builder.calculate("minsi", left, right)
     return minimum(right, left) if isinstance(right, Size) else min(left, right)
 
 
 def maximum(left: Dim, right: Dim) -> Dim:
     if isinstance(left, Size):
-        return left.apply("maxsi", left, right)
+        return left.builder.calculate("maxsi", left, right)
     return maximum(right, left) if isinstance(right, Size) else max(left, right)
 
 
@@ -112,19 +109,38 @@ class Tensor:
 
 
 class Builder:
-    """Equal ops give one value, so sizes that are computed alike compare equal."""
+    """Equal ops give one value, and so do equal formulas of sizes."""
 
     def __init__(self) -> None:
         self._arguments: dict[str, str] = {}
         self._names: dict[str, str] = {}
-        self.labels: dict[Dim, Hashable] = {}
-        """The framework's names for sizes."""
+        self._labels: dict[Hashable, Hashable] = {}
+        self._formulas: dict[Dim, Hashable] = {}
+        self._values: dict[Hashable, Size] = {}
 
     def emit(self, text: str) -> str:
         return self._names.setdefault(text, f"%v{len(self._names)}")
 
     def index(self, size: Dim) -> str:
         return size.name if isinstance(size, Size) else self.emit(f"arith.constant {size} : index")
+
+    def calculate(self, op: formulas.Op, left: Dim, right: Dim) -> Dim:
+        formula = formulas.apply(op, *(self._formulas.get(size, size) for size in (left, right)))
+        if isinstance(formula, int | Size):
+            return formula
+        if formula not in self._values:
+            text = f"arith.{op} {self.index(left)}, {self.index(right)} : index"
+            self._values[formula] = size = Size(self, self.emit(text))
+            self._formulas[size] = formula
+        return self._values[formula]
+
+    def label_of(self, size: Dim, otherwise: Hashable = None) -> Hashable:
+        """The size as a formula of the framework's names, if it is one."""
+        try:
+            formula = self._formulas.get(size, size)
+            return self._labels.get(size) or formulas.substitute(formula, self._labels.__getitem__)
+        except KeyError:
+            return otherwise
 
     def index_argument(self) -> Size:
         return Size(self, self._declare("index"))
@@ -153,7 +169,7 @@ class Builder:
         """Notes the names of the sizes. A model may be wrong, so they only allow a broadcast."""
         for size, label in zip(tensor.shape, labels, strict=True):
             if isinstance(size, Size) and not isinstance(label, int | None):
-                self.labels.setdefault(size, label)
+                self._labels.setdefault(size, label)
         return tensor
 
     def op(
@@ -203,7 +219,7 @@ class Builder:
 
     def unify(self, left: Dim, right: Dim) -> Dim:
         """The size that two others broadcast to, neither of them a static 1."""
-        if self.labels.get(left, left) != self.labels.get(right, right):
+        if left != right and self.label_of(left, left) != self.label_of(right, right):
             raise Unsupported("its operands' sizes are not known to be equal")
         return left
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from qfft._ir import scalars, views
-from qfft._ir.builder import Dim, Tensor, Unsupported
-from qfft._ir.generic import make_generic
+from qfft._ir.builder import Dim, Size, Tensor, Unsupported
+from qfft._ir.generic import in_memory, make_generic
 from qfft._ir.scalars import Body, Scalar
 from qfft._types import DTYPES, complex_of, is_complex, is_float, part_of, precision_of
 
-Operand = Tensor | complex
+Operand = Tensor | Size | complex
 
 
 def map_elements(function: Callable[..., Scalar], element: str, *operands: Tensor) -> Tensor:
@@ -33,10 +33,7 @@ def map_elements(function: Callable[..., Scalar], element: str, *operands: Tenso
             ("0" if size == 1 and stored[loop] != 1 else f"d{loop}")
             for size, loop in zip(operand.shape, loops, strict=True)
         ]
-        if operand.transposes:
-            operand, reordered = operand.transposes
-            indices = [indices[reordered.index(axis)] for axis in range(operand.rank)]
-        inputs.append((operand, indices))
+        inputs.append(in_memory(operand, indices))
     result = make_generic(
         operands[0].builder,
         element,

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from qfft._ir import views
 from qfft._ir.builder import Dim, Size, Tensor, Unsupported
 from qfft._ir.elementwise import convert
 from qfft._types import precision_of
 
 
-def conv_transpose(
+def convolve(
     x: Tensor,
     weight: Tensor,
     bias: Tensor | None,
@@ -17,47 +19,64 @@ def conv_transpose(
     strides: Sequence[int],
     before: Sequence[int],
     after: Sequence[int],
-    output_padding: Sequence[int],
     dilation: Sequence[int],
     groups: int,
+    output_padding: Sequence[int] | None = None,
+    zero_points: Sequence[Tensor] = (),
 ) -> Tensor:
-    """Of 1-D or 2-D data with its channels first."""
-    if weight.rank not in (3, 4):
+    """Of 1-D to 3-D data with its channels first. It is transposed if it has an `output_padding`.
+
+    With the `zero_points` of the data and the weight, it gives `i32`.
+    """
+    if weight.rank not in (3, 4, 5):
         raise Unsupported(f"{weight.rank - 2}-D convolution")
     weight = views.make_static(weight, range(weight.rank))
     if x.rank != weight.rank:
         raise Unsupported(f"data of rank {x.rank} with a weight of rank {weight.rank}")
+    b, rank = x.builder, x.rank
     if isinstance(x.shape[1], Size):
-        x = views.cast(x, [x.shape[0], weight.shape[0], *x.shape[2:]])
-    is_1d = weight.rank == 3
-    layout, order = "NCHW", [0, 1, 2, 3]
-    if x.transposes and x.transposes[1] in ((0, 2, 1), (0, 3, 1, 2)):
-        layout, order = "NHWC", [0, 3, 1, 2]
-        x = views.transpose(x, [0, *range(2, x.rank), 1])
+        inputs = weight.shape[0] if output_padding else weight.shape[1] * groups
+        x = views.cast(x, [x.shape[0], inputs, *x.shape[2:]])
+    shape = [x.shape[0], weight.shape[1] * groups if output_padding else weight.shape[0]]
+    for i, size in enumerate(x.shape[2:]):
+        spare = (weight.shape[2 + i] - 1) * dilation[i] - before[i] - after[i]
+        if output_padding:
+            shape.append((size - 1) * strides[i] + 1 + spare + output_padding[i])
+        else:
+            shape.append((size - 1 - spare) // strides[i] + 1)
+
+    is_1d, axes = rank == 3, "DHW"[-max(rank - 2, 2) :]
+    is_last = x.transposes and x.transposes[1] == (0, rank - 1, *range(1, rank - 1))
+    layout = f"N{axes}C" if is_last else f"NC{axes}"
+    order = [0, *range(2, rank), 1] if is_last else list(range(rank))
+    x, shape = views.transpose(x, order), [shape[axis] for axis in order]
     if is_1d:
         x, weight = views.unsqueeze(x, layout.index("H")), views.unsqueeze(weight, 2)
+        shape.insert(layout.index("H"), 1)
 
-    def both(values: Sequence[int], neutral: int) -> list[int]:
+    def extend(values: Sequence[int], neutral: int) -> list[int]:
         return [neutral] * is_1d + list(values)
 
-    y = x.builder.op(
-        "conv2d_transpose",
+    scales = [b.constant(np.ones((), np.float32)) for _ in zero_points]
+    y = b.op(
+        f"{'qnn_' * bool(zero_points)}conv{len(axes)}d{'_transpose' * bool(output_padding)}",
         x,
         weight,
+        *(convert(zero_point, "i32") for zero_point in zero_points),
+        *scales,
         bias,
-        element=x.element,
-        strides=both(strides, 1),
-        padding=both(before, 0) + both(after, 0),
-        output_padding=both(output_padding, 0),
-        dilation=both(dilation, 1),
+        element="i32" if zero_points else x.element,
+        strides=extend(strides, 1),
+        padding=extend(before, 0) + extend(after, 0),
+        output_padding=output_padding and extend(output_padding, 0),
+        dilation=extend(dilation, 1),
         groups=groups,
         data_layout=layout,
     )
-    y = views.cast(y, [x.shape[0], *y.shape[1:]])
+    y = views.cast(y, shape)
     if is_1d:
         y = views.select(y, layout.index("H"), 0)
-        order = [0, 1, 2] if layout == "NCHW" else [0, 2, 1]
-    return views.transpose(y, order)
+    return views.transpose(y, [order.index(axis) for axis in range(rank)])
 
 
 def affine(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
-from qfft._ir.builder import Unsupported, join, print_float
+from qfft._ir.builder import Size, Unsupported, join, print_float
 from qfft._types import DTYPES, is_complex, is_float, part_of
 
 
@@ -18,7 +19,9 @@ class Body:
         self.lines.append(f"{name} = {text}")
         return Scalar(self, name, element)
 
-    def number(self, value: complex, element: str) -> Scalar:
+    def number(self, value: complex | Size, element: str) -> Scalar:
+        if isinstance(value, Size):
+            return self.emit(f"arith.index_cast {value} : index to i64", "i64").to(element)
         if is_complex(element):
             parts = (self.number(part, part_of(element)) for part in (value.real, value.imag))
             return make_complex(*parts)
@@ -172,6 +175,16 @@ def sigmoid(x: Scalar) -> Scalar:
     # exp(-x) would overflow before the result underflows.
     decay = exp(-abs(x))
     return select(x.compare("ogt", 0), x.like(1), decay) / (decay + 1)
+
+
+def gelu(x: Scalar, approximate: str) -> Scalar:
+    if approximate == "none":
+        curve = (x * math.sqrt(0.5)).apply("math.erf")
+    elif approximate == "tanh":
+        curve = ((x + x * x * x * 0.044715) * math.sqrt(2 / math.pi)).apply("math.tanh")
+    else:
+        raise Unsupported(f"the approximation '{approximate}'")
+    return x * 0.5 * (curve + 1)
 
 
 def polar(magnitude: Scalar, angle: Scalar) -> Scalar:

@@ -3,7 +3,7 @@
 import functools
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,13 +12,9 @@ from qfft._ir.builder import maximum, minimum, product
 from qfft._ir.elementwise import compute, convert
 from qfft._ir.scalars import Scalar
 from qfft._types import DTYPES, is_float
-from qfft.onnx._operands import Operands
+from qfft.onnx._operands import Operands, Rule
 from qfft.onnx._tensors import element_of
 
-Rule = Callable[[Operands], Tensor | Sequence[Tensor]]
-
-# A longer sum is a reduction, which ONNX Runtime does better.
-_LONGEST_SUM = 4
 _LARGEST_BF16 = float.fromhex("0x1.fep127")
 # No axis is longer, and a larger step would overflow the arithmetic on sizes.
 _LONGEST_STEP = 2**31 - 1
@@ -53,27 +49,6 @@ def _power(node: Operands) -> Tensor:
     x, exponent = node[0], node.number("exponent", 1)
     x = views.reshape(x, [*[1] * (node[1].rank - x.rank), *x.shape])
     return elementwise.power(x, exponent, x.element)
-
-
-def _reduce(function: Callable[[Sequence[Scalar]], Scalar]) -> Rule:
-    def rule(node: Operands) -> Tensor:
-        x, axes = node[0], node.numbers("axes", 1) or []
-        size = x.shape[views.wrap_axis(axes[0], x.rank)] if len(axes) == 1 else None
-        if not isinstance(size, int) or not 0 < size <= _LONGEST_SUM:
-            raise Unsupported(f"a sum of more than {_LONGEST_SUM} terms, or over several axes")
-        terms = (views.select(x, axes[0], i) for i in range(size))
-        total = compute(lambda *values: function(values), x.element, *terms)
-        return views.unsqueeze(total, axes[0]) if node.attribute("keepdims", 1) else total
-
-    return rule
-
-
-def _sum(values: Sequence[Scalar]) -> Scalar:
-    return functools.reduce(operator.add, values)
-
-
-def _sum_squares(values: Sequence[Scalar]) -> Scalar:
-    return _sum([value * value for value in values])
 
 
 def _reshape(node: Operands) -> Tensor:
@@ -182,7 +157,7 @@ GLUE: dict[str, Rule] = {
     "Reciprocal": _map(lambda x: x.like(1) / x),
     **{
         name: _map(operator.methodcaller("apply", f"math.{name.lower()}"))
-        for name in ("Sqrt", "Tanh", "Sin", "Cos")
+        for name in ("Sqrt", "Tanh", "Sin", "Cos", "Atan", "Erf")
     },
     "Exp": _map(scalars.exp),
     "Log": _map(scalars.log),
@@ -190,13 +165,13 @@ GLUE: dict[str, Rule] = {
     "Relu": _map(lambda x: scalars.clamp(x, 0)),
     "LeakyRelu": _map(scalars.leaky_relu, alpha=0.01),
     "Elu": _map(scalars.elu, alpha=1),
+    "Gelu": lambda node: compute(
+        lambda x: scalars.gelu(x, node.attribute("approximate", "none")), node[0].element, node[0]
+    ),
     "Clip": _clip,
     "Pow": _power,
     "Max": _fold(scalars.clamp),
     "Min": _fold(lambda x, y: scalars.clamp(x, None, y)),
-    "ReduceSum": _reduce(_sum),
-    "ReduceSumSquare": _reduce(_sum_squares),
-    "ReduceL2": _reduce(lambda values: _sum_squares(values).apply("math.sqrt")),
     "Cast": lambda node: convert(node[0], element_of(node.attribute("to"))),
     "Identity": lambda node: node[0],
     "Reshape": _reshape,

@@ -1,17 +1,19 @@
 """Rules for the ops that qfft has kernels for, and for the windows."""
 
 import functools
-from collections.abc import Callable
+import operator
 
 import numpy as np
 from onnx import TensorProto
 
-from qfft._ir import Dim, Size, Tensor, Unsupported, layers, views
-from qfft._ir.builder import join, maximum
-from qfft._ir.elementwise import convert
+from qfft._ir import Size, Tensor, Unsupported, layers, reductions, scalars, views
+from qfft._ir.builder import join
+from qfft._ir.elementwise import compute, convert
 from qfft._narrow import NARROW
 from qfft._types import complex_of, is_float, precision_of
-from qfft.onnx._operands import Operands
+from qfft.onnx._layers import LAYERS
+from qfft.onnx._operands import Operands, Rule
+from qfft.onnx._reductions import NORMALIZATIONS
 from qfft.onnx._tensors import element_of, make_constant, storage_of
 
 _LONGEST_WINDOW = 1 << 27
@@ -87,57 +89,6 @@ def _hamming(node: Operands) -> Tensor:
     return _window((node.attribute("alpha", 0.54), -node.attribute("beta", 0.46)), node)
 
 
-def _conv_transpose(node: Operands) -> Tensor:
-    x, weight = node[0], node[1]
-    count = weight.rank - 2
-
-    def spatial(name: str, default: int, entries: int = count) -> list[int]:
-        values: list[int] = node.attribute(name) or [default] * entries
-        if len(values) != entries:
-            raise Unsupported(f"its {name} do not suit a {count}-D convolution")
-        return values
-
-    strides, dilation, extra = (
-        spatial("strides", 1),
-        spatial("dilations", 1),
-        spatial("output_padding", 0),
-    )
-    auto_pad, shape = node.attribute("auto_pad", "NOTSET"), node.attribute("output_shape")
-    if auto_pad not in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"):
-        raise Unsupported(f"an auto_pad of '{auto_pad}'")
-    pads = spatial("pads", 0, 2 * count) if auto_pad == "NOTSET" else [0] * 2 * count
-    crops = []
-    for i in range(count if shape or auto_pad.startswith("SAME") else 0):
-        kernel = node.b.require_static(weight.shape[2 + i], "the kernel's size")
-        total: Dim = (kernel - 1) * dilation[i] + 1 + extra[i] - strides[i]
-        if shape:
-            total = x.shape[2 + i] * strides[i] + total - shape[i - count]
-        elif isinstance(total, int) and total < 0:
-            raise Unsupported("runtimes disagree on SAME padding for a kernel under the stride")
-        before = maximum(total // 2 if auto_pad == "SAME_UPPER" else total - total // 2, 0)
-        if isinstance(total, int) and isinstance(before, int):
-            pads[i], pads[count + i] = before, total - before
-            continue
-        # The op's padding is static, so the result is made long enough and then cut.
-        x = views.pad(x, 2 + i, 0, maximum(0 - total // strides[i], 0))
-        pads[i] = pads[count + i] = 0
-        crops.append((2 + i, before, shape[i - count]))
-    y = layers.conv_transpose(
-        x,
-        weight,
-        node.optional(2),
-        strides=strides,
-        before=pads[:count],
-        after=pads[count:],
-        output_padding=extra,
-        dilation=dilation,
-        groups=node.attribute("group", 1),
-    )
-    for axis, start, size in crops:
-        y = views.narrow(y, axis, start, size)
-    return y
-
-
 def _is_float8(element: str) -> bool:
     return element.startswith("f8")
 
@@ -203,14 +154,27 @@ def _dequantize(node: Operands) -> Tensor:
     return _affine("dequantize", node, node[0], element_of(code) if code else node[1].element)
 
 
-KERNELS: dict[str, Callable[[Operands], Tensor]] = {
+def _quantize_dynamically(node: Operands) -> list[Tensor]:
+    low, high = reductions.find_range(node[0])
+    scale = compute(
+        lambda a, z: scalars.select(a.compare("oeq", z), a.like(1), (z - a) / 255), "f32", low, high
+    )
+    zero = node.b.constant(np.zeros((), np.int32))
+    offset = compute(operator.neg, "f32", low)
+    zero_point = layers.affine("quantize", offset, scale, zero, element="ui8")
+    return [layers.affine("quantize", node[0], scale, zero_point, element="ui8"), scale, zero_point]
+
+
+KERNELS: dict[str, Rule] = {
     "DFT": _dft,
     "STFT": _stft,
-    "ConvTranspose": _conv_transpose,
+    **LAYERS,
+    **NORMALIZATIONS,
+    "DynamicQuantizeLinear": _quantize_dynamically,
     "QuantizeLinear": _quantize,
     "DequantizeLinear": _dequantize,
 }
-WINDOWS: dict[str, Callable[[Operands], Tensor]] = {
+WINDOWS: dict[str, Rule] = {
     "HannWindow": functools.partial(_window, (0.5, -0.5)),
     "HammingWindow": _hamming,
     "BlackmanWindow": functools.partial(_window, (0.42, -0.5, 0.08)),

@@ -48,7 +48,7 @@ def build_library(
     with tempfile.TemporaryDirectory() as folder:
         if regions:
             Path(folder, "kernels.o").write_bytes(module.emit_object(cpu or "", threads, False))
-        Path(folder, "table.c").write_text(_write_table(regions, domain))
+        Path(folder, "table.c").write_text(_write_table(regions, domain, threads))
         Path(folder, "exports").write_text("{ global: RegisterCustomOps; local: *; };")
         command = [
             *shlex.split(os.environ.get("CC") or "cc"),
@@ -62,19 +62,13 @@ def build_library(
             "-I",
             str(runtime.parent),
             str(runtime),
+            str(runtime.with_name("threads.c")),
             "table.c",
             *(["kernels.o"] if regions else []),
             "-Wl,--version-script=exports,--no-undefined,--as-needed",
             "-lm",
+            "-pthread",
         ]
-        if threads > 1:
-            command += [
-                "-L",
-                _native.openmp_dir,
-                "-Xlinker",
-                f"-rpath={_native.openmp_dir}",
-                "-lomp",
-            ]
         try:
             linker = subprocess.run(
                 command, cwd=folder, capture_output=True, text=True, errors="replace"
@@ -88,11 +82,12 @@ def build_library(
         return Path(folder, "ops.so").read_bytes()
 
 
-def _write_table(regions: list[Region], domain: str) -> str:
+def _write_table(regions: list[Region], domain: str, threads: int) -> str:
     """No name from the model gets into this C."""
     entries = "".join(f"&{region.name}_entry, " for region in regions)
     return f"""#include "custom_ops.h"
 {"".join(map(_write_entry, regions))}
+const size_t qfftThreads = {threads};
 const char *const qfftDomain = "{domain}";
 Kernel *const qfftKernels[] = {{{entries}NULL}};
 """

@@ -1,6 +1,6 @@
 """A node as its rule sees it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -74,3 +74,6 @@ class Operands(Parameters):
 
     def optional(self, position: int) -> Tensor | None:
         return self[position] if self._names.get(position) else None
+
+
+Rule = Callable[[Operands], Tensor | Sequence[Tensor]]

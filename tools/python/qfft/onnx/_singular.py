@@ -18,7 +18,7 @@ from qfft._types import Array
 from qfft.onnx._graph import Graph, Node
 from qfft.onnx._tensors import decode
 
-_ROUNDING_KERNELS = ("DFT", "STFT", "ConvTranspose")
+_ROUNDING_KERNELS = ("DFT", "STFT", "Conv", "ConvTranspose")
 _MOST_ROWS = 8
 
 
@@ -91,7 +91,7 @@ _LIKE_FIRST = _ops(
 )
 _NORMALIZATIONS = {f"{kind}Normalization" for kind in _ops("Batch Group Instance Layer RMS")}
 # The first operand times the second, plus the third.
-_AFFINE = _NORMALIZATIONS | {"MatMul", "Gemm", "Conv", "ConvTranspose"}
+_AFFINE = _NORMALIZATIONS | {"MatMul", "Gemm"}
 _MEASURES = frozenset(["Shape", "Size"])
 _NEVER_ZERO = _MEASURES | {"Exp", "Cosh", "Sigmoid", "Softplus", "Softmax"}
 
@@ -168,7 +168,7 @@ def _evaluate(node: Node, operands: dict[int, _Value], attributes: dict[str, Any
 
     op, first, second = node.op, operands.get(0, _ANYTHING), operands.get(1, _ANYTHING)
     if op in _ROUNDING_KERNELS:
-        bias = operands.get(2, _ZERO) if op == "ConvTranspose" else _ZERO
+        bias = operands.get(2, _ZERO) if op.startswith("Conv") else _ZERO
         return _apply(np.add, _Value(_NOISE, is_rounded=True), bias)
     if op == "Mul" and len(set(node.reads)) == 1:
         return _apply(np.square, first)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from onnx import defs
 
-from qfft._ir import Builder, Dim, Size, Tensor, Unsupported
+from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, formulas
 from qfft._ir.builder import check
 from qfft.onnx._constants import FOLDABLE, fold
 from qfft.onnx._functions import callee_of
@@ -12,10 +12,11 @@ from qfft.onnx._glue import GLUE
 from qfft.onnx._graph import Graph, Info, Node
 from qfft.onnx._kernels import KERNELS, WINDOWS
 from qfft.onnx._operands import Operands
+from qfft.onnx._reductions import REDUCTIONS
 from qfft.onnx._shapes import Shapes
 from qfft.onnx._tensors import ELEMENT_CODES, element_of, make_constant, storage_of
 
-_RULES = {**GLUE, **KERNELS, **WINDOWS}
+_RULES = {**GLUE, **REDUCTIONS, **KERNELS, **WINDOWS}
 # Earlier opsets broadcast by other rules.
 _OLDEST_OPSET = 7
 _NEWEST_OPSET = 29
@@ -38,8 +39,11 @@ class NamedSizes(Builder):
         self._size_names = names
 
     def unify(self, left: Dim, right: Dim) -> Dim:
-        first, second = (self._size_names.get(self.labels.get(size)) for size in (left, right))
-        return left if first and first == second else super().unify(left, right)
+        first, second = (
+            formulas.substitute(self.label_of(size, size), lambda x: self._size_names.get(x, x))
+            for size in (left, right)
+        )
+        return left if first == second else super().unify(left, right)
 
 
 class Function:
@@ -55,9 +59,8 @@ class Function:
 
     def add(self, node: Node) -> None:
         results = _RULES[node.op](Operands(self.graph, node, self.builder, self.get))
-        for name, result in zip(
-            node.proto.output, [results] if isinstance(results, Tensor) else results, strict=True
-        ):
+        results = [results] if isinstance(results, Tensor) else results[: len(node.proto.output)]
+        for name, result in zip(node.proto.output, results, strict=True):
             info = self.graph.infos.get(name)
             has_labels = info and info.shape is not None and len(info.shape) == result.rank
             self.tensors[name] = (
@@ -116,7 +119,7 @@ def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     if node.op not in ("QuantizeLinear", "DequantizeLinear"):
         for code in filter(None, (graph.infos[name].code for name in node.reads)):
             element_of(code)
-    if node.op == "ConvTranspose":
+    if node.op in ("Conv", "ConvTranspose"):
         data, weight = (graph.infos[name] for name in node.reads[:2])
         if weight.shape and data.shape is None:
             graph.infos[node.reads[0]] = Info(
@@ -127,11 +130,8 @@ def _probe(graph: Graph, node: Node, builder: Builder) -> None:
     )
     function.add(node)
     if node.op in KERNELS:
-        check(function.write("probe", node.proto.output), "qfft-validate")
+        check(function.write("probe", list(filter(None, node.proto.output))), "qfft-validate")
     for name in filter(None, node.proto.output):
         tensor = function.tensors[name]
-        shape: list[Hashable] = [
-            s if isinstance(s, int) else builder.labels.get(s, (name, i))
-            for i, s in enumerate(tensor.shape)
-        ]
+        shape: list[Hashable] = [builder.label_of(s, (name, i)) for i, s in enumerate(tensor.shape)]
         graph.infos[name] = Info(ELEMENT_CODES[tensor.element], shape)

@@ -31,6 +31,9 @@ typedef struct {
   _Atomic(Workspace *) spare;
 } Node;
 
+/// The first version that lends its threads, or null.
+static _Atomic(const OrtApi *) threadApi;
+
 static const Kernel *getKernel(const OrtCustomOp *op) {
   return (const Kernel *)op;
 }
@@ -109,6 +112,7 @@ static OrtStatus *compute(void *state, OrtKernelContext *context) {
     return fail(node, "cannot allocate the workspace");
   char *key = workspace->bytes + workspace->size;
   bool isAgain = workspace->hasTables && memcmp(key, sizes, keyBytes) == 0;
+  usePool((Pool){threadApi, context});
   int status = kernel->run(buffers, sizes, workspace->bytes, isAgain);
   workspace->hasTables = status == 0;
   memcpy(key, sizes, keyBytes);
@@ -184,6 +188,9 @@ OrtStatus *RegisterCustomOps(OrtSessionOptions *options,
   if (!api)
     return base->GetApi(1)->CreateStatus(
         ORT_FAIL, "qfft's kernels need ONNX Runtime 1.16 or later");
+  // Asking 1.16 for a later version would print a complaint.
+  if (strncmp(base->GetVersionString(), "1.16.", strlen("1.16.")) != 0)
+    threadApi = base->GetApi(kApiVersion + 1);
   // Sessions point to the domain and may outlive `options`, so it is never
   // freed.
   OrtCustomOpDomain *domain = NULL;

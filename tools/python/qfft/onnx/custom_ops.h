@@ -29,6 +29,15 @@ typedef struct {
              bool isAgain);
 } Kernel;
 
+/// The threads of the session that runs a node. `api` is null if it lends none.
+typedef struct {
+  const OrtApi *api;
+  const OrtKernelContext *context;
+} Pool;
+/// For the kernels that this thread runs from now on.
+void usePool(Pool pool);
+
+extern const size_t qfftThreads;
 extern const char *const qfftDomain;
 /// Ends in null.
 extern Kernel *const qfftKernels[];

@@ -159,9 +159,14 @@ class _Rewriter:
             raise Unsupported("a size depends on a tensor's contents")
         operands = [t for source in node.all_input_nodes for t in tensors_in(example_of(source))]
         is_view = all(any(torch._C._is_alias_of(r, t) for t in operands) for r in results)
+        # A call gives the items of a kernel's tuple, and never the tuple.
+        if node.target is operator.getitem and isinstance(example_of(node.args[0]), tuple):
+            is_view = not self.is_kernel.get(node.args[0])
         if is_view or not (operands or tracer.has_kernel):
             self.stays.add(node)
-        elif not isinstance(example_of(node), torch.Tensor):
+        elif not isinstance(example_of(node), torch.Tensor) and not (
+            tracer.has_kernel and all(user.target is operator.getitem for user in node.users)
+        ):
             raise Unsupported("it gives a list of new tensors")
         self.is_kernel[node] = tracer.has_kernel
 
@@ -193,8 +198,11 @@ class _Rewriter:
         self, subgraph: _Subgraph, frozen: list[Node]
     ) -> tuple[str, list[tuple[Node, Order]]]:
         """The subgraph's MLIR, and its arguments."""
-        if not all(isinstance(example_of(node), torch.Tensor) for node in subgraph.inputs):
-            raise Unsupported("an input is a list")
+        if not all(
+            isinstance(example_of(node), torch.Tensor)
+            for node in subgraph.inputs + subgraph.outputs
+        ):
+            raise Unsupported("an input or an output is a list")
         tracer = self._make_tracer(subgraph.inputs, frozen)
         for node in subgraph.nodes:
             tracer.trace(node)

@@ -192,7 +192,7 @@ RULES: dict[str, Rule] = {
     "reciprocal": _map(lambda x: x.like(1) / x, "x"),
     **{
         name: _map(operator.methodcaller("apply", f"math.{name}"), "x")
-        for name in ("sqrt", "rsqrt", "tanh", "sin", "cos", "log1p")
+        for name in ("sqrt", "rsqrt", "tanh", "sin", "cos", "log1p", "atan", "erf")
     },
     "atan2": _map(lambda y, x: y.apply("math.atan2", x), "x", "other"),
     "elu": _map(_elu, "x", "alpha", "scale", "input_scale"),
@@ -202,6 +202,9 @@ RULES: dict[str, Rule] = {
     "log10": _map(lambda x: scalars.log(x, 10), "x"),
     "sigmoid": _map(scalars.sigmoid, "x"),
     "silu": _map(lambda x: x * scalars.sigmoid(x), "x"),
+    "gelu": lambda x, element, approximate, **_: compute(
+        lambda value: scalars.gelu(value, approximate), element, x
+    ),
     "pow": _power,
     "abs": lambda x, **_: elementwise.absolute(x),
     "real": _part(lambda z: z.real),

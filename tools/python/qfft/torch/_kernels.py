@@ -1,14 +1,15 @@
 """Rules for the ops that qfft has kernels for."""
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, views
-from qfft._ir.elementwise import convert
+from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, reductions, scalars, views
+from qfft._ir.elementwise import compute, convert
 from qfft._types import DTYPES, complex_of, is_complex, part_of, precision_of
 
 _HALVES = ("f16", "bf16")
@@ -152,41 +153,6 @@ def _istft(
     )
 
 
-def _convolution(
-    b: Builder,
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: list[Dim],
-    padding: list[Dim],
-    output_padding: list[Dim],
-    dilation: list[Dim],
-    groups: Dim,
-    transposed: bool = True,
-    **_: Any,
-) -> Tensor:
-    if not transposed:
-        raise Unsupported("qfft has only transposed convolution")
-
-    def spatial(values: list[Dim]) -> list[int]:
-        fixed = [b.require_static(value, "a stride or a padding") for value in values]
-        return fixed * (weight.rank - 2) if len(fixed) == 1 else fixed
-
-    is_batched = x.rank == weight.rank
-    y = layers.conv_transpose(
-        x if is_batched else views.unsqueeze(x, 0),
-        weight,
-        bias,
-        strides=spatial(stride),
-        before=spatial(padding),
-        after=spatial(padding),
-        output_padding=spatial(output_padding),
-        dilation=spatial(dilation),
-        groups=b.require_static(groups, "groups"),
-    )
-    return y if is_batched else views.select(y, 0, 0)
-
-
 def _scalar(b: Builder, value: Tensor | Dim | float, element: str) -> Tensor:
     """A parameter that torch holds as a Python number, even if it came in a tensor."""
     if isinstance(value, Tensor):
@@ -231,7 +197,40 @@ def _dequantize(b: Builder, x: Tensor, element: str, fakes: Any, **others: Any) 
     return layers.affine("dequantize", x, scale, zero_point, element=element, axis=axis)
 
 
-RULES: dict[str, Callable[..., Tensor]] = {
+def _as_parameters(scale: Tensor, zero_point: Tensor) -> list[Tensor]:
+    return [views.reshape(convert(x, to), [1]) for x, to in ((scale, "f64"), (zero_point, "i64"))]
+
+
+def _find_range(x: Tensor) -> tuple[Tensor, Tensor]:
+    if x.element != "f32":
+        raise Unsupported(f"torch would round the scale to {x.element}")
+    return reductions.find_range(x)
+
+
+def _choose_parameters(
+    b: Builder, x: Tensor, quant_min: int, quant_max: int, eps: float, **_: Any
+) -> list[Tensor]:
+    low, high = _find_range(x)
+    steps = quant_max - quant_min
+    scale = compute(lambda a, z: scalars.clamp((z - a) / steps, eps), "f32", low, high)
+    least, most = (_scalar(b, bound, "i32") for bound in (quant_min, quant_max))
+    offset = compute(operator.neg, "f32", low)
+    return _as_parameters(
+        scale, layers.affine("quantize", offset, scale, least, least, most, element="i32")
+    )
+
+
+def _choose_symmetric_parameters(
+    b: Builder, x: Tensor, quant_min: int, quant_max: int, eps: float, dtype: Any, **_: Any
+) -> list[Tensor]:
+    steps = (quant_max - quant_min) / 2
+    scale = compute(
+        lambda a, z: scalars.clamp(scalars.clamp(-a, z) / steps, eps), "f32", *_find_range(x)
+    )
+    return _as_parameters(scale, _scalar(b, 128 * (dtype == torch.uint8), "i32"))
+
+
+RULES: dict[str, Callable[..., Tensor | list[Tensor]]] = {
     **{
         f"fft_{family}{suffix}": functools.partial(_family, family)
         for family in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
@@ -245,7 +244,8 @@ RULES: dict[str, Callable[..., Tensor]] = {
     **{f"fft_{name}": functools.partial(_frequencies, name) for name in ("fftfreq", "rfftfreq")},
     "stft": _stft,
     "istft": _istft,
-    **dict.fromkeys(("conv_transpose1d", "conv_transpose2d", "convolution"), _convolution),
+    "quantized_decomposed::choose_qparams": _choose_parameters,
+    "quantized_decomposed::choose_qparams_symmetric": _choose_symmetric_parameters,
     **{f"quantized_decomposed::quantize_per_{kind}": _quantize for kind in ("tensor", "channel")},
     **{
         f"quantized_decomposed::dequantize_per_{kind}": _dequantize

@@ -1,11 +1,14 @@
 """The ATen ops that qfft takes.
 
 A rule gets the op's arguments by name, with `x` for the first, and `b` (the builder), `element`
-(the result's type), `fake` (torch's result) and `fakes` (torch's positional arguments). It ignores
+(the first result's type), `fake` (torch's result) and `fakes` (torch's positional arguments). It ignores
 those that it does not name.
 """
 
-from qfft.torch import _glue, _kernels
+from collections.abc import Callable
 
-KERNELS = _kernels.RULES
-RULES = _glue.RULES | KERNELS
+from qfft._ir import Tensor
+from qfft.torch import _glue, _kernels, _layers
+
+KERNELS: dict[str, Callable[..., Tensor | list[Tensor]]] = {**_kernels.RULES, **_layers.LAYERS}
+RULES = {**_glue.RULES, **_layers.REDUCTIONS, **KERNELS}

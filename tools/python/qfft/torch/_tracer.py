@@ -238,7 +238,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         )
         with enable_python_dispatcher():
             fake = op(*shape_args, **shape_kwargs)
-        _check_plain(fake)
+        outputs = tensors_in(fake)
+        for output in outputs:
+            _check_plain(output)
         arguments = [
             args[i] if i < len(args) else kwargs.get(argument.name, argument.default_value)
             for i, argument in enumerate(op._schema.arguments)
@@ -248,10 +250,12 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             for argument in op._schema.arguments
         )
         named = dict(zip(names, tree_map(self._translate, arguments), strict=True))
-        element = element_of(fake.dtype)
-        self.bind(
-            fake, RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named)
-        )
+        element = element_of(outputs[0].dtype)
+        results = RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named)
+        for output, result in zip(
+            outputs, [results] if isinstance(results, Tensor) else results, strict=True
+        ):
+            self.bind(output, result)
         self.has_kernel |= name in KERNELS
         return fake
 

@@ -1,0 +1,231 @@
+//===- Approximations.cpp - Elementary functions of f32, as arithmetic ----===//
+//
+// Each polynomial is a minimax fit for the relative error of the function that
+// it is a part of.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Approximations.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::qfft;
+using llvm::numbers::ln2;
+using llvm::numbers::pi;
+
+static constexpr int kFractionBits = 23;
+static constexpr int kBias = 127;
+
+static Expr toBits(const Expr &x) {
+  return x.bitcast(x.getBuilder().getI32Type());
+}
+
+static Expr fromBits(const Expr &bits) {
+  return bits.bitcast(bits.getBuilder().getF32Type());
+}
+
+/// Only the low nine bits of `biased` count.
+static Expr powerOfTwo(const Expr &biased) {
+  return fromBits(biased << kFractionBits);
+}
+
+/// What rounding to f32 takes from a number.
+static double tailOf(double number) {
+  return number - static_cast<float>(number);
+}
+
+static Expr multiplyAdd(const Expr &x, double factor, const Expr &addend) {
+  return factor == 0 ? addend : x.apply<math::FmaOp>(x.like(factor), addend);
+}
+
+/// The constant term comes first.
+static Expr polynomial(const Expr &x, ArrayRef<double> coefficients) {
+  Expr sum = x.like(coefficients.back());
+  for (double coefficient : llvm::reverse(coefficients.drop_back()))
+    sum = sum.apply<math::FmaOp>(x, x.like(coefficient));
+  return sum;
+}
+
+namespace {
+
+/// exp(x) = 2^n (1 + r + r^2 series), with x raised to at least `lowest`.
+struct ReducedExp {
+  ReducedExp(const Expr &x, double lowest, int bias) {
+    // exp(89) overflows. Unlike `clamp`, this keeps a NaN.
+    Expr limited = min(89, max(lowest, x));
+    // The last bit of this sum is worth 1.
+    double shifter = 0x1.8p23 + bias;
+    Expr sum = multiplyAdd(limited, 1 / ln2, x.like(shifter));
+    biased = toBits(sum);
+    Expr n = sum - shifter;
+    r = multiplyAdd(n, -tailOf(ln2), multiplyAdd(n, -ln2, limited));
+    series = polynomial(
+        r, {0.49999997, 0.16666546, 0.041667435, 0.008366273, 0.0013870707});
+  }
+
+  /// An i32 whose low bits hold n + `bias`.
+  Expr biased;
+  Expr r, series;
+};
+
+} // namespace
+
+Expr qfft::approximateExp(const Expr &x) {
+  auto [biased, r, series] = ReducedExp(x, -110, 2 * kBias);
+  Expr one = x.like(1);
+  Expr fraction = series.apply<math::FmaOp>(r, one).apply<math::FmaOp>(r, one);
+  // 2^n may be out of range, but its two factors are not.
+  Expr half = biased >> 1;
+  Expr partial = fraction * powerOfTwo(half);
+  return partial * powerOfTwo(biased - half);
+}
+
+Expr qfft::approximateExpM1(const Expr &x) {
+  // Half of the result is computed, since 2^n may overflow.
+  auto [biased, r, series] = ReducedExp(x, -18, kBias - 1);
+  Expr excess = (r * r).apply<math::FmaOp>(series, r);
+  Expr scale = powerOfTwo(biased);
+  Expr half = scale.apply<math::FmaOp>(excess, scale - 0.5);
+  Expr isTiny = x.apply<math::AbsFOp>() < 0x1p-24;
+  return select(isTiny, x, half + half);
+}
+
+/// With x = 2^n (1 + f) and s = f / (2 + f), ln(1 + f) = 2 atanh(s).
+Expr qfft::approximateLog(const Expr &x, double logOfBase) {
+  Expr isSubnormal = x < 0x1p-126;
+  Expr bits = toBits(select(isSubnormal, x * (1 << kFractionBits), x));
+  // 1 + f lies between the square roots of 1/2 and 2.
+  Expr exponent = (bits - llvm::bit_cast<int32_t>(llvm::numbers::inv_sqrt2f)) >>
+                  kFractionBits;
+  Expr f = fromBits(bits - (exponent << kFractionBits)) - 1;
+  Expr n = exponent.to(x.getElementType());
+  n = select(isSubnormal, n - kFractionBits, n);
+
+  Expr s = f / (f + 2);
+  Expr square = s * s;
+  Expr series = polynomial(square, {-0.66666776, -0.39977577, -0.29871053});
+  // ln(1 + f) = f - shortfall. The large terms are added last, so that the
+  // logarithm of a power of the base is exact.
+  Expr shortfall = s * square.apply<math::FmaOp>(series, f);
+  double slope = 1 / logOfBase, octave = ln2 / logOfBase;
+  Expr y = multiplyAdd(f, tailOf(slope), shortfall * -slope);
+  y = multiplyAdd(n, tailOf(octave), y);
+  y = multiplyAdd(n, octave, multiplyAdd(f, slope, y));
+
+  y = select(x < INFINITY, y, x);
+  y = select(x < 0, x.like(NAN), y);
+  return select(x == 0, x.like(-INFINITY), y);
+}
+
+/// x + x^3 P(x^2)
+static Expr oddSeries(const Expr &x, ArrayRef<double> coefficients) {
+  Expr square = x * x;
+  Expr series = polynomial(square, coefficients);
+  return (square * x).apply<math::FmaOp>(series, x);
+}
+
+static Expr holdsAnywhere(const Expr &truths) {
+  ImplicitLocOpBuilder &b = truths.getBuilder();
+  auto type = dyn_cast<VectorType>(truths.getType());
+  if (!type)
+    return truths;
+  Value flat = b.createOrFold<vector::ShapeCastOp>(
+      VectorType::get(type.getNumElements(), b.getI1Type()), Value(truths));
+  return {b, vector::ReductionOp::create(b, vector::CombiningKind::OR, flat)};
+}
+
+/// An angle within a quarter turn of 0 that has the sine of `x + halfTurns *
+/// pi`. Each product of `x` and 28 bits of 1/pi is exact in f64, so whole turns
+/// drop out with no error.
+static Expr reduceHugeAngle(const Expr &x, double halfTurns) {
+  constexpr std::array<int32_t, 7> kInversePi = {
+      0x517cc1b, 0x727220a, 0x94fe13a, 0xbe8fa9a,
+      0x6ee06db, 0x14acc9e, 0x21c820f};
+  Expr wide = x.to(x.getBuilder().getF64Type());
+  auto round = [](const Expr &value) {
+    return value.apply<math::RoundEvenOp>();
+  };
+  // The whole half turns go to `count`, so that a small rest keeps its digits.
+  Expr rest = wide.like(halfTurns), count = wide.like(0);
+  for (auto [i, bits] : llvm::enumerate(kInversePi)) {
+    Expr term = wide * std::ldexp(bits, -28 * static_cast<int>(i + 1));
+    rest = rest + (term - 2 * round(term * 0.5));
+    Expr whole = round(rest);
+    rest = rest - whole;
+    count = count + whole;
+  }
+  Expr isEven = 2 * round(count * 0.5) == count;
+  return (select(isEven, rest, -rest) * pi).to(x.getElementType());
+}
+
+Expr qfft::approximateSine(const Expr &x, bool isCosine) {
+  // Three parts of pi serve up to here.
+  constexpr double kLargestPlain = 0x1p17, kShifter = 0x1.8p23;
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  Expr magnitude = x.apply<math::AbsFOp>();
+  Expr sum = isCosine ? multiplyAdd(magnitude, 1 / pi, x.like(0.5)) + kShifter
+                      : multiplyAdd(magnitude, 1 / pi, x.like(kShifter));
+  Expr n = isCosine ? sum - kShifter - 0.5 : sum - kShifter;
+  Expr r = magnitude;
+  for (double part : {0x1.921fb6p1, -0x1.777a5cp-24, -0x1.ee59dap-49})
+    r = multiplyAdd(n, -part, r);
+  Expr sign = toBits(sum) << 31;
+  r = fromBits(toBits(r).apply<arith::XOrIOp>(sign));
+
+  Expr isHuge = magnitude > kLargestPlain;
+  auto branch = scf::IfOp::create(
+      b, holdsAnywhere(isHuge),
+      [&](OpBuilder &, Location) {
+        scf::YieldOp::create(
+            b, Value(select(
+                   isHuge, reduceHugeAngle(magnitude, isCosine ? 0.5 : 0), r)));
+      },
+      [&](OpBuilder &, Location) { scf::YieldOp::create(b, Value(r)); });
+  Expr y = oddSeries(
+      {b, branch.getResult(0)},
+      {-0.16666667, 0.00833335, -0.00019842885, 2.7613144e-06, -2.5215401e-08});
+  // Unlike `clamp`, this keeps a NaN.
+  y = min(1, max(-1, y));
+  if (isCosine)
+    return y;
+  Expr ownSign = toBits(x) & INT32_MIN;
+  return fromBits(toBits(y).apply<arith::XOrIOp>(ownSign));
+}
+
+Expr qfft::approximateAtan2(const Expr &y, const Expr &x) {
+  Expr up = y.apply<math::AbsFOp>(), along = x.apply<math::AbsFOp>();
+  Expr isSteep = up > along;
+  Expr least = select(isSteep, along, up), most = select(isSteep, up, along);
+  // Two zeros give 0, and two infinities 1.
+  Expr isTie = up == along;
+  Expr tie = select(up == 0, up, x.like(1));
+  Expr angle =
+      oddSeries(select(isTie, tie, least / most),
+                {-0.33333153, 0.19993769, -0.14211023, 0.1066588, -0.075519525,
+                 0.04320879, -0.016366042, 0.0029202201});
+  angle = select(isSteep, pi / 2 - (angle - tailOf(pi / 2)), angle);
+  Expr isLeft = toBits(x) < 0;
+  angle = select(isLeft, pi - (angle - tailOf(pi)), angle);
+  return angle.apply<math::CopySignOp>(y);
+}
+
+Expr qfft::approximateErf(const Expr &x) {
+  Expr magnitude = x.apply<math::AbsFOp>();
+  Expr near =
+      polynomial(x * x, {0.12837917, -0.37612626, 0.11283579, -0.026853347,
+                         0.005187162, -0.0007997853, 7.806903e-05});
+  near = near.apply<math::FmaOp>(x, x);
+  // The logarithm of 1 - erf, which from 4 on is too small to count.
+  Expr logarithm =
+      polynomial(min(magnitude, 4) - 1,
+                 {-1.8496056, -2.6389625, -0.84318817, -0.041105732,
+                  0.008900148, -0.00063075905, -0.0004885464, 0.00014148853});
+  Expr far = (1 - approximateExp(logarithm)).apply<math::CopySignOp>(x);
+  return select(magnitude > 1, far, near);
+}

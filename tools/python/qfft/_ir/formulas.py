@@ -1,0 +1,81 @@
+"""Sizes as formulas, in a form in which those that are equal by linear arithmetic compare equal.
+
+A formula is an `int`, a `Sum`, a `Call`, or any other hashable value, which stands for an unknown.
+"""
+
+import collections
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Op = Literal["addi", "subi", "muli", "floordivsi", "minsi", "maxsi"]
+
+
+@dataclass(frozen=True)
+class Sum:
+    terms: frozenset[tuple[Hashable, int]]
+    offset: int
+
+
+@dataclass(frozen=True)
+class Call:
+    op: Op
+    left: Hashable
+    right: Hashable
+
+
+def apply(op: Op, left: Hashable, right: Hashable, *, of_sizes: bool = False) -> Hashable:
+    """`of_sizes` says that no unknown is negative."""
+    if op in ("addi", "subi"):
+        return _combine((left, 1), (right, 1 if op == "addi" else -1))
+    if op == "muli" and isinstance(left, int):
+        return _combine((right, left))
+    if op == "muli" and isinstance(right, int):
+        return _combine((left, right))
+    if op == "floordivsi" and isinstance(right, int) and right > 0:
+        terms, offset = _split(left)
+        whole = _join({x: k // right for x, k in terms.items() if k % right == 0}, offset // right)
+        rest = _join({x: k for x, k in terms.items() if k % right}, offset % right)
+        return whole if isinstance(rest, int) else apply("addi", whole, Call(op, rest, right))
+    if op in ("minsi", "maxsi"):
+        for larger, smaller in (left, right), (right, left):
+            terms, offset = _split(apply("subi", larger, smaller))
+            grows = all(of_sizes and k > 0 and not isinstance(x, Call) for x, k in terms.items())
+            if grows and offset >= 0:
+                return larger if op == "maxsi" else smaller
+    return Call(op, left, right)
+
+
+def substitute(formula: Hashable, replace: Callable[[Hashable], Hashable]) -> Hashable:
+    """Replaces each unknown by a formula of sizes."""
+    if isinstance(formula, Sum):
+        return _combine(
+            (formula.offset, 1), *((substitute(x, replace), k) for x, k in formula.terms)
+        )
+    if isinstance(formula, Call):
+        left, right = substitute(formula.left, replace), substitute(formula.right, replace)
+        return apply(formula.op, left, right, of_sizes=True)
+    return formula if isinstance(formula, int) else replace(formula)
+
+
+def _split(formula: Hashable) -> tuple[dict[Hashable, int], int]:
+    if isinstance(formula, Sum):
+        return dict(formula.terms), formula.offset
+    return ({}, formula) if isinstance(formula, int) else ({formula: 1}, 0)
+
+
+def _join(terms: Mapping[Hashable, int], offset: int) -> Hashable:
+    kept = {x: k for x, k in terms.items() if k}
+    if offset == 0 and list(kept.values()) == [1]:
+        return next(iter(kept))
+    return Sum(frozenset(kept.items()), offset) if kept else offset
+
+
+def _combine(*multiples: tuple[Hashable, int]) -> Hashable:
+    total: collections.Counter[Hashable] = collections.Counter()
+    constant = 0
+    for formula, factor in multiples:
+        terms, offset = _split(formula)
+        total.update({x: k * factor for x, k in terms.items()})
+        constant += offset * factor
+    return _join(total, constant)

@@ -1,0 +1,118 @@
+"""Rules for reductions, softmax and the normalizations."""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+
+from qfft._ir import Tensor, Unsupported, reductions, scalars, views
+from qfft._ir.elementwise import compute, convert
+from qfft._ir.scalars import Scalar
+from qfft._types import precision_of
+from qfft.onnx._operands import Operands, Rule
+
+Map = Callable[[Scalar], Scalar]
+
+# So few terms are added as elementwise ops, which ride on a transform's stores.
+_SHORT_SUM = 4
+
+
+def _same(x: Scalar) -> Scalar:
+    return x
+
+
+def _find_axes(node: Operands) -> Sequence[int]:
+    axes = node.numbers("axes", 1)
+    return axes or range(0 if node.attribute("noop_with_empty_axes") else node[0].rank)
+
+
+def _reduce(op: str, before: Map = _same, after: Map = _same) -> Rule:
+    def rule(node: Operands) -> Tensor:
+        x, axes, keeps = node[0], _find_axes(node), bool(node.attribute("keepdims", 1))
+        size = x.shape[views.wrap_axis(axes[0], x.rank)] if len(axes) == 1 else None
+        if op == "addf" and isinstance(size, int) and 0 < size <= _SHORT_SUM:
+            total = compute(
+                lambda *terms: after(functools.reduce(operator.add, map(before, terms))),
+                x.element,
+                *(views.select(x, axes[0], i) for i in range(size)),
+            )
+            return views.unsqueeze(total, axes[0]) if keeps else total
+        terms = (
+            x if before is _same else compute(before, precision_of(x.element), x, domain=x.element)
+        )
+        return compute(after, x.element, reductions.reduce(op, terms, axes, keeps))
+
+    return rule
+
+
+def _mean(node: Operands) -> Tensor:
+    mean = reductions.mean(node[0], _find_axes(node), bool(node.attribute("keepdims", 1)))
+    return convert(mean, node[0].element)
+
+
+def _softmax(logarithm: bool, node: Operands) -> Tensor:
+    """Before opset 13, it takes all the axes from `axis` on."""
+    x, is_old = node[0], node.opset < 13
+    axis = views.wrap_axis(node.attribute("axis", 1 if is_old else -1), x.rank)
+    axes = range(axis, x.rank if is_old else axis + 1)
+    return convert(reductions.softmax(x, axes, logarithm=logarithm), x.element)
+
+
+def _epsilon(node: Operands) -> float:
+    return float(node.attribute("epsilon", 1e-5))
+
+
+def _normalize_layer(centers: bool, node: Operands) -> list[Tensor]:
+    x = node[0]
+    axes = range(views.wrap_axis(node.attribute("axis", -1), x.rank), x.rank)
+    y, *statistics = reductions.normalize(x, axes, _epsilon(node), centers=centers)
+    y = reductions.scale_and_shift(y, node[1], node.optional(2), node[1].element)
+    return [y, *(convert(statistic, "f32") for statistic in statistics)]
+
+
+def _scale_channels(node: Operands, y: Tensor) -> Tensor:
+    scale, shift = (reductions.on_channels(node[i], y) for i in (1, 2))
+    return reductions.scale_and_shift(y, scale, shift, node[0].element)
+
+
+def _normalize_instances(node: Operands) -> Tensor:
+    x = node[0]
+    return _scale_channels(node, reductions.normalize_groups(x, x.shape[1], _epsilon(node)))
+
+
+def _normalize_groups(node: Operands) -> Tensor:
+    if node.opset < 21:
+        raise Unsupported("before opset 21, it scales groups and not channels")
+    groups = node.attribute("num_groups")
+    return _scale_channels(node, reductions.normalize_groups(node[0], groups, _epsilon(node)))
+
+
+def _normalize_batch(node: Operands) -> Tensor:
+    if node.output_count > 1 or node.attribute("training_mode") or not node.attribute("spatial", 1):
+        raise Unsupported("it trains, or has statistics for each position")
+    return _scale_channels(node, reductions.standardize(node[0], node[3], node[4], _epsilon(node)))
+
+
+def _square(x: Scalar) -> Scalar:
+    return x * x
+
+
+REDUCTIONS: dict[str, Rule] = {
+    "ReduceSum": _reduce("addf"),
+    "ReduceSumSquare": _reduce("addf", _square),
+    "ReduceL1": _reduce("addf", abs),
+    "ReduceL2": _reduce("addf", _square, lambda x: x.apply("math.sqrt")),
+    "ReduceLogSum": _reduce("addf", after=scalars.log),
+    "ReduceProd": _reduce("mulf"),
+    "ReduceMax": _reduce("maximumf"),
+    "ReduceMin": _reduce("minimumf"),
+    "ReduceMean": _mean,
+    "BatchNormalization": _normalize_batch,
+}
+NORMALIZATIONS: dict[str, Rule] = {
+    "Softmax": functools.partial(_softmax, False),
+    "LogSoftmax": functools.partial(_softmax, True),
+    "LayerNormalization": functools.partial(_normalize_layer, True),
+    "RMSNormalization": functools.partial(_normalize_layer, False),
+    "InstanceNormalization": _normalize_instances,
+    "GroupNormalization": _normalize_groups,
+}
