@@ -123,6 +123,9 @@ Expr qfft::approximateLog(const Expr &x, double logOfBase) {
   return select(x == 0, x.like(-INFINITY), y);
 }
 
+/// In f64 the trigonometric functions round only once that counts.
+static Expr widen(const Expr &x) { return x.to(x.getBuilder().getF64Type()); }
+
 /// x + x^3 P(x^2)
 static Expr oddSeries(const Expr &x, ArrayRef<double> coefficients) {
   Expr square = x * x;
@@ -140,14 +143,13 @@ static Expr holdsAnywhere(const Expr &truths) {
   return {b, vector::ReductionOp::create(b, vector::CombiningKind::OR, flat)};
 }
 
-/// An angle within a quarter turn of 0 that has the sine of `x + halfTurns *
-/// pi`. Each product of `x` and 28 bits of 1/pi is exact in f64, so whole turns
+/// An angle within a quarter turn of 0 that has the sine of `wide + halfTurns *
+/// pi`. Each product of an f32 and 28 bits of 1/pi is exact in f64, so whole turns
 /// drop out with no error.
-static Expr reduceHugeAngle(const Expr &x, double halfTurns) {
+static Expr reduceHugeAngle(const Expr &wide, double halfTurns) {
   constexpr std::array<int32_t, 7> kInversePi = {
       0x517cc1b, 0x727220a, 0x94fe13a, 0xbe8fa9a,
       0x6ee06db, 0x14acc9e, 0x21c820f};
-  Expr wide = x.to(x.getBuilder().getF64Type());
   auto round = [](const Expr &value) {
     return value.apply<math::RoundEvenOp>();
   };
@@ -161,58 +163,50 @@ static Expr reduceHugeAngle(const Expr &x, double halfTurns) {
     count = count + whole;
   }
   Expr isEven = 2 * round(count * 0.5) == count;
-  return (select(isEven, rest, -rest) * pi).to(x.getElementType());
+  return select(isEven, rest, -rest) * pi;
 }
 
 Expr qfft::approximateSine(const Expr &x, bool isCosine) {
-  // Three parts of pi serve up to here.
-  constexpr double kLargestPlain = 0x1p17, kShifter = 0x1.8p23;
+  // Up to here, a count of half turns in f32 leaves an angle under 1.7.
+  constexpr double kLargestPlain = 0x1p20, kShifter = 0x1.8p23;
   ImplicitLocOpBuilder &b = x.getBuilder();
   Expr magnitude = x.apply<math::AbsFOp>();
-  Expr sum = isCosine ? multiplyAdd(magnitude, 1 / pi, x.like(0.5)) + kShifter
-                      : multiplyAdd(magnitude, 1 / pi, x.like(kShifter));
-  Expr n = isCosine ? sum - kShifter - 0.5 : sum - kShifter;
-  Expr r = magnitude;
-  for (double part : {0x1.921fb6p1, -0x1.777a5cp-24, -0x1.ee59dap-49})
-    r = multiplyAdd(n, -part, r);
-  Expr sign = toBits(sum) << 31;
-  r = fromBits(toBits(r).apply<arith::XOrIOp>(sign));
-
-  Expr isHuge = magnitude > kLargestPlain;
+    Expr sum = isCosine ? multiplyAdd(magnitude, 1 / pi, x.like(0.5)) + kShifter
+                        : multiplyAdd(magnitude, 1 / pi, x.like(kShifter));
+    Expr n = widen(isCosine ? sum - kShifter - 0.5 : sum - kShifter);
+    Expr r = multiplyAdd(n, -0x1.1a62633145c07p-53,
+                         multiplyAdd(n, -pi, widen(magnitude)));
+  auto sine = [&](const Expr &r) {
+    return oddSeries(r, {-0.16666653028, 0.0083329002087, -0.00019797689422, 2.5801803915e-06})
+        .to(x.getElementType());
+  };
+  auto flip = [](const Expr &value, const Expr &sign) {
+    return fromBits(toBits(value).apply<arith::XOrIOp>(sign));
+  };
+  Expr plain = flip(sine(r), toBits(sum) << 31), isHuge = magnitude > kLargestPlain;
   auto branch = scf::IfOp::create(
       b, holdsAnywhere(isHuge),
       [&](OpBuilder &, Location) {
-        scf::YieldOp::create(
-            b, Value(select(
-                   isHuge, reduceHugeAngle(magnitude, isCosine ? 0.5 : 0), r)));
+        Expr huge = sine(reduceHugeAngle(widen(magnitude), isCosine ? 0.5 : 0));
+        scf::YieldOp::create(b, Value(select(isHuge, huge, plain)));
       },
-      [&](OpBuilder &, Location) { scf::YieldOp::create(b, Value(r)); });
-  Expr y = oddSeries(
-      {b, branch.getResult(0)},
-      {-0.16666667, 0.00833335, -0.00019842885, 2.7613144e-06, -2.5215401e-08});
-  // Unlike `clamp`, this keeps a NaN.
-  y = min(1, max(-1, y));
-  if (isCosine)
-    return y;
-  Expr ownSign = toBits(x) & INT32_MIN;
-  return fromBits(toBits(y).apply<arith::XOrIOp>(ownSign));
+      [&](OpBuilder &, Location) { scf::YieldOp::create(b, Value(plain)); });
+  Expr y(b, branch.getResult(0));
+  return isCosine ? y : flip(y, toBits(x) & INT32_MIN);
 }
 
 Expr qfft::approximateAtan2(const Expr &y, const Expr &x) {
   Expr up = y.apply<math::AbsFOp>(), along = x.apply<math::AbsFOp>();
   Expr isSteep = up > along;
-  Expr least = select(isSteep, along, up), most = select(isSteep, up, along);
-  // Two zeros give 0, and two infinities 1.
-  Expr isTie = up == along;
-  Expr tie = select(up == 0, up, x.like(1));
-  Expr angle =
-      oddSeries(select(isTie, tie, least / most),
-                {-0.33333153, 0.19993769, -0.14211023, 0.1066588, -0.075519525,
-                 0.04320879, -0.016366042, 0.0029202201});
-  angle = select(isSteep, pi / 2 - (angle - tailOf(pi / 2)), angle);
-  Expr isLeft = toBits(x) < 0;
-  angle = select(isLeft, pi - (angle - tailOf(pi)), angle);
-  return angle.apply<math::CopySignOp>(y);
+  // Two zeros give the ratio 0, and two infinities 1.
+  Expr isTie = up == along, one = x.like(1);
+  Expr least = select(isTie, select(up == 0, up, one), select(isSteep, along, up));
+  Expr most = select(isTie, one, select(isSteep, up, along));
+  Expr angle = oddSeries(widen(least) / widen(most),
+                {-0.33333152735, 0.19993772796, -0.14211054964, 0.10666003168, -0.075522108804, 0.043211817522, -0.01636789952, 0.0029206846553});
+  angle = select(isSteep, pi / 2 - angle, angle);
+  angle = select(toBits(x) < 0, pi - angle, angle);
+  return angle.to(x.getElementType()).apply<math::CopySignOp>(y);
 }
 
 Expr qfft::approximateErf(const Expr &x) {

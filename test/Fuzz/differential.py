@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from qfft_test.cases.programs import random_program
-from qfft_test.configurations import HOSTED, PORTABLE, STOCK_ROUTES, runnable_targets
+from qfft_test.configurations import HOSTED, PORTABLE, STOCK_ROUTES, TILED, runnable_targets
 from qfft_test.runner import find_failures
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -29,7 +29,7 @@ parser.add_argument(
 )
 options = parser.parse_args()
 
-targets = [*runnable_targets(), HOSTED]
+targets = [*runnable_targets(), HOSTED, TILED]
 end = options.first + options.count
 failed = 0
 for first in range(options.first, end, options.batch):

@@ -1,9 +1,9 @@
 // RUN: qfft-opt %s --qfft-expand-complex --canonicalize --qfft-legalize-floats | FileCheck %s
 
 // CHECK-LABEL: @vector_code
-//   CHECK-NOT:   {{math.(exp|log|tanh)|call}}
+//   CHECK-NOT:   {{math.(exp|log|tanh|sin|cos|atan|erf)|call}}
 //       CHECK:   math.fma {{.*}} : vector<8xf32>
-//   CHECK-NOT:   {{math.(exp|log|tanh)|call}}
+//   CHECK-NOT:   {{math.(exp|log|tanh|sin|cos|atan|erf)|call}}
 //       CHECK:   return
 func.func @vector_code(%x: vector<8xf32>) -> vector<8xf32> {
   %0 = math.exp %x fastmath<afn> : vector<8xf32>
@@ -11,7 +11,11 @@ func.func @vector_code(%x: vector<8xf32>) -> vector<8xf32> {
   %2 = math.log2 %1 fastmath<afn> : vector<8xf32>
   %3 = math.log10 %2 fastmath<afn> : vector<8xf32>
   %4 = math.tanh %3 : vector<8xf32>
-  return %4 : vector<8xf32>
+  %5 = math.sin %4 : vector<8xf32>
+  %6 = math.cos %5 : vector<8xf32>
+  %7 = math.atan2 %6, %x : vector<8xf32>
+  %8 = math.erf %7 : vector<8xf32>
+  return %8 : vector<8xf32>
 }
 
 // LLVM would make exp(x) - 1 of it.

@@ -20,17 +20,17 @@ func.func private @spectrum(%x: tensor<64xf32>) -> tensor<?xcomplex<f32>> {
 // CHECK:       call @spectrum
 // CHECK:       tensor.cast {{.*}} to tensor<*xcomplex<f32>>
 // CHECK:       "mine.print"
-// KEEP:        math.erf {{.*}} : tensor<64xf32>
+// KEEP:        math.erfc {{.*}} : tensor<64xf32>
 // KEEP-NEXT:   tosa.abs
 // KEEP-NEXT:   linalg.add
 // ALL:         scf.execute_region
-// ALL:         call @erff
+// ALL:         call @erfcf
 // ALL:         arith.addf {{.*}} : vector<
 func.func @hosts_own(%x: tensor<64xf32>) -> tensor<64xf32> {
   %bins = call @spectrum(%x) : (tensor<64xf32>) -> tensor<?xcomplex<f32>>
   %any = tensor.cast %bins : tensor<?xcomplex<f32>> to tensor<*xcomplex<f32>>
   "mine.print"(%any) : (tensor<*xcomplex<f32>>) -> ()
-  %0 = math.erf %x : tensor<64xf32>
+  %0 = math.erfc %x : tensor<64xf32>
   %1 = tosa.abs %0 : (tensor<64xf32>) -> tensor<64xf32>
   %2 = linalg.add ins(%1, %x : tensor<64xf32>, tensor<64xf32>) outs(%x : tensor<64xf32>) -> tensor<64xf32>
   return %2 : tensor<64xf32>

@@ -10,14 +10,15 @@ import numpy as np
 from qfft_test.case import Case
 from qfft_test.cases.convolution import NHWC
 from qfft_test.dtypes import I8, I32
-from qfft_test.oracles.convolution import output_size
+from qfft_test.oracles.convolution import output_sizes
 from qfft_test.runner import run
 
 
 def end_crop(config, size, axis):
     """The files give the crop at the start, and the output's size."""
     names = (f"input_{size}", f"filter_{axis}", f"stride_{axis}", f"dilation_{axis}", f"pad_{axis}")
-    return output_size(*(config[name] for name in names), 0) - config[f"output_{size}"]
+    *window, before = ([config[name]] for name in names)
+    return int(output_sizes(False, *window, [*before, 0], 0)[0]) - config[f"output_{size}"]
 
 
 def load(path, use_fixed):

@@ -1,5 +1,5 @@
 # RUN: %python %s %t
-"""Seeded random float layers over all attributes, on whole numbers so that the sums are exact."""
+"""Seeded random float layers over all attributes, on whole numbers so that a wrong term shows."""
 
 from qfft_test.cases.convolution import random_layer
 from qfft_test.dtypes import F32, F64

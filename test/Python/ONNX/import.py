@@ -165,7 +165,7 @@ class Graphs(unittest.TestCase):
 class Command(unittest.TestCase):
     def setUp(self):
         self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
-        body = '["spectrum"] z = DFT(x, , axis)\n ["sharpen"] y = Softmax(z)'
+        body = '["spectrum"] z = DFT(x, , axis)\n ["sharpen"] y = Hardmax(z)'
         onnx.save(make_model("(float[N, 4, 1] x, int64 axis) => (float[] y)", body), "é 1.onnx")
         Path("out.mlir").write_text("precious")
 
@@ -178,7 +178,7 @@ class Command(unittest.TestCase):
         process = self.run_import("--constant", "axis=1", "--size", "N=2")
         self.assertEqual(
             (process.returncode, process.stderr),
-            (0, "warning: left Softmax 'sharpen': qfft has no such op\n"),
+            (0, "warning: left Hardmax 'sharpen': qfft has no such op\n"),
         )
         self.assertIn("// @part0: ('x') -> ('z')", Path("out.mlir").read_text())
         self.assertEqual(
@@ -189,7 +189,7 @@ class Command(unittest.TestCase):
         Path("cut.onnx").write_bytes(Path("é 1.onnx").read_bytes()[:40])
         for message, flags, options in [
             ("cannot take DFT 'spectrum': its axis 'axis' is not constant", [], {}),
-            ("cannot take Softmax 'sharpen'", ["--constant", "axis=1", "--whole"], {}),
+            ("cannot take Hardmax 'sharpen'", ["--constant", "axis=1", "--whole"], {}),
             ("axis 7 is outside the rank of 3", ["--constant", "axis=7"], {}),
             ("expected int64 of shape [], but found float64", ["--constant", "axis=1.5"], {}),
             ("no input 'other'; it has x, axis", ["--constant", "other=1"], {}),

@@ -42,9 +42,9 @@ class Backend(BackendTest):
     def test_a_branch_that_comes_first_does_not(self):
         def masked(x):
             z = rfft(x)
-            return irfft(z * x[:, :9].softmax(1))
+            return irfft(z * x[:, :9].cumsum(1))
 
-        self.check(masked, X, left=["softmax"])
+        self.check(masked, X, left=["cumsum"])
 
     def test_gradients_stay_in_torch(self):
         def loss(x, weight):

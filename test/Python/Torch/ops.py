@@ -195,8 +195,7 @@ class Kernels(BackendTest):
         self.check(glue, Z, exact=True)
 
     def test_whisper(self):
-        left = ["matmul", "clamp", "log10", "max", "sub", "maximum", "add", "truediv"]
-        self.check(whisper.log_mel, torch.randn(4000), whisper.mel_filters(), left=left)
+        self.check(whisper.log_mel, torch.randn(4000), whisper.mel_filters())
 
 
 unittest.main()

@@ -44,6 +44,7 @@ HOSTED = Configuration(
         "--canonicalize",
     ),
 )
+TILED = Configuration("tiled", passes=("--qfft-tile-stacks=tile-bytes=1000",))
 STOCK = Configuration("stock", passes=("--qfft-to-vector",), is_stock=True)
 STOCK_THREADS = replace(STOCK, name="stock-threads", passes=("--qfft-to-vector=threads=2",))
 STOCK_OPENMP = replace(STOCK_THREADS, name="stock-openmp", uses_openmp=True)

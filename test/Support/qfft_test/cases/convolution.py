@@ -1,4 +1,4 @@
-"""Cases of transposed convolutions."""
+"""Cases of convolutions."""
 
 from dataclasses import dataclass, field
 
@@ -7,16 +7,18 @@ import numpy as np
 from .. import checks, oracles
 from ..case import Case
 from ..dtypes import F32, F64, I8, I16, I32, I64, U8, cast, limits
-from ..oracles.convolution import four_sides, output_size
+from ..oracles.convolution import output_sizes
 
 RESCALES = ("upward", "to_nearest", "double_round", "float")
 FLOAT_ERROR_BOUND = 2e-6
+# A wrong term changes a sum of whole numbers by at least 1, and a transform's rounding by less.
+SAME_WHOLE_NUMBERS = checks.within(absolute=0.4)
 NHWC = {"data_layout": "NHWC", "kernel_layout": "OHWI"}
 
 
 @dataclass
 class Layer:
-    # (batch, height, width), or a list of one for each call.
+    # (batch, height, width), perhaps with a depth, or a list of one for each call.
     size: tuple | list
     inputs: int
     outputs: int
@@ -33,26 +35,37 @@ class Layer:
     runtime_parameters: bool = False
     # The rounding of a requantize that follows, if one does.
     rescale: str | None = None
-    # "noise"; "extreme", for the limits of the types; or "whole", for floats that add exactly.
+    # "noise"; "extreme", for the limits of the types; or "whole", for whole floats.
     values: str = "noise"
+    is_forward: bool = False
+
+    @property
+    def _axes(self):
+        return "DHW"[-len(self.kernel) :]
+
+    @property
+    def _op(self):
+        return f"conv{len(self.kernel)}d{'' if self.is_forward else '_transpose'}"
 
     def case(self, samples):
         case = Case(f"{self.inputs} to {self.outputs} channels, {self.values} values")
         sizes = self.size if isinstance(self.size, list) else [self.size]
-        images = [self._draw(samples, (n, self.inputs, h, w), self.data) for n, h, w in sizes]
-        data = case.input(*(self._arrange(image, "NCHW", "data_layout") for image in images))
+        images = [self._draw(samples, (n, self.inputs, *rest), self.data) for n, *rest in sizes]
+        data = case.input(*(self._arrange(image, "NC", "data_layout") for image in images))
 
         is_float = self.data.kind == "f"
-        shape = (self.inputs, self.outputs // self.attributes.get("groups", 1), *self.kernel)
+        first, second = (self.inputs, self.outputs)[:: -1 if self.is_forward else 1]
+        shape = (first, second // self.attributes.get("groups", 1), *self.kernel)
         weight = self._draw(samples, shape, self.data if is_float else self.weight)
-        weight = case.operand(self._arrange(weight, "IOHW", "kernel_layout"), self.runtime_weight)
+        weight = self._arrange(weight, "OI" if self.is_forward else "IO", "kernel_layout")
+        weight = case.operand(weight, self.runtime_weight)
         return (self._float if is_float else self._quantized)(case, samples, data, weight)
 
     def _float(self, case, samples, data, weight):
         bias = [self._draw(samples, self.outputs, self.data)] if self.bias else []
-        y = case.op("conv2d_transpose", data, weight, *self._bind(case, bias), **self.attributes)
+        y = case.op(self._op, data, weight, *self._bind(case, bias), **self.attributes)
         exact = self.values == "whole"
-        return case.returns(y, checks.within() if exact else checks.relative_l2(FLOAT_ERROR_BOUND))
+        return case.returns(y, SAME_WHOLE_NUMBERS if exact else checks.relative_l2(FLOAT_ERROR_BOUND))
 
     def _quantized(self, case, samples, data, weight):
         channels = (self.outputs,) if self.per_channel else ()
@@ -67,7 +80,7 @@ class Layer:
         if self.bias:
             parameters.append(samples.integers(self.outputs, I32, -30000, 30000))
         operands = [data, weight, *self._bind(case, parameters)]
-        sums = case.op("qnn_conv2d_transpose", *operands, dtype=self.accumulator, **self.attributes)
+        sums = case.op(f"qnn_{self._op}", *operands, dtype=self.accumulator, **self.attributes)
         if self.rescale is None:
             return case.returns(sums)
         scale = cast(input_scale, F64) * kernel_scale
@@ -102,7 +115,8 @@ class Layer:
             return samples.integers(shape, dtype, -50, 50)
         return samples.noise(shape, dtype)
 
-    def _arrange(self, array, default, attribute):
+    def _arrange(self, array, leading, attribute):
+        default = leading + self._axes
         layout = self.attributes.get(attribute, default)
         return oracles.layout_transform(array, src_layout=default, dst_layout=layout)
 
@@ -120,19 +134,21 @@ def geometry(stride, padding=0, **others):
     }
 
 
-def random_layer(samples, **overrides):
+def random_layer(samples, is_forward=False, rank=2, **overrides):
     """A small layer with every attribute drawn at random."""
     groups = samples.choice([1, 1, 1, 2, 3, 8])
     inputs = groups * samples.choice([1, 2, 3, 4, 8, 13])
     group_outputs = samples.choice([1, 2, 3, 4, 8, 17])
-    size, kernel, attributes = _random_geometry(samples)
-    attributes |= {
-        "groups": groups,
+    size, kernel, attributes = _random_geometry(samples, is_forward, rank)
+    in_weight = (inputs // groups, groups * group_outputs) if is_forward else (inputs, group_outputs)
+    layouts = {
         "data_layout": _random_data_layout(samples, inputs),
-        "kernel_layout": _random_kernel_layout(samples, inputs, group_outputs),
+        "kernel_layout": _random_kernel_layout(samples, *in_weight),
     }
-    if "c" in attributes["data_layout"] or samples.chance(0.3):
-        attributes["out_layout"] = _random_data_layout(samples, groups * group_outputs)
+    if "c" in layouts["data_layout"] or samples.chance(0.3):
+        layouts["out_layout"] = _random_data_layout(samples, groups * group_outputs)
+    attributes["groups"] = groups
+    attributes |= {name: text.replace("H", "DH"[3 - rank :]) for name, text in layouts.items()}
     if samples.chance(0.3):
         attributes |= {"channels": groups * group_outputs, "kernel_size": kernel}
     accumulator = samples.choice([I32, I32, I32, I32, I16, I64])
@@ -140,6 +156,7 @@ def random_layer(samples, **overrides):
         "data": samples.choice([I8, I8, U8, U8, I16]),
         "weight": samples.choice([I8, I8, U8]),
         "accumulator": accumulator,
+        "is_forward": is_forward,
         "bias": samples.chance(0.7),
         "per_channel": samples.chance(),
         "asymmetric": samples.chance(),
@@ -161,25 +178,31 @@ def one_of_each_kernel():
     yield Layer((1, 5, 16), 16, 16, (1, 3), depthwise, rescale="upward")
     yield Layer((1, 1, 37), 24, 8, (1, 4), geometry([1, 2], [0, 1]), I16, rescale="to_nearest")
     yield Layer([(1, 3, 23), (2, 3, 2)], 20, 12, (4, 4), nhwc, F32)
+    yield Layer((1, 7, 19), 24, 20, (3, 3), nhwc, U8, rescale="float", is_forward=True)
+    yield Layer((1, 1, 150), 32, 32, (1, 11), geometry(1, [0, 5], **NHWC), F32, is_forward=True)
 
 
-def _random_geometry(samples):
-    def pair(low, high):
-        return [samples.integer(low, high), samples.integer(low, high)]
+def _random_geometry(samples, is_forward, rank):
+    def draw(low, high):
+        return [samples.integer(low, high) for _ in range(rank)]
 
     while True:
-        size = (samples.integer(1, 3), samples.integer(1, 6), samples.integer(1, 19))
-        kernel, strides = pair(1, 5), pair(1, 4)
-        dilation = pair(1, 3) if samples.chance(0.4) else [1, 1]
-        output_padding = pair(0, 4) if samples.chance() else [0, 0]
-        padding = [samples.integer(-2, 4) for _ in range(samples.choice([1, 2, 4, 4]))]
-        top, left, bottom, right = four_sides(padding)
-        crops = [top + bottom, left + right]
-        if min(map(output_size, size[1:], kernel, strides, dilation, crops, output_padding)) >= 1:
-            attributes = geometry(
-                strides, padding, dilation=dilation, output_padding=output_padding
-            )
-            return size, kernel, attributes
+        width = samples.integer(1, 40 if is_forward else 19)
+        size = (samples.integer(1, 3), *draw(1, 6)[1:], width)
+        window = {"kernel": draw(1, 7 - rank), "strides": draw(1, 6 - rank)}
+        if is_forward and samples.chance():
+            window["strides"] = [1] * rank
+        window["dilation"] = draw(1, 3) if samples.chance(0.4) else [1] * rank
+        count = samples.choice([1, rank, 2 * rank, 2 * rank])
+        window["padding"] = [samples.integer(-2, 4) for _ in range(count)]
+        window["output_padding"] = draw(0, 4 * samples.chance()) if not is_forward else None
+        if min(output_sizes(is_forward, size[1:], *window.values())) >= 1:
+            return size, window.pop("kernel"), window
+
+
+def random_kind(samples):
+    """The keywords of `random_layer` that choose the op."""
+    return {"is_forward": samples.chance(0.6), "rank": samples.choice([2, 2, 2, 3])}
 
 
 def _random_data_layout(samples, channels):

@@ -8,9 +8,11 @@ from ..dtypes import BF16, C64, C128, F16, F32, F64, FLOAT_TYPES, I8, I16, I32, 
 from ..dtypes import STORAGE_TYPES as STORAGE
 from ..samples import Samples, hamming
 from . import quantization, ranges
-from .convolution import RESCALES, random_layer
+from .convolution import NHWC, RESCALES, Layer, geometry, random_kind, random_layer
 from .fourier import NORMALIZATIONS, error_bound, primitive, transform
 from .graphs import random_graph
+from .linalg import named_convolution, product, reduction
+from .stacks import random_stack
 from .updates import random_updates
 
 
@@ -211,21 +213,28 @@ def _short_time(samples):
     return single_op("istft", x, window, length=length, **options)
 
 
-def _layer(samples):
+def any_layer(samples):
     floats = {"data": samples.choice([F32, F32, F64]), "values": "whole"}
-    layer = random_layer(samples, **samples.choice([{}, {}, {"values": "extreme"}, floats]))
+    values = samples.choice([{}, {}, {"values": "extreme"}, floats])
+    layer = random_layer(samples, **random_kind(samples), **values)
     if samples.chance(0.2):
-        batch, height, width = layer.size
-        layer.size = [layer.size, (batch + 1, height + samples.integer(0, 1), width + 21)]
+        batch, *heights, width = layer.size
+        layer.size = [
+            layer.size,
+            (batch + 1, *(height + samples.integer(0, 1) for height in heights), width + 21),
+        ]
     return layer.case(samples)
 
 
 def planned_layer(samples):
     """Mostly with an even number of taps in each phase, so that sites can be paired."""
     floats = {"data": samples.choice([F32, F32, F64]), "values": "whole"}
-    layer = random_layer(samples, **samples.choice([{}, {"values": "extreme"}, floats]))
+    values = samples.choice([{}, {"values": "extreme"}, floats])
+    layer = random_layer(samples, is_forward=samples.chance(0.3), **values)
     stride = layer.attributes["strides"][1]
-    if samples.chance(0.8):
+    if layer.is_forward:
+        layer.attributes["strides"][1] = samples.choice([1, stride])
+    elif samples.chance(0.8):
         layer.kernel[1] = stride * samples.choice([2, 2, 4])
         layer.attributes |= {"dilation": [1, 1], "padding": [0, samples.integer(0, stride - 1)]}
     if samples.chance(0.3):
@@ -239,17 +248,49 @@ def planned_layer(samples):
     return layer.case(samples).plan(plan)
 
 
+def spectral_layer(samples):
+    """A float layer whose plan has transforms."""
+    is_forward, groups = samples.chance(), samples.choice([1, 1, 1, 2, 16])
+    depth, width = (1, 1) if groups == 16 else (_size(samples, 20), _size(samples, 20))
+    kernel, dilation = (samples.integer(1, 3), samples.integer(2, 7)), samples.choice([1, 1, 2, 3])
+    attributes = geometry(
+        [1, 1 if is_forward or dilation > 1 else samples.integer(1, 3)],
+        [samples.integer(0, kernel[0] // 2), samples.integer(0, kernel[1] // 2)],
+        dilation=[1, dilation],
+        groups=groups,
+        **samples.choice([{}, NHWC]),
+    )
+    sizes = [(samples.integer(1, 2), 3, samples.integer(19, 90)), (1, 4, 19)]
+    layer = Layer(
+        sizes[: samples.integer(1, 2)],
+        groups * depth,
+        groups * width,
+        kernel,
+        attributes,
+        samples.choice([F32, F32, F64]),
+        bias=samples.chance(),
+        runtime_weight=samples.chance(0.3),
+        is_forward=is_forward,
+    )
+    tile = f"{samples.integer(1, 6)}x{1 if groups == 16 else samples.integer(1, 2)}"
+    block = f"{samples.integer(1, 3)}x{samples.integer(1, 60)}"
+    length = samples.choice([10, 12, 16, 24, 32])
+    return layer.case(samples).plan(f"tile {tile}, block {block}, fft {length}")
+
+
 def reshaped_layer(samples):
     """A 1-D layer as the importers write it, perhaps between quantizers, with several results."""
     case = Case("1-D layer")
     depth, width, stride = _size(samples, 20), _size(samples, 20), samples.integer(1, 4)
     lengths = [_size(samples, 70) for _ in range(samples.integer(1, 2))]
     x = case.input(*(samples.integers((1, depth, n), I8, -9, 9) for n in lengths))
-    weight = samples.integers((depth, width, stride * 2), I8, -9, 9)
+    is_forward = samples.chance()
+    shape = (width, depth, stride | 1) if is_forward else (depth, width, stride * 2)
+    weight = samples.integers(shape, I8, -9, 9)
     # Powers of two keep every sum exact, in floats and in integers alike.
     scales = samples.among(width, [0.25, 0.5, 1], F32)
     x = case.op("dequantize", x, np.float32(0.5), np.int32(1), dtype=F32)
-    weight = case.op("dequantize", weight, scales, np.int32(0), dtype=F32, axis=1)
+    weight = case.op("dequantize", weight, scales, np.int32(0), dtype=F32, axis=1 - is_forward)
     bias = case.op(
         "dequantize",
         samples.integers(width, I32, -99, 99),
@@ -259,7 +300,8 @@ def reshaped_layer(samples):
         axis=0,
     )
     operands = (upstream.add_unit_axis(case, value, 2) for value in (x, weight))
-    y = case.op("conv2d_transpose", *operands, bias, strides=[1, stride], padding=[0, stride // 2])
+    op = "conv2d" if is_forward else "conv2d_transpose"
+    y = case.op(op, *operands, bias, strides=[1, stride], padding=[0, stride // 2])
     y = upstream.drop_unit_axis(case, y, 2)
     if samples.chance():
         y = upstream.elementwise(case, "relu", y)
@@ -333,5 +375,10 @@ _WEIGHTS = {
     _primitive: 3,
     _family: 1,
     _short_time: 1,
-    _layer: 3,
+    any_layer: 5,
+    spectral_layer: 2,
+    random_stack: 1,
+    named_convolution: 2,
+    product: 2,
+    reduction: 3,
 }

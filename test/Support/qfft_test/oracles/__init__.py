@@ -3,7 +3,7 @@
 Each function has its op's name, and takes the op's operands and attributes.
 """
 
-from .convolution import conv2d_transpose, qnn_conv2d_transpose
+from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose, qnn_conv2d, qnn_conv2d_transpose, qnn_conv3d, qnn_conv3d_transpose
 from .framing import frame, istft, overlap_add, stft
 from .layouts import layout_transform
 from .quantization import dequantize, quantize, requantize, requantize_fixed
@@ -28,7 +28,10 @@ from .transforms import (
 )
 
 __all__ = [
+    "conv2d",
     "conv2d_transpose",
+    "conv3d",
+    "conv3d_transpose",
     "dequantize",
     "dequantize_range",
     "fft",
@@ -46,7 +49,10 @@ __all__ = [
     "istft",
     "layout_transform",
     "overlap_add",
+    "qnn_conv2d",
     "qnn_conv2d_transpose",
+    "qnn_conv3d",
+    "qnn_conv3d_transpose",
     "quantize",
     "quantize_range",
     "requantize",

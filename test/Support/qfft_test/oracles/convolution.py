@@ -1,4 +1,6 @@
-"""Transposed convolution, by scattering each tap."""
+"""Convolutions in two and three dimensions, one tap at a time."""
+
+from functools import partial
 
 import numpy as np
 
@@ -6,11 +8,12 @@ from ..dtypes import F64, I32, I64, cast, limits
 from .layouts import layout_transform
 
 
-def conv2d_transpose(data, weight, bias=None, **attributes):
-    return cast(_scatter(data, weight, 0, 0, bias, **attributes), data.dtype)
+def _of_floats(is_forward, data, weight, bias=None, **attributes):
+    return cast(_sum(is_forward, data, weight, 0, 0, bias, **attributes), data.dtype)
 
 
-def qnn_conv2d_transpose(
+def _of_integers(
+    is_forward,
     data,
     weight,
     input_zero_point,
@@ -23,64 +26,80 @@ def qnn_conv2d_transpose(
     **attributes,
 ):
     # The sums stay far below 2^53, so f64 holds them exactly.
-    sums = _scatter(data, weight, input_zero_point, kernel_zero_point, bias, **attributes)
+    sums = _sum(is_forward, data, weight, input_zero_point, kernel_zero_point, bias, **attributes)
     if dtype == I32:
         assert np.abs(sums).max(initial=0) <= limits(I32)[1], "only an i16 result may wrap"
     return cast(cast(sums, I64), dtype)
 
 
-def output_size(size, kernel, stride, dilation, crop, output_padding):
-    return (size - 1) * stride + (kernel - 1) * dilation + 1 - crop + output_padding
+conv2d = conv3d = partial(_of_floats, True)
+conv2d_transpose = conv3d_transpose = partial(_of_floats, False)
+qnn_conv2d = qnn_conv3d = partial(_of_integers, True)
+qnn_conv2d_transpose = qnn_conv3d_transpose = partial(_of_integers, False)
 
 
-def four_sides(padding):
-    """Top, left, bottom and right, from one, two or four entries."""
-    return list(padding) * (4 // len(padding))
+def output_sizes(is_forward, sizes, taps, strides, dilation, padding, output_padding):
+    sides = all_sides(padding, len(sizes))
+    sizes, strides = np.array(sizes), np.array(strides)
+    spare = (np.array(taps) - 1) * dilation - sides[: len(sizes)] - sides[len(sizes) :]
+    if is_forward:
+        return (sizes - 1 - spare) // strides + 1
+    return (sizes - 1) * strides + 1 + spare + output_padding
 
 
-def _scatter(
+def all_sides(padding, rank):
+    """The beginnings of all axes, and then their ends."""
+    return list(padding) * (2 * rank // len(padding))
+
+
+def _sum(
+    is_forward,
     data,
     weight,
     input_zero_point,
     kernel_zero_point,
     bias,
     *,
-    strides=(1, 1),
-    dilation=(1, 1),
+    strides=None,
+    dilation=None,
     padding=(0,),
-    output_padding=(0, 0),
+    output_padding=0,
     groups=1,
-    data_layout="NCHW",
-    kernel_layout="IOHW",
+    data_layout=None,
+    kernel_layout=None,
     out_layout=None,
     channels=None,
     kernel_size=None,
 ):
-    x = layout_transform(cast(data, F64), src_layout=data_layout, dst_layout="NHWC")
-    w = layout_transform(cast(weight, F64), src_layout=kernel_layout, dst_layout="HWIO")
-    *taps, inputs, group_outputs = w.shape
-    outputs = groups * group_outputs
+    axes = "DHW" if ("D" in data_layout if data_layout else data.ndim == 5) else "HW"
+    strides, dilation = strides or [1] * len(axes), dilation or [1] * len(axes)
+    data_layout = data_layout or f"NC{axes}"
+    kernel_layout = kernel_layout or ("OI" if is_forward else "IO") + axes
+    x = layout_transform(cast(data, F64), src_layout=data_layout, dst_layout=f"N{axes}C")
+    w = layout_transform(cast(weight, F64), src_layout=kernel_layout, dst_layout=f"{axes}IO")
+    *taps, inputs, outputs = w.shape
+    if is_forward:
+        w = w.reshape(*taps, inputs, groups, outputs // groups).swapaxes(-2, -3)
+    else:
+        w, outputs = w.reshape(*taps, groups, inputs // groups, outputs), groups * outputs
     assert channels in (None, outputs) and list(kernel_size or taps) == taps
 
-    x = (x - input_zero_point).reshape(*x.shape[:3], groups, inputs // groups)
-    w = w.reshape(*taps, groups, inputs // groups, group_outputs)
-    w = w - np.broadcast_to(kernel_zero_point, outputs).reshape(groups, 1, group_outputs)
+    x = (x - input_zero_point).reshape(*x.shape[:-1], *w.shape[-3:-1])
+    w = w - np.broadcast_to(kernel_zero_point, outputs).reshape(groups, 1, -1)
+    given = x.shape[1:-2]
+    sizes = output_sizes(is_forward, given, taps, strides, dilation, padding, output_padding)
+    sides = all_sides(padding, len(axes))
 
-    sides = four_sides(padding)
-    crops = [sides[0] + sides[2], sides[1] + sides[3]]
-    sizes = list(map(output_size, x.shape[1:3], taps, strides, dilation, crops, output_padding))
+    def link(axis, tap):
+        """The positions in the input and in the output that `tap` joins."""
+        few, many = (sizes, given) if is_forward else (given, sizes)
+        reached = np.arange(few[axis]) * strides[axis] + tap * dilation[axis] - sides[axis]
+        kept = (reached >= 0) & (reached < many[axis])
+        return [np.flatnonzero(kept), reached[kept]][:: -1 if is_forward else 1]
 
-    def reach(axis, tap):
-        """The input positions whose product with `tap` is kept, and where each one lands."""
-        targets = np.arange(x.shape[1 + axis]) * strides[axis] + tap * dilation[axis] - sides[axis]
-        kept = (targets >= 0) & (targets < sizes[axis])
-        return np.flatnonzero(kept), targets[kept]
-
-    y = np.zeros((len(x), *sizes, groups, group_outputs))
-    for row_tap, column_tap in np.ndindex(*taps):
-        (rows, target_rows), (columns, target_columns) = reach(0, row_tap), reach(1, column_tap)
-        y[:, target_rows[:, None], target_columns] += np.einsum(
-            "nhwgi,gio->nhwgo", x[:, rows[:, None], columns], w[row_tap, column_tap]
-        )
+    y = np.zeros((len(x), *sizes, groups, outputs // groups))
+    for tap in np.ndindex(*taps):
+        sources, targets = zip(*map(link, range(len(axes)), tap), strict=True)
+        y[:, *np.ix_(*targets)] += np.einsum("...gi,gio->...go", x[:, *np.ix_(*sources)], w[tap])
     y = y.reshape(len(x), *sizes, outputs) + (0 if bias is None else bias)
-    return layout_transform(y, src_layout="NHWC", dst_layout=out_layout or data_layout)
+    return layout_transform(y, src_layout=f"N{axes}C", dst_layout=out_layout or data_layout)
