@@ -36,13 +36,20 @@ std::unique_ptr<llvm::TargetMachine> qfft::makeMachine(const Target &target) {
 /// LLVM's loop analyses look back over all the code before a loop, so in a long
 /// function each outer loop becomes a function of its own.
 static void outlineLoops(llvm::Function &function) {
-  constexpr size_t kMostLoops = 40;
+  constexpr size_t kMostLoops = 40, kMostInner = 20;
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
-  if (loops.getTopLevelLoops().size() <= kMostLoops)
+  SmallVector<llvm::Loop *> chosen, pending(loops.begin(), loops.end());
+  // A loop may itself hold a long row of kernels.
+  for (size_t i = 0; i < pending.size(); ++i)
+    if (llvm::Loop *loop = pending[i]; loop->getSubLoops().size() > kMostInner)
+      llvm::append_range(pending, loop->getSubLoops());
+    else
+      chosen.push_back(loop);
+  if (chosen.size() <= kMostLoops)
     return;
   llvm::CodeExtractorAnalysisCache cache(function);
-  for (llvm::Loop *loop : loops.getTopLevelLoops())
+  for (llvm::Loop *loop : chosen)
     if (llvm::Function *outlined =
             llvm::CodeExtractor(loop->getBlocks()).extractCodeRegion(cache))
       outlined->addFnAttr(llvm::Attribute::NoInline);

@@ -119,11 +119,12 @@ DenseElementsAttr qfft::makeIntegers(ShapedType type,
 DenseElementsAttr qfft::makeFloats(ShapedType type,
                                    function_ref<double(int64_t)> valueAt) {
   auto element = cast<FloatType>(type.getElementType());
+  bool isF64 = element.isF64(), isF32 = element.isF32();
   auto bitsAt = [&](int64_t position) -> int64_t {
     double value = valueAt(position);
-    if (element.isF64())
+    if (isF64)
       return llvm::bit_cast<int64_t>(value);
-    if (element.isF32())
+    if (isF32)
       return llvm::bit_cast<int32_t>(static_cast<float>(value));
     APFloat narrow(value);
     bool inexact = false;

@@ -16,24 +16,27 @@ using namespace mlir::qfft;
 
 namespace {
 
-/// A matrix for each product, with a row for each transform.
+/// A matrix for each product, with a row for each transform. The rows of all
+/// matrices take turns.
 struct Planes {
-  Planes(const Layer &layer, int64_t rows, int64_t columns) : pitch(columns) {
-    // Neither the rows of a tile nor the products of a transform should fall
-    // into one set of the cache.
-    int64_t line = kCacheLine / layer.problem.sumBytes;
-    if (pitch % (16 * line) == 0)
-      pitch += line;
-    // The last tile reaches past the rows.
-    size = llvm::alignTo((rows + layer.plan.sites) * pitch, 2 * line) + line;
-    buffer = layer.kernel.scratch(
-        layer.sumType, size * layer.panels.spectrum->countProducts());
-  }
+  Planes(const Layer &layer, int64_t rows, int64_t columns)
+      : columns(columns),
+        distance(spread(layer, columns, 4)),
+        pitch(spread(layer, distance * layer.panels.spectrum->countProducts(), 2)),
+        // The last tile reaches past the rows.
+        buffer(layer.kernel.scratch(layer.sumType,
+                                    (rows + layer.plan.sites) * pitch)) {}
   Buffer at(const Index &product, const Index &row) const {
-    return buffer.from(product * size + row * pitch);
+    return buffer.from(product * distance + row * pitch);
   }
 
-  int64_t pitch, size;
+  /// A step of a multiple of `lines` would meet few sets of the cache.
+  static int64_t spread(const Layer &layer, int64_t size, int64_t lines) {
+    int64_t line = kCacheLine / layer.problem.sumBytes;
+    return size % (lines * line) == 0 ? size + line : size;
+  }
+
+  int64_t columns, distance, pitch;
   Buffer buffer;
 };
 
@@ -54,28 +57,15 @@ public:
         out(layer, layer.plan.block[0] * mostAcross, columns) {}
 
   void transformInputs(const Buffer &inputs) {
-    int64_t channels = layer.problem.groups * layer.problem.depth;
     forTransforms(height + panels.halo[0], [&](const Index &down,
                                                const Index &first,
                                                const Index &row) {
-      kernel.forRuns(
-          channels, layer.lanes, [&](const Index &channel, int64_t lanes) {
-            Sequence samples, bins;
-            samples.read = [&](const Index &i, const Lanes &) {
-              Index pixel = staging.locate(down, first + i * spectrum.spacing);
-              return ComplexExpr{inputs.load(pixel + channel, lanes), {}};
-            };
-            bins.write = [&](const Index &bin, const Lanes &,
-                             const ComplexExpr &z) {
-              Buffer first = in.at(findProduct(bin), row).from(channel);
-              if (isReal(bin))
-                return first.store(0, z.re);
-              first.store(0, z.re + z.im);
-              first.store(in.size, z.im);
-              first.store(2 * in.size, z.re);
-            };
-            transform(TransformKind::RealToHalf, lanes, samples, bins);
-          });
+      kernel.call(nameFunction("forward", in),
+                  {inputs.from(staging.locate(down, first)), in.at(0, row)},
+                  {staging.locate(0, spectrum.spacing)},
+                  [&](ArrayRef<Buffer> buffers, ArrayRef<Index> step) {
+                    emitForward(buffers[0], step[0], buffers[1]);
+                  });
     });
   }
 
@@ -119,33 +109,15 @@ public:
   }
 
   void transformBack(Results &results) {
-    int64_t lanes = layer.lanes, pitch = out.pitch;
+    int64_t pitch = out.distance;
     Buffer sums = kernel.scratch(layer.sumType, spectrum.kept * pitch);
     forTransforms(height, [&](const Index &down, const Index &first,
                               const Index &row) {
-      kernel.loop(0, columns / lanes, [&](const Index &vector) {
-        Sequence bins, samples;
-        bins.read = [&](const Index &bin, const Lanes &) {
-          auto load = [&](int64_t i) {
-            return out.at(findProduct(bin) + i, row)
-                .load(vector * lanes, lanes);
-          };
-          Expr shared = load(0);
-          // Bin 0 adds to each sample alike.
-          if (bin.is(0))
-            shared = shared + packed.initialSums.load(vector * lanes, lanes);
-          if (isReal(bin))
-            return ComplexExpr{shared, {}};
-          Expr re = shared + load(1);
-          return ComplexExpr{re, shared + load(2)};
-        };
-        samples.write = [&](const Index &i, const Lanes &,
-                            const ComplexExpr &y) {
-          if (i.getConstant() < spectrum.kept)
-            sums.store(i * pitch + vector * lanes, y.re);
-        };
-        transform(TransformKind::HalfToReal, lanes, bins, samples);
-      });
+      kernel.call(nameFunction("inverse" + Twine(spectrum.kept), out),
+                  {out.at(0, row), packed.initialSums, sums}, {},
+                  [&](ArrayRef<Buffer> buffers, ArrayRef<Index>) {
+                    emitInverse(buffers[0], buffers[1], buffers[2]);
+                  });
       Index count =
           min(ceilDiv(max(width - first, 0), spectrum.spacing), spectrum.kept);
       kernel.loop(0, count, [&](const Index &i) {
@@ -156,6 +128,60 @@ public:
   }
 
 private:
+  /// The butterflies are most of a layer's code, so like layers share them.
+  std::string nameFunction(const Twine &kind, const Planes &planes) const {
+    return (kind + "_" + Twine(spectrum.length) + "x" + Twine(planes.columns) +
+            "xf" + Twine(8 * layer.problem.sumBytes))
+        .str();
+  }
+
+  /// One transform of each channel, whose samples lie `step` apart.
+  void emitForward(const Buffer &pixels, const Index &step, const Buffer &row) {
+    kernel.forRuns(
+        in.columns, layer.lanes, [&](const Index &channel, int64_t lanes) {
+          Sequence samples, bins;
+          samples.read = [&](const Index &i, const Lanes &) {
+            return ComplexExpr{pixels.load(i * step + channel, lanes), {}};
+          };
+          bins.write = [&](const Index &bin, const Lanes &,
+                           const ComplexExpr &z) {
+            Buffer first = row.from(findProduct(bin) * in.distance + channel);
+            if (isReal(bin))
+              return first.store(0, z.re);
+            first.store(0, z.re + z.im);
+            first.store(in.distance, z.im);
+            first.store(2 * in.distance, z.re);
+          };
+          transform(TransformKind::RealToHalf, lanes, samples, bins);
+        });
+  }
+
+  void emitInverse(const Buffer &row, const Buffer &bias, const Buffer &sums) {
+    int64_t lanes = layer.lanes;
+    kernel.loop(0, columns / lanes, [&](const Index &vector) {
+      Sequence bins, samples;
+      bins.read = [&](const Index &bin, const Lanes &) {
+        auto load = [&](int64_t i) {
+          return row.load((findProduct(bin) + i) * out.distance + vector * lanes,
+                          lanes);
+        };
+        Expr shared = load(0);
+        // Bin 0 adds to each sample alike.
+        if (bin.is(0))
+          shared = shared + bias.load(vector * lanes, lanes);
+        if (isReal(bin))
+          return ComplexExpr{shared, {}};
+        Expr re = shared + load(1);
+        return ComplexExpr{re, shared + load(2)};
+      };
+      samples.write = [&](const Index &i, const Lanes &, const ComplexExpr &y) {
+        if (i.getConstant() < spectrum.kept)
+          sums.store(i * out.distance + vector * lanes, y.re);
+      };
+      transform(TransformKind::HalfToReal, lanes, bins, samples);
+    });
+  }
+
   bool isReal(const Index &bin) const {
     return bin.is(0) || bin.is(spectrum.length / 2);
   }

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -51,6 +52,7 @@ void Kernel::call(StringRef name, ArrayRef<Buffer> buffers,
                             Index(b, function.getArgument(2 * i + 1))});
     for (Value index : function.getArguments().take_back(indices.size()))
       ownIndices.emplace_back(b, index);
+    llvm::SaveAndRestore staysSerial(isShared, true);
     body(ownBuffers, ownIndices);
     func::ReturnOp::create(b);
   }

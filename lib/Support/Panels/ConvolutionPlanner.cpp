@@ -90,13 +90,14 @@ public:
     Estimate best{base, HUGE_VAL};
     best.plan.sites = rows;
     best.plan.transformLength = length;
-    constexpr int64_t kMostTransforms = 96;
+    // More gain nothing, and leave threads and short signals too few blocks.
+    int64_t mostTransforms = panels.halo[0] ? 48 : 24;
     int64_t span = spectrum->getSpan();
-    for (int64_t height = 1; height <= std::min(sites[0], kMostTransforms);
+    for (int64_t height = 1; height <= std::min(sites[0], mostTransforms);
          ++height)
       for (int64_t width = span; width < sites[1] + span; width += span) {
         double across = spectrum->countTransforms(width);
-        if (height * across > kMostTransforms && height * width > span)
+        if (height * across > mostTransforms && height * width > span)
           break;
         double in = (height + panels.halo[0]) * across * inVectors;
         double out = height * across * outVectors;
@@ -104,16 +105,19 @@ public:
                         inVectors * target.vectorBytes;
         double bytes = staged + (in + out) * products * target.vectorBytes;
         double blocks = countBlocks(0, height) * countBlocks(1, width);
+        double multiplying = std::ceil(height * across / rows) * perTile;
+        // The weights stream in while the tiles multiply, and most of that time
+        // is hidden.
+        double streaming = 3 * weightBytes * getToll(weightBytes + bytes);
         double cycles =
-            blocks * (200 + std::ceil(height * across / rows) * perTile +
+            blocks * (200 + std::hypot(multiplying, streaming) +
                       (in + out) * transform + staged / 16 +
                       out * spectrum->kept * (2 + !panels.isDirect) +
-                      bytes * getToll(bytes) +
-                      weightBytes * getToll(weightBytes + bytes));
+                      bytes * getToll(bytes));
         if (!problem.isChannelsLast)
           cycles += blocks * height * getPlaneCycles();
         // Each call brings the weights from memory, or even transforms them.
-        cycles += weightBytes / (problem.packsWeights ? 4 : 8);
+        cycles += weightBytes / (problem.packsWeights ? 2 : 4);
         if (cycles < best.cycles) {
           best.cycles = cycles;
           best.plan.block = {height, width};

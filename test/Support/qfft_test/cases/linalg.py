@@ -172,7 +172,9 @@ def _softmax(samples, case, x):
         f" outs({x.name} : {x.type}) -> {x.type}",
         [cast(each / each.sum(axis, keepdims=True), x.dtype) for each in powers],
     )
-    return case.returns(y, checks.within(relative=8 * np.finfo(x.dtype).eps))
+    # The portable path adds one term after the other.
+    ulps = 8 + max(sample.shape[axis] for sample in x.samples) / 16
+    return case.returns(y, checks.within(relative=ulps * np.finfo(x.dtype).eps))
 
 
 def reduction(samples):
