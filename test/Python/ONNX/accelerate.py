@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import qfft.onnx
-from qfft_test.onnx_models import decibels, make_model, open_session, quantize_convolutions
+from qfft_test.onnx_models import decibels, make_model, open_session, quantize
 
 generator = np.random.default_rng(0)
 
@@ -93,7 +93,7 @@ class Accelerate(unittest.TestCase):
     def test_quantized_layer_runs_in_integers(self):
         onnx.save(vocoder(), "float.onnx")
         feeds = {"x": noise(1, 4, 200)}
-        quantize_convolutions("float.onnx", "int8.onnx", [feeds])
+        quantize("float.onnx", "int8.onnx", [feeds])
         [region] = self.check(Path("int8.onnx"), feeds, least=50, cpu="generic,host")[0].regions
         fused = subprocess.check_output(
             ["qfft-opt", "--canonicalize", "--qfft-fuse"], input=region.text, text=True

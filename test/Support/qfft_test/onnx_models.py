@@ -23,10 +23,10 @@ def make_model(signature, body, opset=20, **constants):
     return model
 
 
-def open_session(model, library=None, optimizes=True):
-    """On one thread. `model` is a path or a ModelProto."""
+def open_session(model, library=None, optimizes=True, threads=1):
+    """`model` is a path or a ModelProto."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
     options.log_severity_level = 4
     if not optimizes:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -54,16 +54,17 @@ def decibels(actual, expected):
         return 20 * np.log10(np.linalg.norm(expected) / np.linalg.norm(actual - expected))
 
 
-def quantize_convolutions(source, destination, feeds):
-    """Quantizes each ConvTranspose to 8 bits with ONNX Runtime's tool, calibrated on `feeds`."""
+def quantize(source, destination, feeds, ops=("ConvTranspose",), **options):
+    """Quantizes `ops`, or with None all, by ONNX Runtime's tool, calibrated on `feeds`."""
     remaining = iter(feeds)
 
     class Reader(quantization.CalibrationDataReader):
         def get_next(self):
             return next(remaining, None)
 
-    options = {"op_types_to_quantize": ["ConvTranspose"], "per_channel": True}
-    quantization.quantize_static(source, destination, Reader(), **options)
+    quantization.quantize_static(
+        source, destination, Reader(), op_types_to_quantize=ops, per_channel=True, **options
+    )
 
 
 def read_speech(path):
@@ -93,3 +94,15 @@ def expose(model, names):
     del copy.graph.output[:]
     copy.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     return copy
+
+
+def cut_out(model, arguments, results):
+    """The nodes between two lists of `ValueInfoProto`, as a model."""
+    needed, nodes = {value.name for value in results}, []
+    for node in reversed(model.graph.node):
+        if needed.intersection(node.output) - {value.name for value in arguments}:
+            needed.update(node.input)
+            nodes.append(node)
+    constants = [tensor for tensor in model.graph.initializer if tensor.name in needed]
+    graph = helper.make_graph(nodes[::-1], "part", arguments, results, constants)
+    return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)

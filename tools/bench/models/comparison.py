@@ -1,5 +1,8 @@
 """One row: the same work in a framework, and with qfft."""
 
+import math
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,21 +25,28 @@ _RACES = 4
 @dataclass
 class Row:
     name: str
-    before: float
-    after: float
+    times: list[float]
+    """Without qfft, and with it."""
     decibels: float
     """Against the framework's own result."""
     least_decibels: float
 
     def __str__(self) -> str:
-        times = f"{format_duration(self.before)} | {format_duration(self.after)}"
-        return (
-            f"| {self.name} | {times} | {self.before / self.after:.2f}x | {self.decibels:.0f} dB |"
-        )
+        (before, after), times = self.times, " | ".join(map(format_duration, self.times))
+        noise = f"{self.decibels:.0f} dB" if self.decibels < math.inf else "exact"
+        return f"| {self.name} | {times} | {before / after:.2f}x | {noise} |"
 
 
-def race(before: Callable[[], object], after: Callable[[], object]) -> tuple[float, float]:
-    runners = timing.Runner("framework", before), timing.Runner("qfft", after)
+def race(*contestants: Callable[[], object]) -> list[float]:
+    """The least time of each."""
+    runners = [timing.Runner(str(i), run) for i, run in enumerate(contestants)]
     for _ in range(_RACES):
         timing.race(SETTINGS, runners)
-    return runners[0].seconds, runners[1].seconds
+    return [runner.seconds for runner in runners]
+
+
+def find_data(*parts: str) -> Path | None:
+    path = Path(os.environ.get("QFFT_TEST_DATA", ""), *parts)
+    if not path.is_file():
+        print(f"skipped: QFFT_TEST_DATA must name a folder with {Path(*parts)}", file=sys.stderr)
+    return path if path.is_file() else None

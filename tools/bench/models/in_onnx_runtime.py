@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,11 +16,10 @@ from qfft_test import onnx_models
 from qfft_test.onnx_models import decibels, open_session
 
 from bench.harness.buffers import Array
-from bench.models.comparison import SETTINGS, SPEECH, Row, race
+from bench.models.comparison import SETTINGS, SPEECH, Row, find_data, race
+from bench.models.piper import SENTENCES, Voice
 
 Feeds = dict[str, Array]
-
-_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 
 def _bind(session: Any, feeds: Feeds) -> Callable[[], object]:
@@ -39,11 +37,6 @@ def _cut_out(model: Any, regions: list[qfft.onnx.Region], values: Feeds) -> Any:
     inputs = {name for region in regions for name in region.inputs}
     outputs = [name for region in regions for name in region.outputs]
     inputs -= set(outputs)
-    needed, nodes = set(outputs), []
-    for node in reversed(model.graph.node):
-        if needed.intersection(node.output) - inputs:
-            needed.update(node.input)
-            nodes.append(node)
     declared = {
         name: text for r in regions for name, text in zip(r.inputs, r.argument_types, strict=True)
     }
@@ -64,9 +57,7 @@ def _cut_out(model: Any, regions: list[qfft.onnx.Region], values: Feeds) -> Any:
         )
         for name in outputs
     ]
-    constants = [tensor for tensor in model.graph.initializer if tensor.name in needed]
-    graph = helper.make_graph(nodes[::-1], "regions", arguments, results, constants)
-    return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
+    return onnx_models.cut_out(model, arguments, results)
 
 
 def _compare(
@@ -90,7 +81,7 @@ def _compare(
     count = sum(len(region.nodes) for region in regions)
     yield Row(
         f"{name}: {count} replaced nodes",
-        *race(*(_bind(s, values) for s in sessions)),
+        race(*(_bind(s, values) for s in sessions)),
         decibels(after, before),
         least,
     )
@@ -99,18 +90,14 @@ def _compare(
     before, after = map(listen, sessions)
     yield Row(
         f"{name}: whole model",
-        *race(*(_bind(s, feeds) for s in sessions)),
+        race(*(_bind(s, feeds) for s in sessions)),
         decibels(after, before),
         least,
     )
 
 
 def fastenhancer() -> Iterator[Row]:
-    path = Path(os.environ.get("QFFT_TEST_DATA", ""), "fastenhancer", "fastenhancer_t.onnx")
-    if not path.is_file():
-        print(
-            f"skipped FastEnhancer: QFFT_TEST_DATA must name a folder with {path}", file=sys.stderr
-        )
+    if not (path := find_data("fastenhancer", "fastenhancer_t.onnx")):
         return
     speech = onnx_models.read_speech(SPEECH)
     steps = list(onnx_models.enhancer_feeds(open_session(path), speech))
@@ -124,23 +111,8 @@ def fastenhancer() -> Iterator[Row]:
 
 
 def piper() -> Iterator[Row]:
-    path, configuration = (
-        Path(hf_hub_download("rhasspy/piper-voices", _VOICE + suffix)) for suffix in ("", ".json")
-    )
-    ids = json.loads(configuration.read_text(encoding="utf-8"))["phoneme_id_map"]
-
-    def encode(phonemes: str) -> Feeds:
-        sequence = [i for phoneme in f"^{phonemes}" for i in ids[phoneme] + ids["_"]] + ids["$"]
-        # The first and the last scale are those of the model's noise.
-        scales = np.array([0, 1, 0], np.float32)
-        return {
-            "input": np.array([sequence]),
-            "input_lengths": np.array([len(sequence)]),
-            "scales": scales,
-        }
-
-    sentences = Path(__file__).with_name("phonemes.txt").read_text(encoding="utf-8").splitlines()
-    feeds, *calibration = map(encode, sentences)
+    voice = Voice("medium")
+    path, (feeds, *calibration) = voice.path, map(voice.encode, SENTENCES)
 
     def listen(session: Any) -> Array:
         return np.ravel(session.run(None, feeds)[0])
@@ -148,7 +120,7 @@ def piper() -> Iterator[Row]:
     yield from _compare("Piper, float", path, feeds, listen, 70)
     quantized = SETTINGS.out / "piper-int8.onnx"
     logging.disable(logging.WARNING)
-    onnx_models.quantize_convolutions(path, quantized, calibration)
+    onnx_models.quantize(path, quantized, calibration)
     # A sum on a rounding boundary moves by a whole step, which later layers spread.
     yield from _compare("Piper, int8", quantized, feeds, listen, 20)
     folder = SETTINGS.out / "piper-int8"
@@ -165,3 +137,23 @@ def piper() -> Iterator[Row]:
         f"and {ours:.1f} dB with qfft, over {exact.size} samples.",
         file=sys.stderr,
     )
+
+
+def kokoro() -> Iterator[Row]:
+    repository = "onnx-community/Kokoro-82M-v1.0-ONNX"
+    path, tokenizer = (
+        Path(hf_hub_download(repository, name))
+        for name in ("onnx/model.onnx", "tokenizer.json")
+    )
+    vocabulary = json.loads(tokenizer.read_text(encoding="utf-8"))["model"]["vocab"]
+    tokens = [vocabulary[phoneme] for phoneme in SENTENCES[0]]
+    feeds: Feeds = {
+        "input_ids": np.array([[0, *tokens, 0]]),
+        "style": np.random.default_rng(0).standard_normal((1, 256), np.float32) / 10,
+        "speed": np.ones(1, np.float32),
+    }
+    fast = qfft.onnx.accelerate(path, SETTINGS.out / "kokoro")
+    sessions = open_session(path), open_session(fast.model, fast.library)
+    before, after = (session.run(None, feeds)[0] for session in sessions)
+    times = race(*(_bind(session, feeds) for session in sessions))
+    yield Row("Kokoro: whole model", times, decibels(after, before), 70)

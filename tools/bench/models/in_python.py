@@ -23,7 +23,7 @@ def whisper() -> Iterator[Row]:
     agreement = decibels(compiled(*inputs).numpy(), eager(*inputs).numpy())
     yield Row(
         "Whisper's log-mel, 30 s",
-        *race(lambda: eager(*inputs), lambda: compiled(*inputs)),
+        race(lambda: eager(*inputs), lambda: compiled(*inputs)),
         agreement,
         70,
     )
@@ -41,5 +41,5 @@ def calls() -> Iterator[Row]:
     for name, function in (("a `Kernel`", kernel), ("`qfft.fft.rfft`", qfft.fft.rfft)):
         times = race(lambda: scipy.fft.rfft(x), lambda f=function: f(x))  # type: ignore[misc]
         yield Row(
-            f"Calling {name}, against SciPy", *times, decibels(function(x), scipy.fft.rfft(x)), 70
+            f"Calling {name}, against SciPy", times, decibels(function(x), scipy.fft.rfft(x)), 70
         )

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# A compile is timed.
+os.environ["QFFT_CACHE_DIR"] = ""
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from bench.harness import machine
@@ -15,11 +17,15 @@ from bench.models.comparison import HEADING, SETTINGS
 def main() -> int:
     machine.configure_process(SETTINGS)
     # The frameworks read their environment as they load.
-    from bench.models import in_onnx_runtime, in_python
+    from bench.models import decoders, in_litert, in_onnx_runtime, in_python
 
     suites = {
         "fastenhancer": in_onnx_runtime.fastenhancer,
         "piper": in_onnx_runtime.piper,
+        "kokoro": in_onnx_runtime.kokoro,
+        "decoders": decoders.in_floats,
+        "quantized-decoders": decoders.in_integers,
+        "tosa": in_litert.tosa,
         "whisper": in_python.whisper,
         "calls": in_python.calls,
     }

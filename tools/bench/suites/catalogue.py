@@ -3,7 +3,7 @@
 import re
 
 from bench.harness.contest import Row
-from bench.suites import chains, conv, elementwise, fft, narrow, pairs, pipeline
+from bench.suites import chains, conv, elementwise, fft, linalg, narrow, pairs, pipeline
 
 _EXTRA = "extra"
 
@@ -14,6 +14,7 @@ def _all_rows() -> list[Row]:
         *conv.rows("conv", conv.LAYERS),
         *elementwise.rows("elementwise"),
         *narrow.rows("narrow"),
+        *linalg.rows("linalg"),
         *pipeline.rows("pipeline"),
         *chains.rows("chains", chains.ROWS),
         *pairs.rows("pairs"),

@@ -7,7 +7,7 @@ transform's result, and sees which ops meet a pole or leave their domain.
 
 import functools
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,6 +117,20 @@ def find_fragile(graph: Graph) -> dict[int, str]:
                     "since nothing keeps the operand away from 0"
                 )
                 pending += source.reads
+    return _follow_transposes(graph, reasons) | reasons
+
+
+def _follow_transposes(graph: Graph, fragile: Container[int]) -> dict[int, str]:
+    """ONNX Runtime moves a transpose according to all that reads it, and so reorders sums."""
+    moved: dict[str, Node] = {}
+    reasons = {}
+    for node in graph.nodes:
+        source = next((moved[name] for name in node.reads if name in moved), None)
+        if node.number in fragile and node.op == "Transpose":
+            source = node
+        if source and node.op not in {*_ROUNDING_KERNELS, *_AFFINE, *_MEASURES, "LSTM", "GRU"}:
+            moved |= dict.fromkeys(node.proto.output, source)
+            reasons[node.number] = f"ONNX Runtime may move {source}, which is fragile, through it"
     return reasons
 
 
