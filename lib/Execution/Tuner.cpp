@@ -19,6 +19,8 @@ using namespace mlir::qfft;
 
 /// What a dynamic size is taken to be.
 static constexpr int64_t kTrialSize = 64;
+/// The same for the length of a 1-D layer.
+static constexpr int64_t kTrialSignal = 1024;
 
 /// The type of a trial's argument for an operand of `op`.
 static RankedTensorType getTrialType(OpOperand &operand, const Target &target) {
@@ -39,6 +41,8 @@ static RankedTensorType getTrialType(OpOperand &operand, const Target &target) {
       size = axis.block;
     else if (axis.axis == 'C' || axis.axis == 'N')
       size = axis.axis == 'C' ? problem.groups * problem.depth / axis.step : 1;
+    else if (problem.outputs[0] == 1)
+      size = kTrialSignal;
   }
   return type.clone(shape);
 }

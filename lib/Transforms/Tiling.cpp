@@ -213,11 +213,11 @@ static void narrowForwardAxes(const ConvolutionGeometry &geometry, Tile &tile) {
     Index first =
         min(max(tile.offsets[to] - lead, 0), (inputs - 1) / axis.stride);
     tile.offsets[to] = tile.offsets[to] - first;
-    Index count = (tile.offsets[to] + tile.sizes[to] - 1) * axis.stride +
+    Index count = (lead + tile.sizes[to] - 1) * axis.stride +
                   (taps - 1) * axis.dilation + 1 - axis.padBegin -
                   std::min<int64_t>(axis.padEnd, 0);
     tile.narrow(0, from, first * axis.stride,
-                min(max(count, 1), inputs - first * axis.stride));
+                min(max(count, axis.stride), inputs - first * axis.stride));
   }
 }
 

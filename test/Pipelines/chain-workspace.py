@@ -22,13 +22,22 @@ func.func @round_trip(%x: tensor<3x?xf32>, %w: tensor<4096xf32>) -> tensor<3x?xf
   %1 = qfft.istft %0 window %w n_fft 4096 : (!frames, tensor<4096xf32>) -> tensor<3x?xf32>
   return %1 : tensor<3x?xf32>
 }
+
+!layer = tensor<1x64x1x?xf32>
+!weight = tensor<64x64x1x3xf32>
+func.func @stack(%x: !layer) -> !layer {
+  %w = arith.constant dense<0.5> : !weight
+  %0 = qfft.conv2d %x, %w padding [0, 1] : (!layer, !weight) -> !layer
+  %1 = qfft.conv2d_transpose %0, %w strides [1, 3] : (!layer, !weight) -> !layer
+  return %1 : !layer
+}
 """
 
 source, library = Path(f"{sys.argv[1]}.mlir"), Path(f"{sys.argv[1]}.so")
 source.write_text(PROGRAM)
 check_call(["qfft-compile", source, "-o", library])
-for name in ("convolve", "round_trip"):
+for name, most in ("convolve", 2 << 20), ("round_trip", 2 << 20), ("stack", 8 << 20):
     measure = getattr(ctypes.CDLL(str(library)), f"{name}_workspace_size")
     measure.argtypes, measure.restype = [ctypes.c_int64], ctypes.c_size_t
     small, large = measure(5000), measure(5000000)
-    assert small == large < 2 << 20, f"{name} takes {small} and {large} bytes"
+    assert small == large < most, f"{name} takes {small} and {large} bytes"

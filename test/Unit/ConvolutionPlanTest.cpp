@@ -28,9 +28,19 @@ static ConvolutionProblem layer(int64_t kernel, int64_t stride, int64_t padding,
 TEST(ConvolutionPlan, PrintsWhatItParses) {
   for (const char *text :
        {"tile 6x2, block 4x48", "tile 13x1, block 1x65, merged",
-        "tile 6x2, block 1x24, paired"})
+        "tile 6x2, block 1x24, paired", "tile 6x2, block 1x50, fft 16"})
     EXPECT_EQ(cantFail(ConvolutionPlan::parse(text)).str(), text);
   EXPECT_NE(toString(ConvolutionPlan::parse("tile 6").takeError()), "");
+}
+
+TEST(ConvolutionPlan, TuningSeesTapsAndTransforms) {
+  ConvolutionProblem problem = layer(7, 1, 3, 64, 64);
+  problem.isFloat = true;
+  problem.dot = Target::Dot::Plain;
+  std::set<int64_t> lengths;
+  for (const ConvolutionPlan &plan : planConvolution(problem, haswell(), 16))
+    lengths.insert(plan.transformLength);
+  EXPECT_EQ(lengths, (std::set<int64_t>{0, 8, 12, 16, 24, 32, 64}));
 }
 
 TEST(ConvolutionPanels, APhaseMultipliesOnlyItsOwnTaps) {

@@ -10,7 +10,7 @@ include "mlir/IR/OpBase.td"
 def QFFT_Dialect : Dialect {
   let name = "qfft";
   let cppNamespace = "::mlir::qfft";
-  let summary = "Quantization, transposed convolution and Fourier transforms";
+  let summary = "Quantization, convolution and Fourier transforms";
   let description = [{
     The ops work on builtin ranked tensors, and any size may be `?`. `i8`,
     `i16`, `i32` and `i64` are signed; `ui8` and `ui16` are unsigned.

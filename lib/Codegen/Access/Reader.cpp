@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 bool Reader::isComputed(Value tensor) const {
-  return schedule.contains(tensor) &&
+  return schedule.contains(tensor) && !redirected.lookup(tensor) &&
          !isa<LeaderOpInterface>(tensor.getDefiningOp());
 }
 

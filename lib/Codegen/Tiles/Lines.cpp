@@ -1,6 +1,9 @@
 //===- Lines.cpp - A kernel with reductions, one line at a time -----------===//
 
 #include "Cuts.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -23,6 +26,30 @@ private:
 
 } // namespace
 
+/// Whether the terms of a reduction are read again, and take longer to compute
+/// than to load, as the powers of a softmax do.
+static bool isWorthKeeping(const Reader &reader, Value terms) {
+  auto op = terms.getDefiningOp<linalg::GenericOp>();
+  return op && reader.isComputed(terms) &&
+         llvm::count_if(terms.getUsers(),
+                        [](Operation *user) { return !isa<tensor::DimOp>(user); }) > 1 &&
+         !op.getBody()->getOps<math::ExpOp>().empty();
+}
+
+static Memory storeLine(Reader &reader, Value tensor, const Shape &position) {
+  Kernel &kernel = reader.kernel;
+  Shape whole = kernel.shapeOf(tensor), line = whole;
+  std::fill_n(line.begin(), position.size(), 1);
+  Shape strides = getDenseStrides(line);
+  std::fill_n(strides.begin(), position.size(), 0);
+  Type element = elementType(tensor);
+  Destination kept{tensor,
+                   {kernel, kernel.scratch(element, product(line)), element,
+                    whole, strides}};
+  emitElementwise(reader, kept, position, line);
+  return kept.memory;
+}
+
 void qfft::emitInLines(Reader &reader, const Schedule &schedule,
                        Destination &result) {
   Kernel &kernel = reader.kernel;
@@ -33,11 +60,18 @@ void qfft::emitInLines(Reader &reader, const Schedule &schedule,
   Index cycles = product(ArrayRef(first).drop_front(schedule.leading));
   std::deque<Statistic> statistics;
   kernel.parallelLoops(lines, cycles, [&](const Shape &position) {
+    std::deque<std::pair<Value, Memory>> kept;
     for (const Schedule::Stage &stage : schedule.stages) {
       auto op = cast<linalg::ReduceOp>(stage.op);
+      if (Value terms = op->getOperand(0); isWorthKeeping(reader, terms))
+        reader.redirect(
+            terms,
+            &kept.emplace_back(terms, storeLine(reader, terms, position)).second);
       reader.redirect(op.getResult(0), &statistics.emplace_back(
                                            reduceLine(reader, op, position)));
     }
     emitElementwise(reader, result, position, shape);
+    for (Value terms : llvm::make_first_range(kept))
+      reader.redirect(terms, nullptr);
   });
 }

@@ -3,6 +3,7 @@
 #include "Support/Target/Machines.h"
 #include "qfft/Support/Butterfly.h"
 #include "qfft/Support/ConvolutionPlan.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -274,6 +275,16 @@ mlir::qfft::planConvolution(const ConvolutionProblem &problem,
   llvm::stable_sort(estimates, [](const Estimate &a, const Estimate &b) {
     return a.cycles < b.cycles;
   });
+  // The best of each length of transform come first, so that tuning sees them.
+  llvm::SmallDenseSet<int64_t> lengths;
+  std::vector<Estimate> others;
+  llvm::erase_if(estimates, [&](const Estimate &estimate) {
+    bool isFirst = lengths.insert(estimate.plan.transformLength).second;
+    if (!isFirst)
+      others.push_back(estimate);
+    return !isFirst;
+  });
+  llvm::append_range(estimates, others);
   std::vector<ConvolutionPlan> plans;
   for (const Estimate &estimate : llvm::ArrayRef(estimates).take_front(count))
     plans.push_back(estimate.plan);

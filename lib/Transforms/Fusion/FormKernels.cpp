@@ -420,9 +420,26 @@ private:
   DenseMap<Operation *, std::string> keptViews;
 };
 
+/// Between quantized layers only integers should be stored, so each reader
+/// dequantizes for itself.
+void repeatDequantizers(Operation *root) {
+  root->walk([](DequantizeOp op) {
+    if (!isa_and_nonnull<QuantizeOp, RequantizeOp>(op.getInput().getDefiningOp()) ||
+        llvm::any_of(op->getUsers(), [&](Operation *user) {
+          return user->getBlock() != op->getBlock() ||
+                 user->hasTrait<OpTrait::IsTerminator>();
+        }))
+      return;
+    for (OpOperand &use : llvm::make_early_inc_range(op->getUses()))
+      if (!op->hasOneUse() && !isa<tensor::DimOp>(use.getOwner()))
+        use.set(OpBuilder(op).clone(*op)->getResult(0));
+  });
+}
+
 struct FormKernels final : qfft::impl::FormKernelsPassBase<FormKernels> {
   void runOnOperation() override {
     raiseProductsAndReductions(getOperation());
+    repeatDequantizers(getOperation());
     if (failed(formKernels(getOperation(), Candidates::All)))
       return signalPassFailure();
     reportKernels(getOperation());

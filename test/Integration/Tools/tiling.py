@@ -72,6 +72,15 @@ for sizes, geometry in [
     sums = case.op("qnn_conv2d_transpose", x, weight, *parameters, bias, dtype=I32, **geometry)
     check(case, sums, "qfft.qnn_conv2d_transpose", sizes)
 
+for name, shape, sizes, geometry in [
+    ("conv2d", (2, 4, 9, 14), [1, 4, 2, 3], dict(strides=[2, 3], padding=[3, -1, 2, 1])),
+    ("conv3d", (1, 4, 5, 6, 7), [0, 0, 2, 0, 3], dict(padding=[1], dilation=[2, 1, 1])),
+]:
+    case = Case(name)
+    weight = samples.noise((6, 4, *[3] * (len(shape) - 2)))
+    y = case.op(name, case.input(samples.noise(shape)), weight, samples.noise(6), **geometry)
+    check(case, y, f"qfft.{name}", sizes)
+
 case = Case("float convolution")
 y = case.op(
     "conv2d_transpose",

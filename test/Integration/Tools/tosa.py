@@ -70,6 +70,26 @@ for largest_bias in 2**20, 2**33:
         zs=np.int64([0]),
     )
 
+ZERO_POINTS = {"zx": np.int8([-7]), "zw": np.int8([0])}
+for op, weight, channels in ("conv2d", (6, 3, 3, 4), 6), ("depthwise_conv2d", (3, 3, 4, 2), 8):
+    check_body(
+        samples.full_range((1, 7, 9, 4), I8),
+        f"tensor<1x4x8x{channels}xi32>",
+        f"""%y = tosa.{op} %x, %w, %b, %zx, %zw {{acc_type = i32, pad = array<i64: 2, 0, 1, 2>,
+            stride = array<i64: 2, 1>, dilation = array<i64: 1, 2>}}
+            : ({{x}}, {{w}}, {{b}}, {{zx}}, {{zw}}) -> {{y}}""",
+        w=samples.noise(weight, I8),
+        b=samples.integers(channels, I32, -999, 999),
+        **ZERO_POINTS,
+    )
+check_body(
+    samples.full_range((2, 7, 9), I8),
+    "tensor<2x7x20xi32>",
+    "%y = tosa.matmul %x, %w, %zx, %zw : ({x}, {w}, {zx}, {zw}) -> {y}",
+    w=samples.noise((2, 9, 20), I8),
+    **ZERO_POINTS,
+)
+
 TABLE = "%y = tosa.table %x, %table : ({x}, {table}) -> {y}"
 check_body(samples.full_range((5, 67), I8), "tensor<5x67xi8>", TABLE, table=samples.noise(256, I8))
 table = np.sort(samples.noise(513, I16))

@@ -3,6 +3,7 @@
 """Accelerated models give what the originals do."""
 
 import contextlib
+import os
 import subprocess
 import tempfile
 import unittest
@@ -76,19 +77,26 @@ class Accelerate(unittest.TestCase):
         self.assertEqual(y.ravel().tolist(), [0.5] * 4)
 
     def test_float_layer_of_any_size_from_several_threads(self):
-        calls = [{"x": noise(n, 4, t)} for n, t in ((1, 300), (2, 1), (3, 41))]
+        calls = [{"x": noise(n, 4, t)} for n, t in ((1, 3000), (2, 1), (3, 41))]
         report, session = self.check(vocoder(), *calls, threads=2)
-        self.assertEqual(
-            [node.op for node in report.regions[0].nodes],
-            ["LeakyRelu", "ConvTranspose", "LeakyRelu"],
-        )
-        self.assertEqual(list(report.left), ["Conv #0", "Conv #4", "Add #5"])
+        self.assertEqual((len(report.regions), report.left), (1, {}))
         expected = [session.run(None, feeds)[0] for feeds in calls]
         with ThreadPoolExecutor(3) as pool:
             for i, [actual] in enumerate(
                 pool.map(lambda feeds: session.run(None, feeds), calls * 20)
             ):
                 np.testing.assert_array_equal(actual, expected[i % 3])
+
+    def test_threads_are_those_of_the_session(self):
+        result = qfft.onnx.accelerate(vocoder(), "out", threads=2)
+        self.assertNotIn(b"libomp", result.library.read_bytes())
+        feeds = {"x": noise(1, 4, 9000)}
+        [expected] = open_session(vocoder()).run(None, feeds)
+        for threads in 1, 2, 3:
+            session = open_session(result.model, result.library, threads=threads)
+            before = len(os.listdir("/proc/self/task"))
+            self.assertGreater(decibels(session.run(None, feeds)[0], expected), 100)
+            self.assertEqual(len(os.listdir("/proc/self/task")), before)
 
     def test_quantized_layer_runs_in_integers(self):
         onnx.save(vocoder(), "float.onnx")

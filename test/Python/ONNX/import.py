@@ -134,6 +134,20 @@ class Graphs(unittest.TestCase):
         expressions = [f"ConvTranspose<{text}>(x, w)" for text in attributes]
         self.check("float[N, 4, 7] x", expressions, [noise(2, 4, 7)], w=noise(4, 3, 3), opset=11)
 
+    def test_sizes_that_are_equal_by_arithmetic(self):
+        self.check(
+            "float[1, 4, T] x",
+            [
+                "Conv<pads = [3, 3], dilations = [3]>(x, w)",
+                "Add(x, y0)",
+                "ConvTranspose<strides = [3]>(y1, w)",
+                "Conv<strides = [3]>(y2, w)",
+                "Mul(y3, x)",
+            ],
+            *([noise(1, 4, length)] for length in (1, 50)),
+            w=noise(4, 4, 3) / 4,
+        )
+
     def test_beyond_the_ends(self):
         expressions = ["Slice(x, far, further, zero, back)", 'Pad<mode = "wrap">(x, pads)']
         self.check(

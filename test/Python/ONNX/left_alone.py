@@ -146,6 +146,17 @@ class Fragile(Case):
         model = make(body, "")
         self.assertEqual(replaced(self.choose(model)), ["measured", "beside", "apart"])
 
+    def test_what_reads_a_fragile_transpose_stays(self):
+        body = """t = Transpose<perm = [0, 2, 1]>(x)
+                  z = DFT(t)
+                  y = Reciprocal(z)
+                  ["beside"] u = Neg(t)
+                  v = Softmax(u)
+                  s = DFT(v)"""
+        model = make_model("(float[1, 2, 8] x) => (float[] y, float[] s)", body)
+        report = qfft.onnx.accelerate(model, "out").report
+        self.assertIn("may move Transpose #0", report.left["Neg 'beside'"])
+
     def test_a_bias_keeps_a_convolution_from_zero(self):
         start = 't = Transpose<perm = [0, 2, 1]>(x)\n ["up"] a = ConvTranspose'
         for operands, expected in ("(t, w)", []), ("(t, w, bias)", ["up"]):

@@ -10,14 +10,18 @@ import onnx
 import qfft.onnx
 from onnx.backend.test.case import node as node_tests
 
-MODULES = (
-    "blackmanwindow convtranspose dequantizelinear dft hammingwindow hannwindow quantizelinear stft"
-)
-# The end of a test's name, and what the refusal must say.
+MODULES = """
+atan batch_normalization blackmanwindow conv convinteger convtranspose dequantizelinear dft
+dynamicquantizelinear erf gelu gemm groupnormalization hammingwindow hannwindow
+instance_normalization layernormalization logsoftmax matmul matmulinteger qlinearconv qlinearmatmul
+quantizelinear reduce_log_sum reducel1 reducel2 reducemax reducemean reducemin reduceprod reducesum
+reducesumsquare rmsnormalization softmax stft
+"""
+# A part of a test's name, and what the refusal must say.
 REFUSED = {
     r"float4e2m1": "FLOAT4E2M1",
-    r"u?int2": "INT2",
-    r"3d": "3-D convolution",
+    r"int2$": "INT2",
+    r"training_mode": "it trains",
 }
 
 
@@ -28,43 +32,46 @@ def to_array(value):
 class NodeTests(unittest.TestCase):
     def test_all(self):
         # Importing a module records its cases; `collect_testcases` would import them all.
-        for name in MODULES.split():
-            importlib.import_module(f"{node_tests.__name__}.{name}")
-        cases = [case for case in node_tests._NodeTestCases if not case.name.endswith("_expanded")]
+        with np.errstate(all="ignore"):
+            for name in MODULES.split():
+                importlib.import_module(f"{node_tests.__name__}.{name}")
+        cases = [case for case in node_tests._NodeTestCases if "_expanded" not in case.name]
         outcomes = []
         for case in cases:
             with self.subTest(case.name):
                 outcomes.append(self.run_case(case))
         print(outcomes.count("passed"), "passed,", outcomes.count("refused"), "refused")
-        self.assertGreaterEqual(outcomes.count("passed"), 50)
+        self.assertGreaterEqual(outcomes.count("passed"), 200)
 
     def run_case(self, case):
-        [node], [(inputs, [expected])] = case.model.graph.node, case.data_sets
-        expected = to_array(expected)
+        [node], [(inputs, outputs)] = case.model.graph.node, case.data_sets
         feeds = {
             value.name: to_array(x) for value, x in zip(case.model.graph.input, inputs, strict=True)
         }
         # Lengths, steps and axes shape the code.
-        is_sized = "Linear" not in node.op_type
-        fixed = {name: x for name, x in feeds.items() if is_sized and x.dtype.kind == "i"}
-        for ending, reason in REFUSED.items():
-            if re.search(f"_{ending}$", case.name):
+        is_window = node.op_type.endswith("Window")
+        fixed = {name: x for name, x in feeds.items() if is_window or x.dtype == np.int64}
+        for part, reason in REFUSED.items():
+            if re.search(part, case.name):
                 with self.assertRaisesRegex(
                     qfft.onnx.Unsupported, f"take {node.op_type} .*{reason}"
                 ):
                     qfft.onnx.import_model(case.model, constants=fixed)
                 return "refused"
         text = qfft.onnx.import_model(case.model, constants=fixed, whole=True).text
-        # The expected transforms and windows were themselves rounded in f32.
-        tolerance = 1e-6 * np.abs(expected).max() if is_sized else 0
         for portable in False, True:
-            actual = qfft.compile(text, portable=portable)(
+            results = qfft.compile(text, portable=portable)(
                 *(x for name, x in feeds.items() if name not in fixed)
             )
-            self.assertEqual(actual.dtype, expected.dtype)
-            np.testing.assert_allclose(
-                actual.astype(float), expected.astype(float), rtol=0, atol=tolerance, strict=True
-            )
+            results = results if len(outputs) > 1 else [results]
+            for actual, expected in zip(results, map(to_array, outputs), strict=True):
+                self.assertEqual(actual.dtype, expected.dtype)
+                is_exact = expected.dtype.kind != "f" or node.op_type.endswith("uantizeLinear")
+                actual, expected = actual.astype(float), expected.astype(float)
+                # The expected floats were themselves rounded in f32.
+                largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+                tolerance = 0 if is_exact else 2e-6 * largest
+                np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance, strict=True)
         return "passed"
 
 

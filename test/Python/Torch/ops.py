@@ -194,6 +194,32 @@ class Kernels(BackendTest):
 
         self.check(glue, Z, exact=True)
 
+    def test_layers(self):
+        nn = torch.nn
+        for layers, shape in (
+            ([nn.Conv1d(4, 6, 5, padding="same", dilation=2), nn.InstanceNorm1d(6)], (2, 4, 40)),
+            ([nn.Conv2d(4, 8, 3, 2, 1, groups=2), nn.BatchNorm2d(8), nn.GELU()], (1, 4, 9, 9)),
+            ([nn.Conv3d(2, 4, 2), nn.ConvTranspose3d(4, 4, 3, 2), nn.GroupNorm(2, 4)], (1, 2, 3, 4, 5)),
+            ([nn.Linear(10, 24), nn.LayerNorm(24), nn.RMSNorm(24), nn.LogSoftmax(1)], (3, 4, 10)),
+        ):
+            with torch.no_grad(), self.subTest(layers):
+                self.check(nn.Sequential(*layers).eval(), torch.randn(shape))
+
+    def test_products_and_reductions(self):
+        def attend(x):
+            y = (x @ x.mT).softmax(-1) @ x
+            return y.sum(1), y.mean((0, 2), True), y.amax(-1), y.min()
+
+        self.check(attend, X)
+
+    def test_parameters_that_follow_from_the_data(self):
+        def quantize(x):
+            limits = -128, 127
+            scale, zero_point = quantized.choose_qparams.tensor(x, *limits, 1e-5, torch.int8)
+            return quantized.quantize_per_tensor.tensor(x, scale, zero_point, *limits, torch.int8)
+
+        self.check(quantize, X, exact=True)
+
     def test_whisper(self):
         self.check(whisper.log_mel, torch.randn(4000), whisper.mel_filters())
 

@@ -18,7 +18,8 @@ SPECIAL = [0, -0.0, 1, -1, 1e-8, 100, np.inf, -np.inf, np.nan]
 EXTREME = [2**63 - 1, -(2**63), 2**31 - 1, -(2**31)]
 MOST_ELEMENTS = 4000
 # These add many terms, so each result's error follows the largest.
-MIXING = {"DFT", "STFT", "ConvTranspose", "Conv"}
+MIXING = {"DFT", "STFT", "ConvTranspose", "Conv", "MatMul", "Gemm", "Softmax", "LogSoftmax"}
+MIXING |= {f"{kind}Normalization" for kind in ("Batch", "Instance", "Layer")}
 EXACT = {
     *("Abs", "Clip", "Concat", "Constant", "ConstantOfShape", "Expand", "Flatten", "Gather"),
     *("Identity", "Max", "Min", "Neg", "Pad", "Relu", "Reshape", "Slice", "Split", "Squeeze"),
@@ -110,7 +111,7 @@ class Graph:
         With a `sign` of 0, what is smaller than that error becomes 0 instead.
         """
         generator = np.random.default_rng(seed)
-        has_convolution = any(step.node.op_type == "ConvTranspose" for step in self.steps)
+        has_convolution = any(step.node.op_type.startswith(("Conv", "MatMul", "Gemm")) for step in self.steps)
 
         def disturb(step, y, values):
             op, operands = step.node.op_type, [values[name] for name in step.reads]
@@ -131,7 +132,7 @@ class Graph:
                     return (
                         np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
                     )
-            elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos"):
+            elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos", "Erf", "Gelu"):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
             is_narrow = op.endswith(("Window", "FT"))
@@ -183,6 +184,7 @@ class Writer:
 
     def unary(self, x):
         ops = "Abs Neg Reciprocal Sqrt Tanh Sin Cos Exp Log Sigmoid Relu LeakyRelu Elu Identity"
+        ops += " Atan Erf Gelu"
         return self.pick(ops.split()), [x], {"alpha": self.pick([None, 0.3, -2.0])}
 
     def binary(self, x):
@@ -202,7 +204,8 @@ class Writer:
     def reduce(self, x):
         options = {"keepdims": self._flag(), "noop_with_empty_axes": self._flag()}
         axes = self.pick([self._axes(x)] * 5 + [None])
-        return f"Reduce{self.pick(['Sum', 'L2', 'SumSquare'])}", [x], options | {"axes": axes}
+        kind = self.pick(["Sum", "L1", "L2", "SumSquare", "Mean", "Max", "Min"])
+        return f"Reduce{kind}", [x], options | {"axes": axes}
 
     def cast(self, x):
         is_whole = self.values[x].dtype.kind in "iu"
@@ -319,7 +322,30 @@ class Writer:
                 [None, None, [n + self.rng.randint(0, n + 3) for n in sizes]]
             ),
         }
+        if self.rng.random() < 0.5:
+            return "Conv", [x, self._noise([filters * groups, channels // groups, *kernel], x)], options
         return "ConvTranspose", [x, self._noise([channels, filters, *kernel], x)], options
+
+    def product(self, x):
+        depth, columns = self.values[x].shape[-1], self.rng.randint(1, 9)
+        batch = self.pick([(), (), self.values[x].shape[:-2]])
+        right = self.pick([self._noise([*batch, depth, columns], x), self.value()])
+        options = {"transA": self._flag(), "transB": self._flag(), "alpha": self.pick([None, 0.5])}
+        options |= {"C": self.pick([None, self._noise([1], x)]), "beta": self.pick([None, -2.0])}
+        return self.pick(["MatMul", "MatMul", "Gemm"]), [x, right], options
+
+    def normalize(self, x):
+        axis, shape = self._axes(x)[0], self.values[x].shape
+        channels = [abs(self._noise(shape[1:2], x)) for _ in range(4)]
+        options = {"axis": axis, "epsilon": 0.1}
+        return self.pick(
+            [
+                (self.pick(["Softmax", "LogSoftmax"]), [x], options),
+                ("LayerNormalization", [x, self._noise(shape[axis:], x)], options),
+                ("InstanceNormalization", [x, *channels[:2]], options),
+                ("BatchNormalization", [x, *channels], options),
+            ]
+        )
 
     def _affine(self, op, x, real, storage):
         shape, options = self.pick([[], [], [1]]), {}
@@ -380,6 +406,7 @@ class Writer:
 
 KERNELS = [["as_signal", "dft"], ["as_signal", "stft"], ["dft"], ["quantize"], ["dequantize"]]
 KERNELS += [["convolution"]] * 3 + [["quantize", "dequantize", "convolution", "quantize"]]
+KERNELS += [["product"], ["normalize"]] * 2
 OTHERS = (
     "unary binary slice " * 2 + "power clip reduce cast reshape squeeze transpose split gather "
 )

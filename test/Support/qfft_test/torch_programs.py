@@ -217,10 +217,13 @@ class Writer:
 
     def convolution(self, x):
         data = self.values[x]
-        rank = self.pick([1, 2])
+        rank, is_forward = self.pick([1, 1, 2, 2, 3]), self.pick([False, True])
         channels = data.shape[-rank - 1]
         groups = self.pick([1, 1, channels])
         shape = [channels, self.rng.randint(1, 3), *(self.rng.randint(1, 4) for _ in range(rank))]
+        outputs = shape[1] * groups
+        if is_forward:
+            shape[:2] = outputs, channels // groups
         like = f"dtype={x}.real.dtype"
         weight = f"torch.linspace(-1, 2, {torch.Size(shape).numel()}, {like}).view({shape})"
 
@@ -228,14 +231,30 @@ class Writer:
             return [None, self.pick(choices), [self.pick(choices) for _ in range(rank)]]
 
         options = self._options(
-            bias=[None, f"torch.arange({shape[1] * groups}, {like})"],
+            bias=[None, f"torch.arange({outputs}, {like})"],
             stride=spatial(1, 2, 3),
             padding=spatial(0, 1, 2),
-            output_padding=spatial(0, 0, 1),
+            output_padding=[None] if is_forward else spatial(0, 0, 1),
             dilation=spatial(1, 2),
             groups=[groups],
         )
-        return f"F.conv_transpose{rank}d({self._real(x)}, {weight}{options})"
+        return f"F.conv{'' if is_forward else '_transpose'}{rank}d({self._real(x)}, {weight}{options})"
+
+    def layer(self, x):
+        y, axis = self._real(x), self._axis(x)
+        return self.pick(
+            [
+                f"{y} @ {self._real(self.value())}{self.pick(['', '.mT'])}",
+                f"F.linear({y}, {y}.flatten(0, -2), {y}.flatten(0, -2)[:, 0])",
+                f"{y}.{self.pick(['softmax', 'log_softmax'])}({axis})",
+                f"F.{self.pick(['layer', 'rms'])}_norm({y}, {y}.shape[{axis}:], eps=0.1)",
+                f"F.group_norm({y}, {self.pick([1, 2])}, eps=0.1)",
+            ]
+        )
+
+    def reduce(self, x):
+        name = self.pick(["sum", "mean", "amax", "amin"])
+        return f"{x}.{name}({self._axes(x)}, {self.pick([False, True])})"
 
     def _affine(self, direction, x, storage, more=""):
         limits = torch.iinfo(storage)
@@ -260,7 +279,7 @@ class Writer:
         return self._affine("dequantize", x, self.values[x].dtype, result)
 
     def unary(self, x):
-        methods = "neg abs reciprocal sqrt rsqrt exp log log2 log10 log1p sin cos tanh sigmoid"
+        methods = "neg abs reciprocal sqrt rsqrt exp log log2 log10 log1p sin cos tanh sigmoid erf"
         return self.pick(
             [
                 f"{x}.{self.pick([*methods.split(), 'angle', 'square'])}()",
@@ -355,7 +374,6 @@ class Writer:
         return self.pick(
             [
                 f"{x}.cumsum({self._axis(x)})",
-                f"{x}.sum({self._axis(x)}, keepdim=True)",
                 f"{x}.roll(1)",
                 f"torch.gradient({x}, dim={self._axis(x)})[0]",
                 f"torch.vmap(torch.fft.fft)({x})",
@@ -366,8 +384,8 @@ class Writer:
 
 
 KERNELS = ["transform"] * 5 + ["stft", "istft", "convolution", "quantize", "dequantize"] * 2
-KERNELS += ["shift", "shift", "frequencies"]
-OTHERS = ["unary", "binary", "view"] * 3 + ["move", "update"] * 2 + ["choice", "cast", "foreign"]
+KERNELS += ["layer", "layer", "shift", "shift", "frequencies"]
+OTHERS = ["unary", "binary", "view"] * 3 + ["move", "update"] * 2 + ["choice", "cast", "foreign", "reduce"]
 # These give the same bits for the same operands. Their results may be views, or hold no floats.
 EXACT = {"shift", "quantize", "choice", "view", "move", "cast"}
 BLOCKS = [""] * 30 + ["torch.no_grad()", "torch.enable_grad()", "torch.autocast('cpu')"]

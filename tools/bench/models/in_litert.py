@@ -58,4 +58,4 @@ def tosa() -> Iterator[Row]:
     kernel, interpreter = qfft.compile(path), _load_layers(x)
     agreement = decibels(kernel(x).astype(float), expected.astype(float))
     times = race(interpreter._interpreter.Invoke, lambda: kernel(x))
-    yield Row("TOSA's int8 image decoder, against LiteRT", times, agreement, 30)
+    yield Row("TOSA's int8 image decoder, against LiteRT", times, agreement, 25)

@@ -66,7 +66,7 @@ class Model:
             tensor.buffer = len(self._buffers)
             self._buffers.append(_record("Buffer", data=np.frombuffer(like.tobytes(), np.uint8)))
         if scales is not None:
-            scales = np.atleast_1d(scales)
+            scales = np.array(scales, np.float32, ndmin=1)
             zeros = np.full(len(scales), zero_point, np.int64)
             tensor.quantization = _record("QuantizationParameters", scale=scales, zeroPoint=zeros)
         self._tensors.append(tensor)

@@ -137,10 +137,9 @@ class Builder:
     def label_of(self, size: Dim, otherwise: Hashable = None) -> Hashable:
         """The size as a formula of the framework's names, if it is one."""
         try:
-            formula = self._formulas.get(size, size)
-            return self._labels.get(size) or formulas.substitute(formula, self._labels.__getitem__)
+            return formulas.substitute(self._formulas.get(size, size), self._labels.__getitem__)
         except KeyError:
-            return otherwise
+            return self._labels.get(size, otherwise)
 
     def index_argument(self) -> Size:
         return Size(self, self._declare("index"))
