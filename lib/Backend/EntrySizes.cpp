@@ -241,8 +241,11 @@ std::optional<Index> EntrySizes::findUpperBound(Value size) {
     return found->second;
   Operation *op = size.getDefiningOp();
   if (!isa_and_nonnull<arith::AddIOp, arith::SubIOp, arith::MulIOp,
-                       arith::DivUIOp, arith::MinSIOp, arith::MaxSIOp>(op))
-    return std::nullopt;
+                       arith::DivUIOp, arith::MinSIOp, arith::MaxSIOp>(op)) {
+    DenseMap<Value, ConstantIntRanges> ranges;
+    int64_t most = getRange(size, ranges).smax().getSExtValue();
+    return most <= kMaxSize ? std::optional<Index>(most) : std::nullopt;
+  }
   std::optional<Index> lhs = findUpperBound(op->getOperand(0));
   std::optional<Index> rhs = findUpperBound(op->getOperand(1)), bound;
   std::optional<int64_t> constant = getConstantIntValue(op->getOperand(1));

@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 
 static constexpr const char *kEraseLine = "\r\033[K";
 
-Progress::Progress(MLIRContext *context, Clock::time_point start) {
+Progress::Progress(MLIRContext *context, Clock::time_point start)
+    : start(start) {
   using llvm::sys::Process;
   if (!Process::StandardErrIsDisplayed() ||
       Process::GetEnv("QFFT_PROGRESS") == "0")
@@ -21,17 +22,21 @@ Progress::Progress(MLIRContext *context, Clock::time_point start) {
     clear();
     return failure();
   });
-  ticker = std::thread([this, start] {
+  ticker = std::thread([this] {
     std::unique_lock lock(mutex);
     while (!finished.wait_for(lock, 250ms, [&] { return isFinished; }))
-      if (auto seconds = (Clock::now() - start) / 1s; seconds >= 2) {
-        llvm::errs() << (kEraseLine +
-                         ("qfft: compiling for " + Twine(seconds)) +
-                         " s: " + stage)
-                            .str();
-        isShown = true;
-      }
+      show();
   });
+}
+
+void Progress::show() {
+  auto seconds = (Clock::now() - start) / 1s;
+  if (seconds < 2)
+    return;
+  llvm::errs() << (kEraseLine + ("qfft: compiling for " + Twine(seconds)) +
+                   " s: " + stage)
+                      .str();
+  isShown = true;
 }
 
 Progress::~Progress() {
@@ -55,6 +60,8 @@ void Progress::clear() {
 void Progress::enter(StringRef name) {
   std::lock_guard lock(mutex);
   stage = name;
+  if (listener && !isShown)
+    show();
 }
 
 void Progress::follow(PassManager &pm) {

@@ -27,8 +27,11 @@ public:
   void follow(PassManager &pm);
 
 private:
+  /// Needs the lock.
+  void show();
   void clear();
 
+  Clock::time_point start;
   std::mutex mutex;
   std::condition_variable finished;
   std::string stage;

@@ -119,6 +119,8 @@ public:
           cycles += blocks * height * getPlaneCycles();
         // Each call brings the weights from memory, or even transforms them.
         cycles += weightBytes / (problem.packsWeights ? 2 : 4);
+        // Weights that fill much of the last cache crowd out the signal.
+        cycles *= 1 + std::min(weightBytes / (64 << 20), 0.25);
         if (cycles < best.cycles) {
           best.cycles = cycles;
           best.plan.block = {height, width};

@@ -88,10 +88,11 @@ class Accelerate(unittest.TestCase):
                 np.testing.assert_array_equal(actual, expected[i % 3])
 
     def test_threads_are_those_of_the_session(self):
-        result = qfft.onnx.accelerate(vocoder(), "out", threads=2)
+        model = vocoder()
+        result = qfft.onnx.accelerate(model, "out", threads=2)
         self.assertNotIn(b"libomp", result.library.read_bytes())
         feeds = {"x": noise(1, 4, 9000)}
-        [expected] = open_session(vocoder()).run(None, feeds)
+        [expected] = open_session(model).run(None, feeds)
         for threads in 1, 2, 3:
             session = open_session(result.model, result.library, threads=threads)
             before = len(os.listdir("/proc/self/task"))
@@ -122,7 +123,7 @@ class Accelerate(unittest.TestCase):
             s=np.float32(0.1),
             weight=np.eye(4, dtype="u1") * 10,
         )
-        report, _ = self.check(model, {"x": noise(2, 4)})
+        report, _ = self.check(model, {"x": noise(2, 4)}, leave=["dense"])
         self.assertEqual(
             [[node.number for node in region.nodes] for region in report.regions], [[0], [5]]
         )

@@ -166,7 +166,7 @@ class Fragile(Case):
 
 class Named(Case):
     model = make(
-        """["a"] a = DFT(x); ["bend"] b = Tanh(a); ["b"] c = DFT(b); d = Softmax(c)
+        """["a"] a = DFT(x); ["bend"] b = Tanh(a); ["b"] c = DFT(b); d = Hardmax(c)
            y = DFT(d)""",
         "",
     )

@@ -22,6 +22,8 @@ REFUSED = {
     r"float4e2m1": "FLOAT4E2M1",
     r"int2$": "INT2",
     r"training_mode": "it trains",
+    r"empty_(input|set_non_reduced)": "without elements",
+    r"bool_inputs|_bool$": "arithmetic on i1",
 }
 
 

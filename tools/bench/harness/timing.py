@@ -10,7 +10,7 @@ from bench.harness.settings import Settings
 
 _SAMPLE_SECONDS = 100e-6  # Long enough to hide the clock's cost.
 _TURN_SECONDS = 3e-3
-_SETTLE_SECONDS = 30e-3  # For the previous contestant's worker threads to stop spinning.
+_SETTLE_SECONDS = 100e-3  # For the previous contestant's worker threads to stop spinning.
 _QUALIFYING_ROUNDS = 3
 _HOPELESS_RATIO = 1.5
 

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.harness import timing
@@ -37,11 +37,11 @@ class Row:
         return f"| {self.name} | {times} | {before / after:.2f}x | {noise} |"
 
 
-def race(*contestants: Callable[[], object]) -> list[float]:
+def race(*contestants: Callable[[], object], threads: int = 1) -> list[float]:
     """The least time of each."""
     runners = [timing.Runner(str(i), run) for i, run in enumerate(contestants)]
     for _ in range(_RACES):
-        timing.race(SETTINGS, runners)
+        timing.race(replace(SETTINGS, threads=threads), runners)
     return [runner.seconds for runner in runners]
 
 

@@ -37,8 +37,9 @@ def _cut_out(voice: Voice) -> tuple[Any, list[dict[str, Array]]]:
 
 
 def _compare(name: str, model: Any, feeds: dict[str, Array], threads: int, least: int) -> Row:
-    [x], start = feeds.values(), time.perf_counter()
-    kernel = qfft.compile(qfft.onnx.import_model(model, whole=True).text, threads=threads)
+    [x], text = feeds.values(), qfft.onnx.import_model(model, whole=True).text
+    start = time.perf_counter()
+    kernel = qfft.compile(text, threads=threads)
     compiling = time.perf_counter() - start
     session = open_session(model, threads=threads)
     rivals: dict[str, Callable[[], object]] = {"ONNX Runtime": lambda: session.run(None, feeds)}
@@ -48,9 +49,9 @@ def _compare(name: str, model: Any, feeds: dict[str, Array], threads: int, least
         graph = core.read_model(model.SerializeToString())
         request = core.compile_model(graph, "CPU", options).create_infer_request()
         rivals["OpenVINO"] = lambda: request.infer([x], share_inputs=True, share_outputs=True)
-    *theirs, ours = race(*rivals.values(), lambda: kernel(x))
+    *theirs, ours = race(*rivals.values(), lambda: kernel(x), threads=threads)
     times = (f"{rival} {format_duration(t)}" for rival, t in zip(rivals, theirs, strict=True))
-    print(f"{name}: {', '.join(times)}; import and compile {compiling:.1f} s", file=sys.stderr)
+    print(f"{name}: {', '.join(times)}; compiled in {compiling:.1f} s", file=sys.stderr)
     return Row(name, [min(theirs), ours], decibels(kernel(x), session.run(None, feeds)[0]), least)
 
 

@@ -12,6 +12,9 @@ import onnx
 import qfft.onnx
 from huggingface_hub import hf_hub_download
 from onnx import helper
+from qfft.onnx._graph import Graph
+from qfft.onnx._rewrite import cut_out
+from qfft.onnx._translate import StaticLengths, find_refusals
 from qfft_test import onnx_models
 from qfft_test.onnx_models import decibels, open_session
 
@@ -32,32 +35,20 @@ def _bind(session: Any, feeds: Feeds) -> Callable[[], object]:
     return lambda: session.run_with_iobinding(binding)
 
 
-def _cut_out(model: Any, regions: list[qfft.onnx.Region], values: Feeds) -> Any:
-    """The regions as one model of their own, with the shapes that the whole model declares."""
-    inputs = {name for region in regions for name in region.inputs}
-    outputs = [name for region in regions for name in region.outputs]
-    inputs -= set(outputs)
-    declared = {
-        name: text for r in regions for name, text in zip(r.inputs, r.argument_types, strict=True)
-    }
-    arguments = [
-        helper.make_tensor_value_info(
-            name,
-            helper.np_dtype_to_tensor_dtype(values[name].dtype),
-            [
-                None if size == "?" else int(size)
-                for size in declared[name][len("tensor<") :].split("x")[:-1]
-            ],
-        )
-        for name in sorted(inputs)
-    ]
-    results = [
-        helper.make_tensor_value_info(
-            name, helper.np_dtype_to_tensor_dtype(values[name].dtype), None
-        )
-        for name in outputs
-    ]
-    return onnx_models.cut_out(model, arguments, results)
+def _join(parts: list[Any]) -> Any:
+    """One model of several, each of which may read the results of the others."""
+    graphs = [part.graph for part in parts]
+    made = {value.name for graph in graphs for value in graph.output}
+    joined = helper.make_graph(
+        [node for graph in graphs for node in graph.node],
+        "regions",
+        list({v.name: v for graph in graphs for v in graph.input if v.name not in made}.values()),
+        [value for graph in graphs for value in graph.output],
+        list({t.name: t for graph in graphs for t in graph.initializer}.values()),
+    )
+    return helper.make_model(
+        joined, opset_imports=parts[0].opset_import, ir_version=parts[0].ir_version
+    )
 
 
 def _compare(
@@ -72,11 +63,15 @@ def _compare(
         zip(names, open_session(onnx_models.expose(model, names)).run(None, feeds), strict=True)
     )
 
-    cut = _cut_out(model, regions, values)
-    part = qfft.onnx.accelerate(cut, folder / "regions")
-    assert not part.report.left, part.report.left
-    sessions = open_session(cut), open_session(part.model, part.library)
-    inputs = {argument.name: values[argument.name] for argument in cut.graph.input}
+    graph = Graph(model, {}, {})
+    find_refusals(graph, StaticLengths)
+    [domain] = (o.domain for o in onnx.load(whole.model).opset_import if "qfft" in o.domain)
+    parts = [cut_out(graph, region, domain) for region in regions]
+    sessions = (
+        open_session(_join([original for original, _ in parts])),
+        open_session(_join([replaced for _, replaced in parts]), whole.library),
+    )
+    inputs = {argument.name: values[argument.name] for argument in sessions[0].get_inputs()}
     before, after = (np.concatenate([y.ravel() for y in s.run(None, inputs)]) for s in sessions)
     count = sum(len(region.nodes) for region in regions)
     yield Row(

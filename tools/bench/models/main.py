@@ -16,6 +16,8 @@ from bench.models.comparison import HEADING, SETTINGS
 
 def main() -> int:
     machine.configure_process(SETTINGS)
+    # Each contestant is told its own count, but this caps that of compiled code.
+    os.environ["OMP_NUM_THREADS"] = "2"
     # The frameworks read their environment as they load.
     from bench.models import decoders, in_litert, in_onnx_runtime, in_python
 

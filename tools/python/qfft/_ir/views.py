@@ -67,6 +67,11 @@ def transpose(x: Tensor, order: Sequence[int]) -> Tensor:
     return replace(result, transposes=(x, tuple(order)))
 
 
+def swap_last_axes(x: Tensor) -> Tensor:
+    axes = list(range(x.rank))
+    return transpose(x, axes[:-2] + axes[-2:][::-1])
+
+
 def in_stored_order(x: Tensor, function: Callable[[Tensor, Sequence[int]], Tensor]) -> Tensor:
     """Calls `function` with what `x` transposes, and with where each axis of `x` lies there."""
     source, order = x.transposes or (x, range(x.rank))

@@ -152,7 +152,7 @@ def _multiply_integers(node: Operands, positions: Sequence[int]) -> Tensor:
 
 def _gemm(node: Operands) -> Tensor:
     left, right = (
-        views.transpose(node[i], [1, 0] if node.attribute(name) else [0, 1])
+        views.swap_last_axes(node[i]) if node.attribute(name) else node[i]
         for i, name in enumerate(("transA", "transB"))
     )
     y = reductions.multiply_matrices(left, right)
