@@ -144,8 +144,8 @@ static Expr holdsAnywhere(const Expr &truths) {
 }
 
 /// An angle within a quarter turn of 0 that has the sine of `wide + halfTurns *
-/// pi`. Each product of an f32 and 28 bits of 1/pi is exact in f64, so whole turns
-/// drop out with no error.
+/// pi`. Each product of an f32 and 28 bits of 1/pi is exact in f64, so whole
+/// turns drop out with no error.
 static Expr reduceHugeAngle(const Expr &wide, double halfTurns) {
   constexpr std::array<int32_t, 7> kInversePi = {
       0x517cc1b, 0x727220a, 0x94fe13a, 0xbe8fa9a,
@@ -171,19 +171,21 @@ Expr qfft::approximateSine(const Expr &x, bool isCosine) {
   constexpr double kLargestPlain = 0x1p20, kShifter = 0x1.8p23;
   ImplicitLocOpBuilder &b = x.getBuilder();
   Expr magnitude = x.apply<math::AbsFOp>();
-    Expr sum = isCosine ? multiplyAdd(magnitude, 1 / pi, x.like(0.5)) + kShifter
-                        : multiplyAdd(magnitude, 1 / pi, x.like(kShifter));
-    Expr n = widen(isCosine ? sum - kShifter - 0.5 : sum - kShifter);
-    Expr r = multiplyAdd(n, -0x1.1a62633145c07p-53,
-                         multiplyAdd(n, -pi, widen(magnitude)));
+  Expr sum = isCosine ? multiplyAdd(magnitude, 1 / pi, x.like(0.5)) + kShifter
+                      : multiplyAdd(magnitude, 1 / pi, x.like(kShifter));
+  Expr n = widen(isCosine ? sum - kShifter - 0.5 : sum - kShifter);
+  Expr r = multiplyAdd(n, -0x1.1a62633145c07p-53,
+                       multiplyAdd(n, -pi, widen(magnitude)));
   auto sine = [&](const Expr &r) {
-    return oddSeries(r, {-0.16666653028, 0.0083329002087, -0.00019797689422, 2.5801803915e-06})
+    return oddSeries(r, {-0.16666653028, 0.0083329002087, -0.00019797689422,
+                         2.5801803915e-06})
         .to(x.getElementType());
   };
   auto flip = [](const Expr &value, const Expr &sign) {
     return fromBits(toBits(value).apply<arith::XOrIOp>(sign));
   };
-  Expr plain = flip(sine(r), toBits(sum) << 31), isHuge = magnitude > kLargestPlain;
+  Expr plain = flip(sine(r), toBits(sum) << 31),
+       isHuge = magnitude > kLargestPlain;
   auto branch = scf::IfOp::create(
       b, holdsAnywhere(isHuge),
       [&](OpBuilder &, Location) {
@@ -200,10 +202,13 @@ Expr qfft::approximateAtan2(const Expr &y, const Expr &x) {
   Expr isSteep = up > along;
   // Two zeros give the ratio 0, and two infinities 1.
   Expr isTie = up == along, one = x.like(1);
-  Expr least = select(isTie, select(up == 0, up, one), select(isSteep, along, up));
+  Expr least =
+      select(isTie, select(up == 0, up, one), select(isSteep, along, up));
   Expr most = select(isTie, one, select(isSteep, up, along));
   Expr angle = oddSeries(widen(least) / widen(most),
-                {-0.33333152735, 0.19993772796, -0.14211054964, 0.10666003168, -0.075522108804, 0.043211817522, -0.01636789952, 0.0029206846553});
+                         {-0.33333152735, 0.19993772796, -0.14211054964,
+                          0.10666003168, -0.075522108804, 0.043211817522,
+                          -0.01636789952, 0.0029206846553});
   angle = select(isSteep, pi / 2 - angle, angle);
   angle = select(toBits(x) < 0, pi - angle, angle);
   return angle.to(x.getElementType()).apply<math::CopySignOp>(y);

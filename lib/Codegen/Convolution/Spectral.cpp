@@ -20,9 +20,9 @@ namespace {
 /// matrices take turns.
 struct Planes {
   Planes(const Layer &layer, int64_t rows, int64_t columns)
-      : columns(columns),
-        distance(spread(layer, columns, 4)),
-        pitch(spread(layer, distance * layer.panels.spectrum->countProducts(), 2)),
+      : columns(columns), distance(spread(layer, columns, 4)),
+        pitch(spread(layer, distance * layer.panels.spectrum->countProducts(),
+                     2)),
         // The last tile reaches past the rows.
         buffer(layer.kernel.scratch(layer.sumType,
                                     (rows + layer.plan.sites) * pitch)) {}
@@ -57,16 +57,16 @@ public:
         out(layer, layer.plan.block[0] * mostAcross, columns) {}
 
   void transformInputs(const Buffer &inputs) {
-    forTransforms(height + panels.halo[0], [&](const Index &down,
-                                               const Index &first,
-                                               const Index &row) {
-      kernel.call(nameFunction("forward", in),
-                  {inputs.from(staging.locate(down, first)), in.at(0, row)},
-                  {staging.locate(0, spectrum.spacing)},
-                  [&](ArrayRef<Buffer> buffers, ArrayRef<Index> step) {
-                    emitForward(buffers[0], step[0], buffers[1]);
-                  });
-    });
+    forTransforms(
+        height + panels.halo[0],
+        [&](const Index &down, const Index &first, const Index &row) {
+          kernel.call(nameFunction("forward", in),
+                      {inputs.from(staging.locate(down, first)), in.at(0, row)},
+                      {staging.locate(0, spectrum.spacing)},
+                      [&](ArrayRef<Buffer> buffers, ArrayRef<Index> step) {
+                        emitForward(buffers[0], step[0], buffers[1]);
+                      });
+        });
   }
 
   void multiply() {
@@ -162,8 +162,8 @@ private:
       Sequence bins, samples;
       bins.read = [&](const Index &bin, const Lanes &) {
         auto load = [&](int64_t i) {
-          return row.load((findProduct(bin) + i) * out.distance + vector * lanes,
-                          lanes);
+          return row.load(
+              (findProduct(bin) + i) * out.distance + vector * lanes, lanes);
         };
         Expr shared = load(0);
         // Bin 0 adds to each sample alike.

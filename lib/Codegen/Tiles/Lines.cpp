@@ -31,8 +31,9 @@ private:
 static bool isWorthKeeping(const Reader &reader, Value terms) {
   auto op = terms.getDefiningOp<linalg::GenericOp>();
   return op && reader.isComputed(terms) &&
-         llvm::count_if(terms.getUsers(),
-                        [](Operation *user) { return !isa<tensor::DimOp>(user); }) > 1 &&
+         llvm::count_if(
+             terms.getUsers(),
+             [](Operation *user) { return !isa<tensor::DimOp>(user); }) > 1 &&
          !op.getBody()->getOps<math::ExpOp>().empty();
 }
 
@@ -65,8 +66,8 @@ void qfft::emitInLines(Reader &reader, const Schedule &schedule,
       auto op = cast<linalg::ReduceOp>(stage.op);
       if (Value terms = op->getOperand(0); isWorthKeeping(reader, terms))
         reader.redirect(
-            terms,
-            &kept.emplace_back(terms, storeLine(reader, terms, position)).second);
+            terms, &kept.emplace_back(terms, storeLine(reader, terms, position))
+                        .second);
       reader.redirect(op.getResult(0), &statistics.emplace_back(
                                            reduceLine(reader, op, position)));
     }

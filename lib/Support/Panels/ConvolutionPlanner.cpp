@@ -111,10 +111,10 @@ public:
         // is hidden.
         double streaming = 3 * weightBytes * getToll(weightBytes + bytes);
         double cycles =
-            blocks * (200 + std::hypot(multiplying, streaming) +
-                      (in + out) * transform + staged / 16 +
-                      out * spectrum->kept * (2 + !panels.isDirect) +
-                      bytes * getToll(bytes));
+            blocks *
+            (200 + std::hypot(multiplying, streaming) + (in + out) * transform +
+             staged / 16 + out * spectrum->kept * (2 + !panels.isDirect) +
+             bytes * getToll(bytes));
         if (!problem.isChannelsLast)
           cycles += blocks * height * getPlaneCycles();
         // Each call brings the weights from memory, or even transforms them.

@@ -424,7 +424,8 @@ private:
 /// dequantizes for itself.
 void repeatDequantizers(Operation *root) {
   root->walk([](DequantizeOp op) {
-    if (!isa_and_nonnull<QuantizeOp, RequantizeOp>(op.getInput().getDefiningOp()) ||
+    if (!isa_and_nonnull<QuantizeOp, RequantizeOp>(
+            op.getInput().getDefiningOp()) ||
         llvm::any_of(op->getUsers(), [&](Operation *user) {
           return user->getBlock() != op->getBlock() ||
                  user->hasTrait<OpTrait::IsTerminator>();

@@ -199,7 +199,10 @@ class Kernels(BackendTest):
         for layers, shape in (
             ([nn.Conv1d(4, 6, 5, padding="same", dilation=2), nn.InstanceNorm1d(6)], (2, 4, 40)),
             ([nn.Conv2d(4, 8, 3, 2, 1, groups=2), nn.BatchNorm2d(8), nn.GELU()], (1, 4, 9, 9)),
-            ([nn.Conv3d(2, 4, 2), nn.ConvTranspose3d(4, 4, 3, 2), nn.GroupNorm(2, 4)], (1, 2, 3, 4, 5)),
+            (
+                [nn.Conv3d(2, 4, 2), nn.ConvTranspose3d(4, 4, 3, 2), nn.GroupNorm(2, 4)],
+                (1, 2, 3, 4, 5),
+            ),
             ([nn.Linear(10, 24), nn.LayerNorm(24), nn.RMSNorm(24), nn.LogSoftmax(1)], (3, 4, 10)),
         ):
             with torch.no_grad(), self.subTest(layers):

@@ -137,7 +137,9 @@ class Case:
 
     def plan(self, text):
         """Sets the plan of the last transform or convolution, which must have attributes."""
-        last = max(i for i, op in enumerate(self._body) if re.search(r'"qfft\.(fft_|.*conv\dd)', op))
+        last = max(
+            i for i, op in enumerate(self._body) if re.search(r'"qfft\.(fft_|.*conv\dd)', op)
+        )
         head, signature = self._body[last].rsplit("} : (", 1)
         self._body[last] = f'{head}, qfft.plan = "{text}"}} : ({signature}'
         self.title += f", planned as {text}"

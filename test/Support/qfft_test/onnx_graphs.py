@@ -111,7 +111,9 @@ class Graph:
         With a `sign` of 0, what is smaller than that error becomes 0 instead.
         """
         generator = np.random.default_rng(seed)
-        has_convolution = any(step.node.op_type.startswith(("Conv", "MatMul", "Gemm")) for step in self.steps)
+        has_convolution = any(
+            step.node.op_type.startswith(("Conv", "MatMul", "Gemm")) for step in self.steps
+        )
 
         def disturb(step, y, values):
             op, operands = step.node.op_type, [values[name] for name in step.reads]
@@ -132,7 +134,15 @@ class Graph:
                     return (
                         np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
                     )
-            elif op.endswith("Window") or op in ("Elu", "Sigmoid", "Tanh", "Sin", "Cos", "Erf", "Gelu"):
+            elif op.endswith("Window") or op in (
+                "Elu",
+                "Sigmoid",
+                "Tanh",
+                "Sin",
+                "Cos",
+                "Erf",
+                "Gelu",
+            ):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
             is_narrow = op.endswith(("Window", "FT"))
@@ -323,7 +333,11 @@ class Writer:
             ),
         }
         if self.rng.random() < 0.5:
-            return "Conv", [x, self._noise([filters * groups, channels // groups, *kernel], x)], options
+            return (
+                "Conv",
+                [x, self._noise([filters * groups, channels // groups, *kernel], x)],
+                options,
+            )
         return "ConvTranspose", [x, self._noise([channels, filters, *kernel], x)], options
 
     def product(self, x):

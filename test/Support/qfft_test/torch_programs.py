@@ -238,7 +238,9 @@ class Writer:
             dilation=spatial(1, 2),
             groups=[groups],
         )
-        return f"F.conv{'' if is_forward else '_transpose'}{rank}d({self._real(x)}, {weight}{options})"
+        return (
+            f"F.conv{'' if is_forward else '_transpose'}{rank}d({self._real(x)}, {weight}{options})"
+        )
 
     def layer(self, x):
         y, axis = self._real(x), self._axis(x)
@@ -385,7 +387,11 @@ class Writer:
 
 KERNELS = ["transform"] * 5 + ["stft", "istft", "convolution", "quantize", "dequantize"] * 2
 KERNELS += ["layer", "layer", "shift", "shift", "frequencies"]
-OTHERS = ["unary", "binary", "view"] * 3 + ["move", "update"] * 2 + ["choice", "cast", "foreign", "reduce"]
+OTHERS = (
+    ["unary", "binary", "view"] * 3
+    + ["move", "update"] * 2
+    + ["choice", "cast", "foreign", "reduce"]
+)
 # These give the same bits for the same operands. Their results may be views, or hold no floats.
 EXACT = {"shift", "quantize", "choice", "view", "move", "cast"}
 BLOCKS = [""] * 30 + ["torch.no_grad()", "torch.enable_grad()", "torch.autocast('cpu')"]

@@ -21,7 +21,10 @@ from bench.models.piper import SENTENCES, VOICES, Voice
 
 # The types of the activations, and the least agreement with ONNX Runtime. A sum on a rounding
 # boundary moves by a whole step, which later layers spread.
-_QUANTIZED = {"int8": (quantization.QuantType.QUInt8, 10), "i16": (quantization.QuantType.QInt16, 40)}
+_QUANTIZED = {
+    "int8": (quantization.QuantType.QUInt8, 10),
+    "i16": (quantization.QuantType.QInt16, 40),
+}
 
 
 def _cut_out(voice: Voice) -> tuple[Any, list[dict[str, Array]]]:

@@ -37,14 +37,18 @@ def _load_layers(x: buffers.Array) -> Any:
         shape = model.tensor(np.array([1, side, side, outputs], np.int32))
         weights, bias = parameters(outputs, 4, inputs)
         operands = [shape, weights, y, bias]
-        return model.add("TRANSPOSE_CONV", operands, image(side, outputs), "TransposeConv", **options)
+        return model.add(
+            "TRANSPOSE_CONV", operands, image(side, outputs), "TransposeConv", **options
+        )
 
     source = image(32, 32)
     y = model.add("ADD", [convolve(source, 32, 32, 32, relu=1), source], image(32, 32), "Add")
     y = convolve(upsample(y, 64, 32, 16, relu=1), 64, 16, 16)
     y = upsample(model.add("LEAKY_RELU", [y], image(64, 16), "LeakyRelu", alpha=0.2), 128, 16, 8)
     size = model.tensor(np.array([256, 256], np.int32))
-    y = model.add("RESIZE_BILINEAR", [y, size], image(256, 8), "ResizeBilinear", halfPixelCenters=True)
+    y = model.add(
+        "RESIZE_BILINEAR", [y, size], image(256, 8), "ResizeBilinear", halfPixelCenters=True
+    )
     y = model.add("TANH", [convolve(y, 256, 8, 3)], image(256, 3, 1 / 128, 0))
     interpreter = model.load(source, y, threads=1)
     interpreter.set_tensor(source, x)

@@ -137,8 +137,7 @@ def piper() -> Iterator[Row]:
 def kokoro() -> Iterator[Row]:
     repository = "onnx-community/Kokoro-82M-v1.0-ONNX"
     path, tokenizer = (
-        Path(hf_hub_download(repository, name))
-        for name in ("onnx/model.onnx", "tokenizer.json")
+        Path(hf_hub_download(repository, name)) for name in ("onnx/model.onnx", "tokenizer.json")
     )
     vocabulary = json.loads(tokenizer.read_text(encoding="utf-8"))["model"]["vocab"]
     tokens = [vocabulary[phoneme] for phoneme in SENTENCES[0]]

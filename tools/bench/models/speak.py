@@ -19,7 +19,9 @@ from bench.models.piper import VOICES, Voice
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev speak", description=__doc__)
-    parser.add_argument("sentence", nargs="?", default="The quick brown fox jumps over the lazy dog.")
+    parser.add_argument(
+        "sentence", nargs="?", default="The quick brown fox jumps over the lazy dog."
+    )
     parser.add_argument("-o", dest="output", type=Path, default=Path("build/speech.wav"))
     parser.add_argument("--voice", choices=VOICES, default="medium")
     options = parser.parse_args()

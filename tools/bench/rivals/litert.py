@@ -77,7 +77,9 @@ class Model:
     ) -> int:
         """`kind` names the type of the `options`."""
         code = getattr(schema().BuiltinOperator, op)
-        operator = _record("Operator", opcodeIndex=len(self._codes), inputs=inputs, outputs=[output])
+        operator = _record(
+            "Operator", opcodeIndex=len(self._codes), inputs=inputs, outputs=[output]
+        )
         if kind:
             operator.builtinOptionsType = getattr(schema().BuiltinOptions, f"{kind}Options")
             operator.builtinOptions = _record(f"{kind}Options", **options)

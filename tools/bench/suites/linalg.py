@@ -40,7 +40,9 @@ _OPS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _write(op: str, operands: list[Array], is_constant: bool, result: Array) -> tuple[str, list[Array]]:
+def _write(
+    op: str, operands: list[Array], is_constant: bool, result: Array
+) -> tuple[str, list[Array]]:
     function, written = mlir.Function(operands[0]), mlir.type_of(result)
     add = function.constant if is_constant else function.add_argument
     inputs = [function.argument, *map(add, operands[1:])]

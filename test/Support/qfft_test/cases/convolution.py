@@ -65,7 +65,9 @@ class Layer:
         bias = [self._draw(samples, self.outputs, self.data)] if self.bias else []
         y = case.op(self._op, data, weight, *self._bind(case, bias), **self.attributes)
         exact = self.values == "whole"
-        return case.returns(y, SAME_WHOLE_NUMBERS if exact else checks.relative_l2(FLOAT_ERROR_BOUND))
+        return case.returns(
+            y, SAME_WHOLE_NUMBERS if exact else checks.relative_l2(FLOAT_ERROR_BOUND)
+        )
 
     def _quantized(self, case, samples, data, weight):
         channels = (self.outputs,) if self.per_channel else ()
@@ -140,7 +142,9 @@ def random_layer(samples, is_forward=False, rank=2, **overrides):
     inputs = groups * samples.choice([1, 2, 3, 4, 8, 13])
     group_outputs = samples.choice([1, 2, 3, 4, 8, 17])
     size, kernel, attributes = _random_geometry(samples, is_forward, rank)
-    in_weight = (inputs // groups, groups * group_outputs) if is_forward else (inputs, group_outputs)
+    in_weight = (
+        (inputs // groups, groups * group_outputs) if is_forward else (inputs, group_outputs)
+    )
     layouts = {
         "data_layout": _random_data_layout(samples, inputs),
         "kernel_layout": _random_kernel_layout(samples, *in_weight),

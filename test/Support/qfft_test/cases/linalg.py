@@ -34,7 +34,11 @@ def _operand(case, samples, calls, letters, dtype, may_be_constant=False):
 def _zero_points(case, samples, is_quantized):
     values = [samples.integer(-128, 127) if is_quantized else 0 for _ in range(2)]
     scalars = [case.define(f"arith.constant {value} : i32").name for value in values]
-    return values, "".join(f", {name}" for name in scalars) * is_quantized, ", i32" * 2 * is_quantized
+    return (
+        values,
+        "".join(f", {name}" for name in scalars) * is_quantized,
+        ", i32" * 2 * is_quantized,
+    )
 
 
 def _apply(case, op, inputs, initial, function, scalars="", scalar_types=""):
@@ -120,7 +124,8 @@ def named_convolution(samples):
     narrow, wide = (I8, I32) if is_quantized or samples.chance(0.2) else (F32, F32)
     spatial = [axis for axis in "dhw" if axis in data]
     taps, strides, dilation = (
-        {axis: samples.integer(1, most) if axis in data else 1 for axis in "dhw"} for most in (3, 3, 2)
+        {axis: samples.integer(1, most) if axis in data else 1 for axis in "dhw"}
+        for most in (3, 3, 2)
     )
     channels = {axis: _size(samples, 9) if axis in weight else 1 for axis in "gio"}
     calls = [channels | {axis: samples.integer(1, 13 if axis == "w" else 3) for axis in "ndhw"}]

@@ -15,7 +15,9 @@ def random_stack(samples):
     channels, batch = samples.integer(1, 12), samples.integer(1, 2)
     x = case.input(
         *(
-            samples.noise((batch, 1, n, channels) if is_last else (batch, channels, 1, n), storage or F32)
+            samples.noise(
+                (batch, 1, n, channels) if is_last else (batch, channels, 1, n), storage or F32
+            )
             for n in lengths[: samples.choice([1, 3])]
         )
     )
@@ -31,7 +33,9 @@ def random_stack(samples):
             return case.op(op, x, weight, samples.noise(outputs), **attributes)
         zero, one = np.int32(0), np.float32(1)
         parameters = np.int32(3), zero, one, one, samples.integers(outputs, I32, -999, 999)
-        sums = case.op(f"qnn_{op}", x, samples.noise(shape, I8), *parameters, dtype=I32, **attributes)
+        sums = case.op(
+            f"qnn_{op}", x, samples.noise(shape, I8), *parameters, dtype=I32, **attributes
+        )
         step = np.float32(70 * np.sqrt(inputs * taps))
         return case.op("requantize", sums, one, zero, step, np.int32(3), dtype=storage)
 

@@ -3,7 +3,16 @@
 Each function has its op's name, and takes the op's operands and attributes.
 """
 
-from .convolution import conv2d, conv2d_transpose, conv3d, conv3d_transpose, qnn_conv2d, qnn_conv2d_transpose, qnn_conv3d, qnn_conv3d_transpose
+from .convolution import (
+    conv2d,
+    conv2d_transpose,
+    conv3d,
+    conv3d_transpose,
+    qnn_conv2d,
+    qnn_conv2d_transpose,
+    qnn_conv3d,
+    qnn_conv3d_transpose,
+)
 from .framing import frame, istft, overlap_add, stft
 from .layouts import layout_transform
 from .quantization import dequantize, quantize, requantize, requantize_fixed
