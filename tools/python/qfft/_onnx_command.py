@@ -81,6 +81,7 @@ def _make_parser() -> argparse.ArgumentParser:
     add = commands.add_parser("import", parents=[shared], help="write qfft IR").add_argument
     add("-o", dest="output", type=Path, metavar="FILE", help="default: standard output")
     add("--whole", action="store_true", help="fail unless qfft takes every node")
+    add("--name", default="main", help="of the function of a whole model (default: main)")
     add = commands.add_parser(
         "accelerate", parents=[shared], help="compile kernels for ONNX Runtime"
     ).add_argument
@@ -158,7 +159,7 @@ def _import(options: argparse.Namespace) -> None:
     from qfft.onnx._load import find_files
 
     outputs = [] if options.output in (None, Path("-")) else [options.output]
-    imported = import_model(options.model, whole=options.whole, **_read_bindings(options, outputs))
+    imported = import_model(options.model, whole=options.whole, name=options.name, **_read_bindings(options, outputs))
     protect_inputs(find_files(options.model), outputs)
     if outputs:
         write_files({options.output: imported.text.encode()})

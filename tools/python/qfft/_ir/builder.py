@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Iterable, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -95,6 +96,10 @@ class Tensor:
     transposes: tuple[Tensor, tuple[int, ...]] | None = None
     """The tensor that this one reorders, and how."""
     magnitude_of: Tensor | None = None
+    joins: tuple[int, tuple[Tensor, ...]] | None = None
+    """The axis and the parts, if it is a concatenation."""
+    rescale: Callable[[Array, Array], Tensor] | None = None
+    """Gives the same layer with a factor and an addend for each channel folded into its weights."""
 
     @property
     def rank(self) -> int:
@@ -117,9 +122,35 @@ class Builder:
         self._labels: dict[Hashable, Hashable] = {}
         self._formulas: dict[Dim, Hashable] = {}
         self._values: dict[Hashable, Size] = {}
+        self._fresh = (f"%v{number}" for number in itertools.count())
 
     def emit(self, text: str) -> str:
-        return self._names.setdefault(text, f"%v{len(self._names)}")
+        if text not in self._names:
+            self._names[text] = next(self._fresh)
+        return self._names[text]
+
+    def loop(
+        self,
+        count: Dim,
+        initial: Sequence[Tensor],
+        body: Callable[[Dim, list[Tensor]], Sequence[Tensor]],
+    ) -> list[Tensor]:
+        """`body` takes the turn and the carried tensors, and gives their next values."""
+        if count == 1:
+            return list(body(0, list(initial)))
+        bounds = f"{self.index(0)} to {self.index(count)} step {self.index(1)}"
+        outside = self._names, self._values
+        self._names, self._values = dict(self._names), dict(self._values)
+        turn, name = Size(self, next(self._fresh)), next(self._fresh)
+        carried = [Tensor(self, next(self._fresh), x.element, x.shape) for x in initial]
+        results = body(turn, carried)
+        lines = _print_ops(list(self._names.items())[len(outside[0]) :])
+        self._names, self._values = outside
+        starts = join(map("{} = {}".format, carried, initial))
+        types = join(x.type for x in initial)
+        text = f"scf.for {turn} = {bounds} iter_args({starts}) -> ({types}) {{\n{lines}"
+        self._names[f"{text}  scf.yield {join(results)} : {types}\n  }}"] = f"{name}:{len(initial)}"
+        return [Tensor(self, f"{name}#{i}", x.element, x.shape) for i, x in enumerate(initial)]
 
     def index(self, size: Dim) -> str:
         return size.name if isinstance(size, Size) else self.emit(f"arith.constant {size} : index")
@@ -141,6 +172,13 @@ class Builder:
         except KeyError:
             return self._labels.get(size, otherwise)
 
+    def is_nonnegative(self, size: Dim) -> bool:
+        label = self.label_of(size)
+        return label is not None and formulas.is_nonnegative(label)
+
+    def are_equal(self, left: Dim, right: Dim) -> bool:
+        return self.label_of(left, left) == self.label_of(right, right)
+
     def index_argument(self) -> Size:
         return Size(self, self._declare("index"))
 
@@ -150,13 +188,13 @@ class Builder:
 
     def constant(self, value: Array, element: str | None = None) -> Tensor:
         element = element or ELEMENTS.get(value.dtype)
-        if element in (None, "i1") or value.size == 0:
+        if not element or value.size == 0:
             raise Unsupported(f"a constant of {value.size} {value.dtype}")
-        assert element
         data = value.tobytes()
         first = data[: value.itemsize]
         data = first if data == first * value.size else data
-        text = f'arith.constant dense<"0x{data.hex()}"> : {tensor_type(element, value.shape)}'
+        literal = str(value.tolist()).lower() if element == "i1" else f'"0x{data.hex()}"'
+        text = f"arith.constant dense<{literal}> : {tensor_type(element, value.shape)}"
         return Tensor(self, self.emit(text), element, value.shape, value)
 
     def define(self, text: str, element: str, shape: Iterable[Dim]) -> Tensor:
@@ -218,16 +256,18 @@ class Builder:
 
     def unify(self, left: Dim, right: Dim) -> Dim:
         """The size that two others broadcast to, neither of them a static 1."""
-        if left != right and self.label_of(left, left) != self.label_of(right, right):
+        if not self.are_equal(left, right):
             raise Unsupported("its operands' sizes are not known to be equal")
         return left
 
-    def function(self, name: str, results: Sequence[Tensor]) -> str:
+    def function(self, name: str, results: Sequence[Tensor], **names: Sequence[str]) -> str:
+        """Each of `names` becomes an attribute."""
         arguments = join(f"{argument}: {written}" for argument, written in self._arguments.items())
         types = join(result.type for result in results)
-        body = "".join(f"  {value}{value and ' = '}{text}\n" for text, value in self._names.items())
+        attributes = join(f"{key} = [{join(map(_quote, texts))}]" for key, texts in names.items())
+        head = f"func.func @{name}({arguments}) -> ({types}) attributes {{{attributes}}}"
         ending = f"return {join(results)} : {types}" if results else "return"
-        return f"func.func @{name}({arguments}) -> ({types}) {{\n{body}  {ending}\n}}\n"
+        return f"{head} {{\n{_print_ops(self._names.items())}  {ending}\n}}\n"
 
     def _declare(self, written: str) -> str:
         name = f"%arg{len(self._arguments)}"
@@ -243,6 +283,14 @@ class Builder:
             for axis, size in enumerate(shape)
         )
         return self.label(Tensor(self, name, element, sizes), shape)
+
+
+def _print_ops(ops: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"  {value}{value and ' = '}{text}\n" for text, value in ops)
+
+
+def _quote(text: str) -> str:
+    return '"' + "".join(f"\\{byte:02X}" for byte in text.encode()) + '"'
 
 
 def _print_attribute(key: str, value: Any, sizes: list[Size]) -> str:

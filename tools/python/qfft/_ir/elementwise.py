@@ -80,6 +80,34 @@ def convert(x: Tensor, element: str) -> Tensor:
     return map_elements(lambda value: value, element, x)
 
 
+def widen(x: Tensor) -> Tensor:
+    """To the precision in which its floats are computed."""
+    if not is_float(x.element):
+        raise Unsupported(f"arithmetic on {x.element}")
+    return convert(x, precision_of(x.element))
+
+
+def choose(condition: Tensor, chosen: Tensor, other: Tensor) -> Tensor:
+    return map_elements(scalars.select, chosen.element, condition, chosen, other)
+
+
+def compare(predicate: str, x: Tensor, y: Tensor) -> Tensor:
+    """`predicate` is "eq", "lt", "le", "gt" or "ge". The operands have one type."""
+    if is_float(x.element):
+        return compute(lambda u, v: u.compare(f"o{predicate}", v), "i1", x, y, domain=x.element)
+    sign = "" if predicate == "eq" else "u" if x.element.startswith("u") else "s"
+    op = f"arith.cmpi {sign}{predicate},"
+    return map_elements(lambda u, v: u.to("i64").apply(op, v.to("i64"), result="i1"), "i1", x, y)
+
+
+def combine_truths(op: str, x: Tensor, y: Tensor | None = None) -> Tensor:
+    """`op` is "and", "or" or "xor". `y` defaults to true."""
+    y = y or x.builder.constant(np.array(True))
+    if x.element != "i1" or y.element != "i1":
+        raise Unsupported(f"logic on {x.element} and {y.element}")
+    return map_elements(lambda u, v: u.apply(f"arith.{op}i", v), "i1", x, y)
+
+
 def absolute(x: Tensor) -> Tensor:
     return replace(compute(abs, part_of(x.element), x, domain=x.element), magnitude_of=x)
 

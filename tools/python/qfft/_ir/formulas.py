@@ -39,11 +39,33 @@ def apply(op: Op, left: Hashable, right: Hashable, *, of_sizes: bool = False) ->
         return whole if isinstance(rest, int) else apply("addi", whole, Call(op, rest, right))
     if op in ("minsi", "maxsi"):
         for larger, smaller in (left, right), (right, left):
-            terms, offset = _split(apply("subi", larger, smaller))
-            grows = all(of_sizes and k > 0 and not isinstance(x, Call) for x, k in terms.items())
-            if grows and offset >= 0:
+            gap = apply("subi", larger, smaller)
+            if (of_sizes or isinstance(gap, int)) and is_nonnegative(gap):
                 return larger if op == "maxsi" else smaller
     return Call(op, left, right)
+
+
+def is_nonnegative(formula: Hashable) -> bool:
+    """Whether that follows if no unknown is negative."""
+    if isinstance(formula, Sum):
+        return formula.offset >= 0 and all(k > 0 and is_nonnegative(x) for x, k in formula.terms)
+    if isinstance(formula, Call):
+        sides = map(is_nonnegative, (formula.left, formula.right))
+        return any(sides) if formula.op == "maxsi" else all(sides)
+    return not isinstance(formula, int) or formula >= 0
+
+
+def find_unknowns(formula: Hashable) -> list[Hashable]:
+    if isinstance(formula, Sum):
+        return [unknown for term, _ in sort_terms(formula) for unknown in find_unknowns(term)]
+    if isinstance(formula, Call):
+        return find_unknowns(formula.left) + find_unknowns(formula.right)
+    return [] if isinstance(formula, int) else [formula]
+
+
+def sort_terms(formula: Sum) -> list[tuple[Hashable, int]]:
+    """In an order that is the same in each process."""
+    return sorted(formula.terms, key=lambda term: (repr(find_unknowns(term[0])), term[1]))
 
 
 def substitute(formula: Hashable, replace: Callable[[Hashable], Hashable]) -> Hashable:

@@ -26,7 +26,7 @@ def make_generic(
     function: Callable[..., Scalar],
 ) -> Tensor:
     """Has parallel loops. `function` takes the body, then the elements of `inputs`."""
-    empty = _make_empty(b, element, shape)
+    empty = make_empty(b, element, shape)
     output = empty, [f"d{axis}" for axis in range(len(shape))]
     return _write(len(shape), inputs, output, lambda body, *values: function(body, *values[:-1]))
 
@@ -38,7 +38,7 @@ def make_reduction(
     return _write(loops, inputs, initial, lambda _, *values: function(*values))
 
 
-def _make_empty(b: Builder, element: str, shape: Sequence[Dim]) -> Tensor:
+def make_empty(b: Builder, element: str, shape: Sequence[Dim]) -> Tensor:
     sizes = join(size for size in shape if isinstance(size, Size))
     return b.define(f"tensor.empty({sizes}) :", element, shape)
 
@@ -68,7 +68,7 @@ def _write(
 
 
 def fill(b: Builder, element: str, shape: Sequence[Dim], value: float) -> Tensor:
-    empty = _make_empty(b, element, shape)
+    empty = make_empty(b, element, shape)
     text = print_float(value, element) if is_float(element) else f"{int(value)} : {element}"
     number = b.emit(f"arith.constant {text}")
     text = f"linalg.fill ins({number} : {element}) outs({empty} : {empty.type}) ->"

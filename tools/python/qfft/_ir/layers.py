@@ -1,6 +1,7 @@
 """qfft's ops, in the forms that both frameworks have."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from qfft._ir import views
 from qfft._ir.builder import Dim, Size, Tensor, Unsupported
 from qfft._ir.elementwise import convert
-from qfft._types import precision_of
+from qfft._types import Array, precision_of
 
 
 def convolve(
@@ -45,6 +46,7 @@ def convolve(
         else:
             shape.append((size - 1 - spare) // strides[i] + 1)
 
+    given = x, weight
     is_1d, axes = rank == 3, "DHW"[-max(rank - 2, 2) :]
     is_last = x.transposes and x.transposes[1] == (0, rank - 1, *range(1, rank - 1))
     layout = f"N{axes}C" if is_last else f"NC{axes}"
@@ -76,7 +78,28 @@ def convolve(
     y = views.cast(y, shape)
     if is_1d:
         y = views.select(y, layout.index("H"), 0)
-    return views.transpose(y, [order.index(axis) for axis in range(rank)])
+    y = views.transpose(y, [order.index(axis) for axis in range(rank)])
+    taps, offset = given[1].value, bias.value if bias else 0
+    if taps is None or offset is None or zero_points:
+        return y
+
+    def rescale(factor: Array, addend: Array) -> Tensor:
+        # A transposed layer's weight has the outputs of a group on its second axis.
+        outputs = factor.reshape(groups, 1, -1, 1) if output_padding else factor.reshape(-1, 1, 1, 1)
+        scaled = taps.reshape(len(outputs), -1, outputs.shape[2], taps[0, 0].size) * outputs
+        return convolve(
+            given[0],
+            b.constant(scaled.reshape(taps.shape).astype(taps.dtype)),
+            b.constant((offset * factor + addend).astype(taps.dtype)),
+            strides=strides,
+            before=before,
+            after=after,
+            dilation=dilation,
+            groups=groups,
+            output_padding=output_padding,
+        )
+
+    return replace(y, rescale=rescale)
 
 
 def affine(

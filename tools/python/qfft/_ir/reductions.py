@@ -1,20 +1,21 @@
-"""Reductions, matrix products and what is made of them, in the forms that both frameworks have.
+"""Reductions and what is made of them, in the forms that both frameworks have.
 
 Half floats compute in `f32`, and the caller rounds the result.
 """
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from qfft._ir import scalars, views
-from qfft._ir.builder import Dim, Tensor, Unsupported, product
-from qfft._ir.elementwise import compute, convert
-from qfft._ir.generic import Indexed, fill, in_memory, make_reduction
-from qfft._ir.scalars import Scalar
-from qfft._types import is_float, precision_of
+from qfft._ir.builder import Dim, Tensor, product
+from qfft._ir.elementwise import compute, convert, widen
+from qfft._ir.generic import fill, in_memory, make_reduction
+from qfft._types import DTYPES
 
-_NEUTRALS = {
+NEUTRALS = {
     "addf": 0,
     "mulf": 1,
     "maximumf": -math.inf,
@@ -23,20 +24,14 @@ _NEUTRALS = {
 }
 
 
-def _widen(x: Tensor) -> Tensor:
-    if not is_float(x.element):
-        raise Unsupported(f"arithmetic on {x.element}")
-    return convert(x, precision_of(x.element))
-
-
 def reduce(op: str, x: Tensor, axes: Iterable[int], keeps_axes: bool = True) -> Tensor:
     """`op` is one of `arith`."""
-    x, reduced = _widen(x), {views.wrap_axis(axis, x.rank) for axis in axes}
+    x, reduced = widen(x), {views.wrap_axis(axis, x.rank) for axis in axes}
     if not reduced:
         return x
     loops = [f"d{axis}" for axis in range(x.rank)]
     kept = [axis for axis in range(x.rank) if axis not in reduced]
-    initial = fill(x.builder, x.element, [x.shape[axis] for axis in kept], _NEUTRALS[op])
+    initial = fill(x.builder, x.element, [x.shape[axis] for axis in kept], NEUTRALS[op])
     total = make_reduction(
         x.rank,
         [in_memory(x, loops)],
@@ -54,7 +49,7 @@ def mean(x: Tensor, axes: Iterable[int], keeps_axes: bool = True) -> Tensor:
 
 
 def softmax(x: Tensor, axes: Sequence[int], *, logarithm: bool = False) -> Tensor:
-    x = _widen(x)
+    x = widen(x)
     shifted = compute(operator.sub, x.element, x, reduce("maxnumf", x, axes))
     powers = compute(scalars.exp, x.element, shifted)
     total = reduce("addf", powers, axes)
@@ -67,7 +62,7 @@ def normalize(
     x: Tensor, axes: Sequence[int], epsilon: float, *, centers: bool = True
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Gives `x` at unit variance, the mean, and the reciprocal of the deviation."""
-    x = _widen(x)
+    x = widen(x)
     center = mean(x, axes)
     centered = compute(operator.sub, x.element, x, center) if centers else x
     variance = mean(compute(lambda v: v * v, x.element, centered), axes)
@@ -83,12 +78,32 @@ def normalize_groups(x: Tensor, groups: Dim, epsilon: float) -> Tensor:
     return views.reshape(normalize(split, range(2, split.rank), epsilon)[0], x.shape)
 
 
-def standardize(x: Tensor, center: Tensor, variance: Tensor, epsilon: float) -> Tensor:
-    """By the statistics of each channel."""
-    x = _widen(x)
-    deviation = compute(lambda v: (v + epsilon).apply("math.sqrt"), x.element, variance)
-    statistics = (on_channels(parameter, x) for parameter in (center, deviation))
-    return compute(lambda v, m, d: (v - m) / d, x.element, x, *statistics)
+def normalize_batch(
+    x: Tensor,
+    center: Tensor,
+    variance: Tensor,
+    epsilon: float,
+    scale: Tensor | None,
+    shift: Tensor | None,
+) -> Tensor:
+    """By the statistics of each channel. Constant ones fold into the weights of a layer before."""
+    b, element = x.builder, x.element
+    parameters = [center, variance, scale, shift]
+    values = [p.value if p else np.array(n) for p, n in zip(parameters, (0, 1, 1, 0), strict=True)]
+    numbers = [v.astype(float) for v in values if v is not None and v.dtype != np.uint16]
+    if len(numbers) < len(values) or element not in ("f32", "f64"):
+        x = widen(x)
+        deviation = compute(lambda v: (v + epsilon).apply("math.sqrt"), x.element, variance)
+        mean, deviation = on_channels(center, x), on_channels(deviation, x)
+        y = compute(lambda v, m, d: (v - m) / d, x.element, x, mean, deviation)
+        return scale_and_shift(y, scale and on_channels(scale, x), shift and on_channels(shift, x), element)
+    with np.errstate(all="ignore"):
+        factor = numbers[2] / np.sqrt(numbers[1] + epsilon)
+        addend = numbers[3] - numbers[0] * factor
+        if x.rescale and factor.shape == addend.shape == x.shape[1:2]:
+            return x.rescale(factor, addend)
+        scale, shift = (b.constant(v.astype(DTYPES[element])) for v in (factor, addend))
+    return scale_and_shift(x, on_channels(scale, x), on_channels(shift, x), element)
 
 
 def on_channels(parameter: Tensor, x: Tensor) -> Tensor:
@@ -98,45 +113,6 @@ def on_channels(parameter: Tensor, x: Tensor) -> Tensor:
 def scale_and_shift(x: Tensor, scale: Tensor | None, shift: Tensor | None, element: str) -> Tensor:
     x = compute(operator.mul, x.element, x, scale) if scale else x
     return convert(compute(operator.add, x.element, x, shift) if shift else x, element)
-
-
-def multiply_matrices(left: Tensor, right: Tensor, element: str = "") -> Tensor:
-    """As NumPy's `matmul`. Integers need the `element` that they are summed in."""
-    if not (left.rank and right.rank):
-        raise Unsupported("a matrix product of a scalar")
-    if not element:
-        element = _widen(left).element
-    b = left.builder
-    shape: list[Dim] = [1] * max(left.rank - 2, right.rank - 2, 0)
-    batch = len(shape)
-    for x in left, right:
-        for axis, size in enumerate(x.shape[:-2], batch - (x.rank - 2)):
-            if size != 1:
-                shape[axis] = size if shape[axis] == 1 else b.unify(shape[axis], size)
-    shape += [*left.shape[-2:-1], *right.shape[1:][-1:]]
-    loops = [f"d{loop}" for loop in range(len(shape) + 1)]
-
-    def index(x: Tensor, inner: list[str]) -> Indexed:
-        """Without the axes on which it broadcasts."""
-        axes = range(batch - (x.rank - len(inner)), batch)
-        kept = [i for i, axis in enumerate(axes) if x.shape[i] != 1 or shape[axis] == 1]
-        x = views.reshape(x, [*(x.shape[i] for i in kept), *x.shape[-len(inner) :]])
-        return in_memory(x, [*(loops[axes[i]] for i in kept), *inner])
-
-    depth = loops[-1:]
-    inputs = (
-        index(left, loops[batch : batch + 1] * (left.rank > 1) + depth),
-        index(right, depth + loops[-2:-1] * (right.rank > 1)),
-    )
-    initial = fill(b, element, shape, 0), loops[:-1]
-    return make_reduction(len(loops), inputs, initial, _multiply_add(element))
-
-
-def _multiply_add(element: str) -> Callable[[Scalar, Scalar, Scalar], Scalar]:
-    kind = "f" if is_float(element) else "i"
-    return lambda u, v, total: total.apply(
-        f"arith.add{kind}", u.to(element).apply(f"arith.mul{kind}", v.to(element))
-    )
 
 
 def find_range(x: Tensor) -> tuple[Tensor, Tensor]:

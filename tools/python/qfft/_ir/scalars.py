@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qfft._ir.builder import Size, Unsupported, join, print_float
-from qfft._types import DTYPES, is_complex, is_float, part_of
+from qfft._types import DTYPES, is_complex, is_float, part_of, precision_of
 
 
 class Body:
@@ -98,6 +98,8 @@ class Scalar:
         if is_complex(source):
             return self.real.to(element)
         if is_float(source):
+            if element == "i1":
+                return self.to(precision_of(source)).compare("une", 0)
             if not is_float(element):
                 raise Unsupported(f"a conversion from {source} to {element}")
             if _bits(source) == _bits(element):
@@ -110,7 +112,8 @@ class Scalar:
         if is_float(element):
             return value._cast(f"arith.{sign}itofp", element)
         if element == "i1":
-            raise Unsupported(f"a conversion from {source} to booleans")
+            zero = self.body.emit(f"arith.constant 0 : {value.element}", value.element)
+            return value.apply("arith.cmpi ne,", zero, result="i1")
         op = f"arith.ext{sign}i" if _bits(source) < _bits(element) else "arith.trunci"
         return value._cast(op, element.removeprefix("u"))._cast(
             "builtin.unrealized_conversion_cast", element
@@ -158,9 +161,9 @@ def elu(x: Scalar, alpha: Scalar, input_scale: Scalar | None = None) -> Scalar:
     return select(x.compare("ogt", 0), x, _vectorized("math.expm1", scaled) * alpha)
 
 
-def _vectorized(op: str, x: Scalar) -> Scalar:
+def _vectorized(op: str, x: Scalar, *others: Scalar | float) -> Scalar:
     """In `f32`, the flag chooses qfft's polynomial over a call of the C library."""
-    return x.apply(op, flags="fastmath<afn>")
+    return x.apply(op, *others, flags="fastmath<afn>")
 
 
 def exp(x: Scalar) -> Scalar:
@@ -175,6 +178,26 @@ def sigmoid(x: Scalar) -> Scalar:
     # exp(-x) would overflow before the result underflows.
     decay = exp(-abs(x))
     return select(x.compare("ogt", 0), x.like(1), decay) / (decay + 1)
+
+
+def hard_sigmoid(x: Scalar, slope: Scalar | float = 1 / 6, offset: Scalar | float = 0.5) -> Scalar:
+    return clamp(x * slope + offset, 0, 1)
+
+
+def softplus(x: Scalar) -> Scalar:
+    # The quotient gives back what rounding took from 1 + decay.
+    decay = exp(-abs(x))
+    rounded = decay + 1
+    tail = select(rounded.compare("oeq", 1), decay, log(rounded) * (decay / (rounded - 1)))
+    return clamp(x, 0) + tail
+
+
+def softsign(x: Scalar) -> Scalar:
+    return x / (abs(x) + 1)
+
+
+def tanh(x: Scalar) -> Scalar:
+    return x.apply("math.tanh")
 
 
 def gelu(x: Scalar, approximate: str) -> Scalar:
@@ -193,4 +216,4 @@ def polar(magnitude: Scalar, angle: Scalar) -> Scalar:
 
 def power(x: Scalar, exponent: float) -> Scalar:
     """As C's `pow`, which differs from a square root at -0 and at negative infinity."""
-    return x * x if exponent == 2 else x.apply("math.powf", exponent)
+    return x * x if exponent == 2 else _vectorized("math.powf", x, exponent)

@@ -103,6 +103,9 @@ def reshape(x: Tensor, shape: Sequence[Dim]) -> Tensor:
         return x
     if 0 in shape or 0 in x.shape:
         raise Unsupported("a tensor without elements")
+    is_static = all(isinstance(size, int) for size in (*x.shape, *shape))
+    if is_static and product(x.shape) != product(shape):
+        raise Unsupported(f"{list(x.shape)} cannot be reshaped to {list(shape)}")
     if x.value is not None and all(isinstance(size, int) for size in shape):
         return b.constant(
             x.value.reshape([b.require_static(s, "a size") for s in shape]), x.element
@@ -149,6 +152,12 @@ def narrow(x: Tensor, axis: int, start: Dim, size: Dim, step: int = 1) -> Tensor
         return x
     if size == 0:
         raise Unsupported("a tensor without elements")
+    if isinstance(start, int) and isinstance(size, int):
+        if x.value is not None:
+            positions = start + step * np.arange(size)
+            return x.builder.constant(x.value.take(positions, axis), x.element)
+        if step == 1 and (parts := _narrow_parts(x, axis, start, start + size)):
+            return concatenate(parts, axis)
 
     def take(y: Tensor, order: Sequence[int]) -> Tensor:
         at = order[axis]
@@ -159,6 +168,18 @@ def narrow(x: Tensor, axis: int, start: Dim, size: Dim, step: int = 1) -> Tensor
         return y.builder.define(text, y.element, shape)
 
     return in_stored_order(x, take)
+
+
+def _narrow_parts(x: Tensor, axis: int, start: int, stop: int) -> list[Tensor]:
+    """A slice of a concatenation reads the parts, so that the whole may never be stored."""
+    pieces = []
+    for part in x.joins[1] if x.joins and x.joins[0] == axis else ():
+        if isinstance(size := part.shape[axis], Size):
+            return []
+        if max(start, 0) < min(stop, size):
+            pieces.append(narrow(part, axis, max(start, 0), min(stop, size) - max(start, 0)))
+        start, stop = start - size, stop - size
+    return pieces
 
 
 def slice_axis(x: Tensor, axis: int, start: Dim | None, stop: Dim | None, step: int = 1) -> Tensor:
@@ -184,9 +205,9 @@ def slice_axis(x: Tensor, axis: int, start: Dim | None, stop: Dim | None, step: 
     return narrow(x, axis, begin, (count + (step - 1)) // step, step)
 
 
-def select(x: Tensor, axis: int, position: int) -> Tensor:
-    axis = wrap_axis(axis, x.rank)
-    row = narrow(x, axis, x.shape[axis] + position if position < 0 else position, 1)
+def select(x: Tensor, axis: int, position: Dim) -> Tensor:
+    axis, is_from_end = wrap_axis(axis, x.rank), isinstance(position, int) and position < 0
+    row = narrow(x, axis, x.shape[axis] + position if is_from_end else position, 1)
     return reshape(row, x.shape[:axis] + x.shape[axis + 1 :])
 
 
@@ -198,13 +219,45 @@ def broadcast(x: Tensor, shape: Sequence[Dim]) -> Tensor:
     return make_generic(x.builder, x.element, shape, [(x, indices)], lambda _, value: value)
 
 
+def repeat(x: Tensor, axis: int, count: Dim, *, each: bool) -> Tensor:
+    """The whole axis `count` times, or else `each` of its elements."""
+    if count == 1:
+        return x
+    rows = unsqueeze(x, axis + each)
+    spread = broadcast(rows, _with(rows.shape, axis + each, count))
+    return reshape(spread, _with(x.shape, axis, x.shape[axis] * count))
+
+
 def concatenate(tensors: Sequence[Tensor], axis: int) -> Tensor:
     first = tensors[0]
+    if len(tensors) == 1:
+        return first
+    parts = [p for x in tensors for p in (x.joins[1] if x.joins and x.joins[0] == axis else [x])]
     total: Dim = 0
-    for x in tensors:
+    for x in parts:
         total = total + x.shape[axis]
-    text = f"tensor.concat dim({axis}) {join(tensors)} : ({join(x.type for x in tensors)}) ->"
-    return first.builder.define(text, first.element, _with(first.shape, axis, total))
+    text = f"tensor.concat dim({axis}) {join(parts)} : ({join(x.type for x in parts)}) ->"
+    whole = first.builder.define(text, first.element, _with(first.shape, axis, total))
+    return replace(whole, joins=(axis, tuple(parts)))
+
+
+def shuffle_pixels(x: Tensor, side: int, *, channels_first: bool) -> Tensor:
+    """Each `side` x `side` channels become a square of pixels. The axes end in C, H and W."""
+    *outer, channels, height, width = x.shape
+    depth, first = channels // (side * side), len(outer)
+    blocks = [depth, side, side] if channels_first else [side, side, depth]
+    order = (0, 3, 1, 4, 2) if channels_first else (2, 3, 0, 4, 1)
+    split = reshape(x, [*outer, *blocks, height, width])
+    moved = transpose(split, [*range(first), *(first + axis for axis in order)])
+    return reshape(moved, [*outer, depth, height * side, width * side])
+
+
+def unshuffle_pixels(x: Tensor, side: int, *, channels_first: bool) -> Tensor:
+    *outer, depth, height, width = x.shape
+    order, first = (0, 2, 4, 1, 3) if channels_first else (2, 4, 0, 1, 3), len(outer)
+    split = reshape(x, [*outer, depth, height // side, side, width // side, side])
+    moved = transpose(split, [*range(first), *(first + axis for axis in order)])
+    return reshape(moved, [*outer, depth * side * side, height // side, width // side])
 
 
 def as_real(x: Tensor) -> Tensor:

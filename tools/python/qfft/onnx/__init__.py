@@ -1,4 +1,4 @@
-"""Takes the FFTs, transposed convolutions and quantizers of an ONNX model."""
+"""Compiles an ONNX model whole, or the parts of it that qfft takes."""
 
 from qfft._ir import Unsupported
 from qfft.onnx._accelerate import Accelerated, accelerate

@@ -6,22 +6,29 @@ Runtime's in integer division, backward slices and negative padding.
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto
 
 from qfft._ir import Unsupported
 from qfft._types import Array
-from qfft.onnx._graph import Graph, Node
+from qfft.onnx import _sizes
+from qfft.onnx._graph import Graph, Info, Node
 from qfft.onnx._operands import Parameters
+from qfft.onnx._sizes import Symbol, Undecided
 from qfft.onnx._tensors import cast, decode, element_of
 
 _MOST_ELEMENTS = 1 << 27
 
 
-def fold(graph: Graph, node: Node) -> bool:
-    """Notes the node's result in the graph if it is constant. Its type must be inferred by now."""
+def fold(graph: Graph, node: Node, follows_sizes: bool) -> bool:
+    """Notes the node's result in the graph if it is constant. Its type must be inferred by now.
+
+    With `follows_sizes`, it may be a formula of dynamic sizes too.
+    """
     if node.op not in FOLDABLE:
         return False
     [name], parameters = node.proto.output, Parameters(graph, node)
@@ -32,11 +39,17 @@ def fold(graph: Graph, node: Node) -> bool:
             graph.set_tensor(name, parameters.attribute(attribute.name))
             return True
         value = parameters.attribute(attribute.name)
-    elif node.op == "Shape":
+    elif node.op in ("Shape", "Size"):
         shape = graph.infos[node.reads[0]].shape
-        value = (shape or [])[parameters.attribute("start") : parameters.attribute("end")]
-        is_static = shape is not None and all(isinstance(size, int) for size in value)
-        if not is_static or node.reads[0] in graph.assumed:
+        if shape is None or node.reads[0] in graph.assumed:
+            return False
+        sizes = shape[parameters.attribute("start") : parameters.attribute("end")]
+        value = np.array([s if isinstance(s, int) else Symbol(s, True) for s in sizes], object)
+        value = value.prod() if node.op == "Size" else value
+    elif graph.formulas.keys() & node.reads:
+        try:
+            value = _compute_sizes(graph, node)
+        except Undecided:
             return False
     elif all(map(graph.is_constant, node.reads)):
         _require_small(math.prod(size for size in info.shape or [] if isinstance(size, int)))
@@ -46,12 +59,40 @@ def fold(graph: Graph, node: Node) -> bool:
         return False
     element_of(info.code)
     exact = np.asarray(value)
+    if exact.dtype == object and any(isinstance(size, Symbol) for size in exact.flat):
+        if follows_sizes:
+            graph.formulas[name], graph.infos[name] = exact, Info(info.code, list(exact.shape))
+        return follows_sizes
     result = cast(exact, info.code)
     is_rounded = exact.dtype.kind == "f" and result.dtype.kind in "iu"
     if is_rounded and not np.array_equal(result, np.trunc(exact)):
         raise Unsupported(f"its result is outside the range of {result.dtype}")
     graph.set_value(name, result, info.code)
     return True
+
+
+def _compute_sizes(graph: Graph, node: Node) -> Any:
+    rule, code = _SIZE_RULES.get(node.op), graph.infos[node.proto.output[0]].code
+    parameters = node.reads[1:] if node.op in _MOVEMENTS else []
+    if (
+        not rule
+        or code not in (TensorProto.INT64, TensorProto.INT32, TensorProto.BOOL)
+        or (code == TensorProto.BOOL and node.op != "Equal")
+        or not all(name in graph.formulas or graph.is_constant(name) for name in node.reads)
+        or not all(map(graph.is_constant, parameters))
+    ):
+        raise Undecided
+    operands = (graph.formulas[n] if n in graph.formulas else graph.value(n) for n in node.reads)
+    return rule(Parameters(graph, node), *operands)
+
+
+def _each(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return lambda _, *operands: functools.reduce(np.frompyfunc(function, 2, 1), operands)
+
+
+def _multiply_all(node: Parameters, x: Array, *_: Array) -> Any:
+    axes = node.numbers("axes", 1) or range(0 if node.attribute("noop_with_empty_axes") else x.ndim)
+    return np.prod(x, tuple(axes), keepdims=bool(node.attribute("keepdims", 1)))
 
 
 def _require_small(count: float) -> None:
@@ -144,6 +185,7 @@ def _pad(node: Parameters, x: Array, *_: Array) -> Array:
 _RULES: dict[str, Callable[..., Any]] = {
     "Abs": _map(np.abs),
     "Add": _map(np.add),
+    "And": _map(np.logical_and),
     "Cast": _map(lambda x: x),
     "CastLike": _map(lambda x, _: x),
     "Ceil": _map(np.ceil),
@@ -156,23 +198,44 @@ _RULES: dict[str, Callable[..., Any]] = {
     "Flatten": _flatten,
     "Floor": _map(np.floor),
     "Gather": lambda node, x, indices: np.take(x, indices, node.attribute("axis", 0)),
+    "Greater": _map(np.greater),
+    "GreaterOrEqual": _map(np.greater_equal),
     "Identity": _map(lambda x: x),
+    "Less": _map(np.less),
+    "LessOrEqual": _map(np.less_equal),
     "Max": _map(lambda *values: functools.reduce(np.maximum, values)),
     "Min": _map(lambda *values: functools.reduce(np.minimum, values)),
     "Mod": lambda node, x, y: _remainder(x, y, bool(node.attribute("fmod"))),
     "Mul": _map(np.multiply),
     "Neg": _map(np.negative),
+    "Not": _map(np.logical_not),
+    "Or": _map(np.logical_or),
     "Pad": _pad,
     "Pow": _map(_power),
     "Range": _map(_range),
+    "Reciprocal": _map(lambda x: 1 / x),
+    "ReduceProd": _multiply_all,
     "Reshape": _reshape,
     "Sin": _map(np.sin),
     "Slice": _slice,
     "Sqrt": _map(np.sqrt),
     "Squeeze": _squeeze,
     "Sub": _map(np.subtract),
+    "Tile": _map(np.tile),
     "Transpose": lambda node, x: x.transpose(node.attribute("perm") or None),
     "Unsqueeze": lambda node, x, *_: np.expand_dims(x, node.numbers("axes", 1)),
     "Where": _map(np.where),
 }
-FOLDABLE = frozenset([*_RULES, "Constant", "Shape"])
+_MOVEMENTS = ("Gather", "ReduceProd", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze")
+_SIZE_RULES: dict[str, Callable[..., Any]] = {
+    **{op: _RULES[op] for op in (*_MOVEMENTS, "Cast", "Concat", "Identity", "Neg", "Where")},
+    "Add": _each(operator.add),
+    "Sub": _each(operator.sub),
+    "Mul": _each(operator.mul),
+    "Div": _each(_sizes.divide),
+    "Mod": lambda node, x, y: np.frompyfunc(_sizes.remainder, 3, 1)(x, y, node.attribute("fmod")),
+    "Max": _each(functools.partial(_sizes.calculate, "maxsi")),
+    "Min": _each(functools.partial(_sizes.calculate, "minsi")),
+    "Equal": _each(_sizes.are_equal),
+}
+FOLDABLE = frozenset([*_RULES, "Constant", "Shape", "Size"])

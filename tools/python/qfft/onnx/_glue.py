@@ -1,4 +1,4 @@
-"""Rules for the elementwise ops and views between kernels."""
+"""Rules for the elementwise ops between kernels."""
 
 import functools
 import math
@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qfft._ir import Dim, Size, Tensor, Unsupported, elementwise, scalars, views
-from qfft._ir.builder import maximum, minimum, product
+from qfft._ir import Tensor, Unsupported, elementwise, scalars, views
 from qfft._ir.elementwise import compute, convert
 from qfft._ir.scalars import Scalar
 from qfft._types import DTYPES, is_float
@@ -16,9 +15,7 @@ from qfft.onnx._operands import Operands, Rule
 from qfft.onnx._tensors import element_of
 
 _LARGEST_BF16 = float.fromhex("0x1.fep127")
-# No axis is longer, and a larger step would overflow the arithmetic on sizes.
-_LONGEST_STEP = 2**31 - 1
-_PAD_MODES = {"constant": "constant", "reflect": "reflect", "edge": "replicate", "wrap": "circular"}
+_SELU = {"alpha": 1.67326319217681884765625, "gamma": 1.05070102214813232421875}
 
 
 def _map(function: Callable[..., Scalar], **attributes: float) -> Rule:
@@ -36,6 +33,8 @@ def _fold(function: Callable[[Scalar, Scalar], Scalar]) -> Rule:
 def _clip(node: Operands) -> Tensor:
     """A missing bound is the largest finite number, and one that is NaN bounds nothing."""
     x = node[0]
+    if not (node.is_constant(1) and node.is_constant(2)):
+        return _clip_by_tensors(node)
     # The first Clip has its bounds in f32, and ONNX Runtime widens halves for the second.
     is_f32 = node.opset < 11 or (node.opset == 11 and x.element == "f16")
     limits = "f32" if is_f32 or not is_float(x.element) else x.element
@@ -46,105 +45,37 @@ def _clip(node: Operands) -> Tensor:
 
 
 def _power(node: Operands) -> Tensor:
+    if not node.is_constant(1) or any(size != 1 for size in node[1].shape):
+        return compute(lambda x, y: x.apply("math.powf", y), node[0].element, *node.all())
     x, exponent = node[0], node.number("exponent", 1)
     x = views.reshape(x, [*[1] * (node[1].rank - x.rank), *x.shape])
     return elementwise.power(x, exponent, x.element)
 
 
-def _reshape(node: Operands) -> Tensor:
-    x, keeps = node[0], not node.attribute("allowzero")
-    shape: list[Dim] = [
-        x.shape[i] if size == 0 and keeps and i < x.rank else size
-        for i, size in enumerate(node.numbers("shape", 1) or [])
-    ]
-    return views.reshape(x, views.fill_in_size(x, shape))
-
-
-def _flatten(node: Operands) -> Tensor:
-    x, axis = node[0], node.attribute("axis", 1)
-    return views.reshape(x, [product(x.shape[:axis]), product(x.shape[axis:])])
-
-
-def _squeeze(node: Operands) -> Tensor:
-    x, axes = node[0], node.numbers("axes", 1)
-    if not axes:
-        axes = [i for i, size in enumerate(x.shape) if node.b.require_static(size, "a size") == 1]
-    dropped = {views.wrap_axis(axis, x.rank) for axis in axes}
-    x = views.cast(x, [1 if i in dropped else size for i, size in enumerate(x.shape)])
-    return views.reshape(x, [size for i, size in enumerate(x.shape) if i not in dropped])
-
-
-def _unsqueeze(node: Operands) -> Tensor:
-    x, axes = node[0], node.numbers("axes", 1) or []
-    return functools.reduce(
-        views.unsqueeze, sorted(views.wrap_axis(a, x.rank + len(axes)) for a in axes), x
-    )
-
-
-def _transpose(node: Operands) -> Tensor:
-    return views.transpose(node[0], node.attribute("perm") or range(node[0].rank)[::-1])
-
-
-def _slice(node: Operands) -> Tensor:
+def _clip_by_tensors(node: Operands) -> Tensor:
     x = node[0]
-    for axis, start, end, step in node.slices():
-        first: Dim = start
-        if step < 0:
-            x = views.flip(x, views.wrap_axis(axis, x.rank))
-            first = ~start if start >= 0 else minimum(~start, maximum(x.shape[axis] - 1, 0))
-            end = ~end
-        x = views.slice_axis(x, axis, first, end, min(abs(step), _LONGEST_STEP))
+    for position, op in (1, "arith.maximumf"), (2, "arith.minimumf"):
+        if bound := node.optional(position):
+            x = compute(lambda u, v, op=op: u.apply(op, v), x.element, x, bound)
     return x
 
 
-def _split(node: Operands) -> list[Tensor]:
-    x, count = node[0], node.output_count
-    axis = views.wrap_axis(node.attribute("axis", 0), x.rank)
-    sizes = node.numbers("split", 1)
-    if not sizes:
-        total = node.b.require_static(x.shape[axis], "the size to split")
-        share = -(-total // count)
-        sizes = [*[share] * (count - 1), total - share * (count - 1)]
-    if min(sizes) < 0 or (isinstance(x.shape[axis], int) and x.shape[axis] != sum(sizes)):
-        raise Unsupported(f"parts of {sizes} do not make up the axis")
-    x = views.cast(x, [*x.shape[:axis], sum(sizes), *x.shape[axis + 1 :]])
-    return [views.narrow(x, axis, sum(sizes[:i]), size) for i, size in enumerate(sizes)]
+def _sign(x: Scalar) -> Scalar:
+    return scalars.select(x.compare("one", 0), x.like(1).apply("math.copysign", x), x)
 
 
-def _gather(node: Operands) -> Tensor:
-    axis = views.wrap_axis(node.attribute("axis", 0), node[0].rank)
-    row = views.select(node[0], axis, node.number("indices", 1))
-    return functools.reduce(views.unsqueeze, [axis] * node[1].rank, row)
+def _drop_out(node: Operands) -> Tensor:
+    if node.output_count > 1 or node.number("training_mode", 2):
+        raise Unsupported("it trains, or gives its mask")
+    return node[0]
 
 
-def _concatenate(node: Operands) -> Tensor:
-    parts = node.all()
-    axis = views.wrap_axis(node.attribute("axis"), parts[0].rank)
-    # Nothing broadcasts here, so the parts share the other sizes, which the compiled code checks.
-    shared = []
-    for i, sizes in enumerate(zip(*(x.shape for x in parts), strict=True)):
-        static = {size for size in sizes if not isinstance(size, Size)}
-        if i != axis and len(static) > 1:
-            raise Unsupported(f"its operands differ on axis {i}")
-        shared.append(static.pop() if static else sizes[0])
-    return elementwise.concatenate(
-        [views.cast(x, [*shared[:axis], x.shape[axis], *shared[axis + 1 :]]) for x in parts], axis
-    )
+def _compare(predicate: str) -> Rule:
+    return lambda node: elementwise.compare(predicate, node[0], node[1])
 
 
-def _pad(node: Operands) -> Tensor:
-    x, name = node[0], node.attribute("mode", "constant")
-    if name not in _PAD_MODES:
-        raise Unsupported(f"the mode '{name}'")
-    mode, value = _PAD_MODES[name], node.number("value", 2, 0)
-    for axis, before, after in node.margins(x.rank):
-        axis = views.wrap_axis(axis, x.rank)
-        # One end may trim more than the input has, into the other's padding.
-        if mode == "constant" and before * after < 0:
-            x = views.pad(x, axis, max(before, 0), max(after, 0), mode, value)
-            before, after = min(before, 0), min(after, 0)
-        x = views.pad(x, axis, before, after, mode, value)
-    return x
+def _combine_truths(op: str) -> Rule:
+    return lambda node: elementwise.combine_truths(op, *node.all())
 
 
 GLUE: dict[str, Rule] = {
@@ -157,7 +88,7 @@ GLUE: dict[str, Rule] = {
     "Reciprocal": _map(lambda x: x.like(1) / x),
     **{
         name: _map(operator.methodcaller("apply", f"math.{name.lower()}"))
-        for name in ("Sqrt", "Tanh", "Sin", "Cos", "Atan", "Erf")
+        for name in ("Sqrt", "Tanh", "Sin", "Cos", "Atan", "Erf", "Floor", "Ceil")
     },
     "Exp": _map(scalars.exp),
     "Log": _map(scalars.log),
@@ -174,14 +105,28 @@ GLUE: dict[str, Rule] = {
     "Min": _fold(lambda x, y: scalars.clamp(x, None, y)),
     "Cast": lambda node: convert(node[0], element_of(node.attribute("to"))),
     "Identity": lambda node: node[0],
-    "Reshape": _reshape,
-    "Flatten": _flatten,
-    "Squeeze": _squeeze,
-    "Unsqueeze": _unsqueeze,
-    "Transpose": _transpose,
-    "Slice": _slice,
-    "Split": _split,
-    "Gather": _gather,
-    "Concat": _concatenate,
-    "Pad": _pad,
+    "CastLike": lambda node: convert(node[0], node[1].element),
+    "Dropout": _drop_out,
+    "Sum": _fold(operator.add),
+    "Mean": _map(lambda *values: functools.reduce(operator.add, values) / len(values)),
+    "Sign": _map(_sign),
+    "Round": _map(lambda x: x.apply("math.roundeven")),
+    "PRelu": _map(scalars.leaky_relu),
+    "Selu": _map(lambda x, alpha, gamma: scalars.elu(x, alpha) * gamma, **_SELU),
+    "HardSigmoid": _map(scalars.hard_sigmoid, alpha=0.2, beta=0.5),
+    "HardSwish": _map(lambda x: x * scalars.hard_sigmoid(x)),
+    "Softplus": _map(scalars.softplus),
+    "Softsign": _map(scalars.softsign),
+    "Mish": _map(lambda x: x * scalars.tanh(scalars.softplus(x))),
+    "Equal": _compare("eq"),
+    "Less": _compare("lt"),
+    "LessOrEqual": _compare("le"),
+    "Greater": _compare("gt"),
+    "GreaterOrEqual": _compare("ge"),
+    "IsNaN": lambda node: elementwise.combine_truths(
+        "xor", elementwise.compare("eq", node[0], node[0])
+    ),
+    "Not": _combine_truths("xor"),
+    **{op: _combine_truths(op.lower()) for op in ("And", "Or", "Xor")},
+    "Where": lambda node: elementwise.choose(*node.all()),
 }

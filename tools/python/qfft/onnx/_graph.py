@@ -1,5 +1,7 @@
 """A model's main graph: its nodes, what is known of each value, and which are constant."""
 
+import collections
+import functools
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +71,8 @@ class Graph:
         self.infos = {value.name: Info.read(value) for value in graph.input}
         self.assumed: set[str] = set()
         """The values whose shapes rest on what the model declares for an op that ONNX lacks."""
+        self.formulas: dict[str, Array] = {}
+        """The lists of sizes that are not all constant."""
         self._constants: dict[str, Any] = {}
         tensors = {tensor.name: tensor for tensor in graph.initializer}
         tensors |= {tensor.values.name: tensor for tensor in graph.sparse_initializer}
@@ -77,6 +81,11 @@ class Graph:
             if name not in self.infos or self.model.ir_version < 4:
                 self.set_tensor(name, tensor)
         self.inputs: list[str] = [v.name for v in graph.input if not self.is_constant(v.name)]
+
+    @functools.cached_property
+    def use_counts(self) -> Mapping[str, int]:
+        reads = (name for node in self.nodes if node.op != "Shape" for name in node.reads)
+        return collections.Counter([*reads, *self.outputs])
 
     def size_names(self) -> dict[Hashable, str]:
         """The inputs' names for their sizes, by label. ONNX Runtime does not check them."""

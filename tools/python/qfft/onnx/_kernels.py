@@ -13,6 +13,7 @@ from qfft._narrow import NARROW
 from qfft._types import complex_of, is_float, precision_of
 from qfft.onnx._layers import LAYERS
 from qfft.onnx._operands import Operands, Rule
+from qfft.onnx._recurrent import RECURRENT
 from qfft.onnx._reductions import NORMALIZATIONS
 from qfft.onnx._tensors import element_of, make_constant, storage_of
 
@@ -169,6 +170,7 @@ KERNELS: dict[str, Rule] = {
     "DFT": _dft,
     "STFT": _stft,
     **LAYERS,
+    **RECURRENT,
     **NORMALIZATIONS,
     "DynamicQuantizeLinear": _quantize_dynamically,
     "QuantizeLinear": _quantize,

@@ -5,45 +5,28 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from qfft._ir import Dim, Tensor, Unsupported, layers, reductions, views
+from qfft._ir import Dim, Tensor, Unsupported, layers, products, reductions, views
 from qfft._ir.builder import maximum, product
 from qfft._ir.elementwise import compute, convert, map_elements
-from qfft.onnx._operands import Operands
-
-
-def _spatial(node: Operands, name: str, default: int, count: int, each: int = 1) -> list[int]:
-    values: list[int] = node.attribute(name) or [default] * count * each
-    if len(values) != count * each:
-        raise Unsupported(f"its {name} do not suit a {count}-D convolution")
-    return values
-
-
-def _read_padding(node: Operands, count: int) -> tuple[str, list[int]]:
-    auto_pad = node.attribute("auto_pad", "NOTSET")
-    if auto_pad not in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"):
-        raise Unsupported(f"an auto_pad of '{auto_pad}'")
-    pads = _spatial(node, "pads", 0, count, 2) if auto_pad == "NOTSET" else [0] * 2 * count
-    return auto_pad, pads
+from qfft.onnx._operands import Operands, pad_to_same
 
 
 def _convolve(
     node: Operands, weight: Tensor, bias: Tensor | None, zero_points: Sequence[Tensor] = ()
 ) -> Tensor:
     x, count = node[0], weight.rank - 2
-    strides, dilation = (_spatial(node, name, 1, count) for name in ("strides", "dilations"))
-    auto_pad, pads = _read_padding(node, count)
+    strides, dilation = (node.spatial(name, 1, count) for name in ("strides", "dilations"))
+    auto_pad, pads = node.padding(count)
     for i in range(count if auto_pad.startswith("SAME") else 0):
         kernel = node.b.require_static(weight.shape[2 + i], "the kernel's size")
-        size = x.shape[2 + i]
-        last = size - 1 - (size - 1) // strides[i] * strides[i]
-        total = maximum((kernel - 1) * dilation[i] - last, 0)
-        before = total // 2 if auto_pad == "SAME_UPPER" else total - total // 2
-        if isinstance(total, int) and isinstance(before, int):
-            pads[i], pads[count + i] = before, total - before
+        reach = (kernel - 1) * dilation[i] + 1
+        before, after = pad_to_same(auto_pad, x.shape[2 + i], reach, strides[i])
+        if isinstance(before, int) and isinstance(after, int):
+            pads[i], pads[count + i] = before, after
         elif zero_points:
             raise Unsupported("SAME padding of a dynamic size with a stride")
         else:
-            x = views.pad(x, 2 + i, before, total - before)
+            x = views.pad(x, 2 + i, before, after)
     return layers.convolve(
         x,
         weight,
@@ -60,9 +43,9 @@ def _convolve(
 def _conv_transpose(node: Operands) -> Tensor:
     x, weight = node[0], node[1]
     count, shape = weight.rank - 2, node.attribute("output_shape")
-    strides, dilation = (_spatial(node, name, 1, count) for name in ("strides", "dilations"))
-    extra = _spatial(node, "output_padding", 0, count)
-    auto_pad, pads = _read_padding(node, count)
+    strides, dilation = (node.spatial(name, 1, count) for name in ("strides", "dilations"))
+    extra = node.spatial("output_padding", 0, count)
+    auto_pad, pads = node.padding(count)
     crops = []
     for i in range(count if shape or auto_pad.startswith("SAME") else 0):
         kernel = node.b.require_static(weight.shape[2 + i], "the kernel's size")
@@ -130,7 +113,7 @@ def _multiply_integers(node: Operands, positions: Sequence[int]) -> Tensor:
     if zeros[0] and any(size != 1 for size in zeros[0].shape):
         raise Unsupported("a zero point for each row")
     if right.rank != 2 or right.value is None or left.rank < 2:
-        return reductions.multiply_matrices(
+        return products.multiply_matrices(
             _center(left, zeros[0]), _center(right, zeros[1]), "i32"
         )
     # As a layer of one tap, constant weights are packed once and stay bytes.
@@ -155,8 +138,10 @@ def _gemm(node: Operands) -> Tensor:
         views.swap_last_axes(node[i]) if node.attribute(name) else node[i]
         for i, name in enumerate(("transA", "transB"))
     )
-    y = reductions.multiply_matrices(left, right)
     alpha, beta, addend = node.attribute("alpha", 1), node.attribute("beta", 1), node.optional(2)
+    if alpha == beta == 1:
+        return convert(products.linear(left, right, addend), left.element)
+    y = products.multiply_matrices(left, right)
     if alpha != 1:
         y = compute(operator.mul, y.element, y, alpha)
     if addend and beta != 0:
@@ -169,8 +154,11 @@ LAYERS: dict[str, Callable[[Operands], Tensor]] = {
     "ConvTranspose": _conv_transpose,
     "ConvInteger": _conv_integer,
     "QLinearConv": _linear_conv,
-    "MatMul": lambda node: convert(reductions.multiply_matrices(node[0], node[1]), node[0].element),
+    "MatMul": lambda node: convert(products.linear(node[0], node[1]), node[0].element),
     "Gemm": _gemm,
+    "Einsum": lambda node: convert(
+        products.einsum(node.attribute("equation"), node.all()), node[0].element
+    ),
     "MatMulInteger": lambda node: _multiply_integers(node, (0, 1, 2, 3)),
     "QLinearMatMul": lambda node: _requantize(
         _multiply_integers(node, (0, 3, 2, 5)), node, node[4]

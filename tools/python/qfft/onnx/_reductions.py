@@ -1,11 +1,12 @@
 """Rules for reductions, softmax and the normalizations."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Sequence
 
 from qfft._ir import Tensor, Unsupported, reductions, scalars, views
-from qfft._ir.elementwise import compute, convert
+from qfft._ir.elementwise import compute, convert, widen
 from qfft._ir.scalars import Scalar
 from qfft._types import precision_of
 from qfft.onnx._operands import Operands, Rule
@@ -89,7 +90,33 @@ def _normalize_groups(node: Operands) -> Tensor:
 def _normalize_batch(node: Operands) -> Tensor:
     if node.output_count > 1 or node.attribute("training_mode") or not node.attribute("spatial", 1):
         raise Unsupported("it trains, or has statistics for each position")
-    return _scale_channels(node, reductions.standardize(node[0], node[3], node[4], _epsilon(node)))
+    return reductions.normalize_batch(node[0], node[3], node[4], _epsilon(node), node[1], node[2])
+
+
+def _normalize_length(node: Operands) -> Tensor:
+    x, is_euclidean = widen(node[0]), node.attribute("p", 2) == 2
+    terms = compute(_square if is_euclidean else abs, x.element, x)
+    total = reductions.reduce("addf", terms, [node.attribute("axis", -1)])
+
+    def divide(value: Scalar, norm: Scalar) -> Scalar:
+        norm = norm.apply("math.sqrt") if is_euclidean else norm
+        return scalars.select(norm.compare("oeq", 0), norm, value / norm)
+
+    return compute(divide, node[0].element, x, total)
+
+
+def _log_sum_exp(node: Operands) -> Tensor:
+    x, axes = widen(node[0]), _find_axes(node)
+    # An infinite maximum would give NaN.
+    largest = compute(
+        lambda v: scalars.select(abs(v).compare("olt", math.inf), v, v.like(0)),
+        x.element,
+        reductions.reduce("maximumf", x, axes),
+    )
+    powers = compute(lambda v, m: scalars.exp(v - m), x.element, x, largest)
+    total = reductions.reduce("addf", powers, axes, bool(node.attribute("keepdims", 1)))
+    largest = views.reshape(largest, total.shape)
+    return compute(lambda v, m: scalars.log(v) + m, node[0].element, total, largest)
 
 
 def _square(x: Scalar) -> Scalar:
@@ -102,6 +129,8 @@ REDUCTIONS: dict[str, Rule] = {
     "ReduceL1": _reduce("addf", abs),
     "ReduceL2": _reduce("addf", _square, lambda x: x.apply("math.sqrt")),
     "ReduceLogSum": _reduce("addf", after=scalars.log),
+    "ReduceLogSumExp": _log_sum_exp,
+    "LpNormalization": _normalize_length,
     "ReduceProd": _reduce("mulf"),
     "ReduceMax": _reduce("maximumf"),
     "ReduceMin": _reduce("minimumf"),

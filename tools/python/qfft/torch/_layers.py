@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, reductions, views
+from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, products, reductions, views
 from qfft._ir.elementwise import convert
 
 
@@ -48,9 +48,7 @@ def _convolution(
 
 
 def _multiply(left: Tensor, right: Tensor, addend: Tensor | None, element: str) -> Tensor:
-    return reductions.scale_and_shift(
-        reductions.multiply_matrices(left, right), None, addend, element
-    )
+    return convert(products.linear(left, right, addend), element)
 
 
 def _linear(x: Tensor, weight: Tensor, bias: Tensor | None, element: str, **_: Any) -> Tensor:
@@ -111,7 +109,8 @@ def _normalize_channels(
 ) -> Tensor:
     measures = others.get("training") or others.get("use_input_stats")
     if running_mean and running_var and not measures:
-        return _scale_channels(reductions.standardize(x, running_mean, running_var, eps), **others)
+        affine = others["weight"], others["bias"]
+        return reductions.normalize_batch(x, running_mean, running_var, eps, *affine)
     if running_mean or running_var or "training" in others:
         raise Unsupported("it trains")
     return _normalize_groups(x, x.shape[1], eps, **others)

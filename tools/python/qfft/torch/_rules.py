@@ -1,8 +1,8 @@
 """The ATen ops that qfft takes.
 
 A rule gets the op's arguments by name, with `x` for the first, and `b` (the builder), `element`
-(the first result's type), `fake` (torch's result) and `fakes` (torch's positional arguments). It ignores
-those that it does not name.
+(the first result's type), `fake` (torch's result) and `fakes` (torch's positional arguments). It
+ignores those that it does not name.
 """
 
 from collections.abc import Callable
