@@ -228,3 +228,47 @@ Expr qfft::approximateErf(const Expr &x) {
   Expr far = (1 - approximateExp(logarithm)).apply<math::CopySignOp>(x);
   return select(magnitude > 1, far, near);
 }
+
+/// Of an f64 that holds a positive f32. The series is that of atanh.
+static Expr wideLog2(const Expr &x) {
+  constexpr int kWideFractionBits = 52;
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  Expr bits = x.bitcast(b.getI64Type());
+  Expr high = bits.apply<arith::ShRUIOp>(bits.like(32)).to(b.getI32Type());
+  Expr exponent =
+      (high - (llvm::bit_cast<int64_t>(llvm::numbers::inv_sqrt2) >> 32)) >>
+      (kWideFractionBits - 32);
+  Expr mantissa = (bits - (exponent.to(b.getI64Type()) << kWideFractionBits))
+                      .bitcast(b.getF64Type());
+  Expr atanh = oddSeries((mantissa - 1) / (mantissa + 1),
+                         {1. / 3, 1. / 5, 1. / 7, 1. / 9, 1. / 11, 1. / 13});
+  return multiplyAdd(atanh, 2 / ln2, widen(exponent));
+}
+
+/// To the precision and within the range that an f32 needs.
+static Expr wideExp2(const Expr &x) {
+  constexpr double kShifter = 0x1.8p52 + 1023;
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  Expr limited = min(130, max(-160, x)), sum = limited + kShifter;
+  Expr series = polynomial((limited - (sum - kShifter)) * ln2,
+                           {1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720,
+                            1. / 5040, 1. / 40320});
+  return series * (sum.bitcast(b.getI64Type()) << 52).bitcast(b.getF64Type());
+}
+
+Expr qfft::approximatePower(const Expr &x, const Expr &exponent) {
+  auto isWhole = [](const Expr &value) {
+    return value.apply<math::RoundEvenOp>() == value;
+  };
+  Expr magnitude = x.apply<math::AbsFOp>(), wide = widen(magnitude);
+  Expr logarithm = select(wide < INFINITY, wideLog2(wide), wide);
+  logarithm = select(wide == 0, wide.like(-INFINITY), logarithm);
+  Expr y = wideExp2(logarithm * widen(exponent)).to(x.getElementType());
+  Expr one = x.like(1);
+  y = select((magnitude == 1) & (exponent == exponent), one, y);
+  Expr ofWhole =
+      select(isWhole(exponent * 0.5), y, y.apply<math::CopySignOp>(x));
+  y = select(isWhole(exponent), ofWhole,
+             select((x < 0) & (magnitude < INFINITY), x.like(NAN), y));
+  return select(x == 1, one, select(exponent == 0, one, y));
+}

@@ -14,6 +14,7 @@ Expr approximateLog(const Expr &x, double logOfBase);
 Expr approximateSine(const Expr &x, bool isCosine);
 Expr approximateAtan2(const Expr &y, const Expr &x);
 Expr approximateErf(const Expr &x);
+Expr approximatePower(const Expr &x, const Expr &exponent);
 
 } // namespace mlir::qfft
 

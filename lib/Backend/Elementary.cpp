@@ -41,6 +41,8 @@ static Values approximate(ImplicitLocOpBuilder &b, Operation *op) {
     return {approximateAtan2(x, {b, op->getOperand(1)})};
   if (isa<math::ErfOp>(op))
     return {approximateErf(x)};
+  if (isa<math::PowFOp>(op))
+    return {approximatePower(x, {b, op->getOperand(1)})};
   if (!mayApproximate(op))
     return {};
   if (isa<math::ExpOp>(op))

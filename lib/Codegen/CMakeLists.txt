@@ -34,6 +34,7 @@ qfft_add_library(Codegen
   Matrix/Product.cpp
   Pass.cpp
   Pointwise/Elementwise.cpp
+  Pointwise/Parts.cpp
   Pointwise/Reduction.cpp
   Sharing.cpp
   Tiles/Hops.cpp

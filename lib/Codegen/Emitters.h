@@ -18,6 +18,9 @@ int64_t chooseElementwiseWidth(const Reader &reader, Value tensor);
 void emitElementwise(Reader &reader, Destination &result, const Shape &origin,
                      const Shape &shape);
 
+/// Computes all of `result`, with a loop for each part of a concatenation.
+void emitInParts(Reader &reader, Destination &result);
+
 /// Transforms `in`. `shape` is that of the signal.
 void emitFft(Kernel &kernel, const FftDescription &fft, ArrayRef<FftPlan> plans,
              const Shape &shape, Port &in, Port &out);

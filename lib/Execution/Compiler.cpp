@@ -55,6 +55,16 @@ void qfft::registerCompilerDialects(DialectRegistry &registry) {
   registerOpenMPDialectTranslation(registry);
 }
 
+static std::vector<std::string> readNames(func::FuncOp function, StringRef key,
+                                          size_t count) {
+  auto names = function->getAttrOfType<ArrayAttr>(key);
+  if (!names || names.size() != count ||
+      !llvm::all_of(names, llvm::IsaPred<StringAttr>))
+    return {};
+  auto texts = names.getAsValueRange<StringAttr>();
+  return {texts.begin(), texts.end()};
+}
+
 /// Gives each public function its symbol.
 static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
                                                          StringRef prefix) {
@@ -64,9 +74,11 @@ static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
   if (functions.empty())
     return emitError(module.getLoc(), "the module has no public function");
   for (func::FuncOp function : functions)
-    signatures.push_back({function.getName().str(),
-                          (prefix + function.getName()).str(),
-                          function.getFunctionType()});
+    signatures.push_back(
+        {function.getName().str(), (prefix + function.getName()).str(),
+         function.getFunctionType(), /*keepsTables=*/false,
+         readNames(function, "input_names", function.getNumArguments()),
+         readNames(function, "output_names", function.getNumResults())});
   if (prefix.empty())
     return signatures;
   // The longest first, so that no new name meets an old one.

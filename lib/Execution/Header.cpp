@@ -1,8 +1,10 @@
 //===- Header.cpp - The C header of compiled code -------------------------===//
 
+#include "Symbols.h"
 #include "qfft/Execution/Compiler.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -21,9 +23,19 @@ static std::string getCType(Type element) {
 
 static void declare(raw_ostream &os, const Signature &signature) {
   SmallVector<std::string> buffers, sizes, integers;
+  llvm::StringSet<> taken = {"workspace", "sizes"};
+  auto claim = [&](std::string name) {
+    while (!taken.insert(name).second)
+      name += '_';
+    return name;
+  };
+  auto nameOf = [&](ArrayRef<std::string> given, StringRef kind, size_t i) {
+    return claim(given.empty() ? (kind + Twine(i)).str()
+                               : makeParameterName(given[i]));
+  };
   os << "/*\n";
   for (auto [i, type] : llvm::enumerate(signature.type.getInputs())) {
-    std::string name = formatv("input{0}", i);
+    std::string name = nameOf(signature.inputNames, "input", i);
     std::string element = getCType(getElementTypeOrSelf(type));
     os << " * " << name << ": " << type << "\n";
     auto shaped = dyn_cast<ShapedType>(type);
@@ -36,13 +48,14 @@ static void declare(raw_ostream &os, const Signature &signature) {
     buffers.push_back(formatv("const {0} *{1}", element, name));
     for (auto [dim, size] : llvm::enumerate(shaped.getShape()))
       if (ShapedType::isDynamic(size))
-        sizes.push_back(formatv("int64_t {0}_size{1}", name, dim));
+        sizes.push_back("int64_t " + claim(formatv("{0}_size{1}", name, dim)));
   }
   int64_t resultSizes = 0;
   for (auto [i, type] : llvm::enumerate(signature.type.getResults())) {
-    os << " * result" << i << ": " << type << "\n";
+    std::string name = nameOf(signature.outputNames, "result", i);
+    os << " * " << name << ": " << type << "\n";
     buffers.push_back(
-        formatv("{0} *result{1}", getCType(getElementTypeOrSelf(type)), i));
+        formatv("{0} *{1}", getCType(getElementTypeOrSelf(type)), name));
     if (auto shaped = dyn_cast<ShapedType>(type))
       resultSizes += shaped.getRank();
   }

@@ -1,5 +1,7 @@
 //===- Symbols.cpp - The names that C can take ----------------------------===//
 
+#include "Symbols.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "qfft/Execution/Compiler.h"
 #include "llvm/ADT/StringExtras.h"
@@ -48,6 +50,20 @@ static bool isTakenInHeader(StringRef name) {
       "WORKSPACE_ALIGNMENT)|"
       "NULL|offsetof|linux|unix|std|co_await|co_return|co_yield)$");
   return taken.match(name);
+}
+
+std::string qfft::makeParameterName(StringRef text) {
+  // Macros of the C library that a model might use as a name.
+  static constexpr StringLiteral kMacros =
+      "I EOF INFINITY NAN complex imaginary errno stdin stdout stderr";
+  std::string name;
+  for (char c : text)
+    name += llvm::isAlnum(c) ? c : '_';
+  name = StringRef(name).ltrim('_').str();
+  return !isIdentifier(name) || isKeyword(name) || isTakenInHeader(name) ||
+                 llvm::is_contained(llvm::split(kMacros, ' '), name)
+             ? "tensor_" + name
+             : name;
 }
 
 /// `findFault` says what is wrong with a symbol, or nothing.

@@ -19,8 +19,8 @@ endfunction()
 # qfft_add_kernel(NAME SOURCE [CPU name...] [TRIPLE triple] [THREADS count]
 #                 [SYMBOL_PREFIX prefix] [OPTIONS flag...])
 #
-# Compiles the .mlir file SOURCE into the static library NAME. A target that
-# links NAME can include "NAME.h", which is installed as its public header.
+# Compiles SOURCE, a .mlir or .onnx file, into the static library NAME. A target
+# that links NAME can include "NAME.h", which is installed as its public header.
 function(qfft_add_kernel name source)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "TRIPLE;THREADS;SYMBOL_PREFIX" "CPU;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)

@@ -7,6 +7,10 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "qfft/Execution/Source.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
@@ -31,6 +35,39 @@ qfft::readSource(StringRef path) {
   return prepareSource(**file);
 }
 
+/// The IR of a whole ONNX model, whose function takes the file's name.
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+importModel(StringRef path, const char *tool) {
+  namespace sys = llvm::sys;
+  std::string self = sys::fs::getMainExecutable(tool, nullptr);
+  auto importer =
+      sys::findProgramByName("qfft-onnx", sys::path::parent_path(self));
+  if (!importer)
+    importer = sys::findProgramByName("qfft-onnx");
+  if (!importer)
+    return llvm::createStringError(
+        "an ONNX model needs qfft-onnx, from qfft's Python package, on PATH");
+  std::string name;
+  for (char c : sys::path::stem(path))
+    name += llvm::isAlnum(c) ? c : '_';
+  if (name.empty() || llvm::isDigit(name.front()))
+    name.insert(0, "model_");
+  SmallString<128> output;
+  if (std::error_code error =
+          sys::fs::createTemporaryFile("qfft", "mlir", output))
+    return llvm::createStringError("cannot make a temporary file: " +
+                                   error.message());
+  llvm::FileRemover remover(output);
+  if (sys::ExecuteAndWait(*importer, {*importer, "import", "--whole", "--name",
+                                      name, "-o", output, "--", path}) != 0)
+    return llvm::createStringError("cannot import '" + path + "' whole");
+  auto text = readSource(output);
+  if (!text)
+    return text;
+  return llvm::MemoryBuffer::getMemBufferCopy((*text)->getBuffer(),
+                                              path + " (imported)");
+}
+
 void qfft::addVersionPrinter() {
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "qfft " QFFT_VERSION "\n";
@@ -46,8 +83,8 @@ static StringRef claimFlag(StringRef name) {
 }
 
 Driver::Driver()
-    : input(cl::Positional, cl::Required, cl::desc("<input.mlir>"),
-            cl::cat(category)),
+    : input(cl::Positional, cl::Required,
+            cl::desc("<input.mlir or model.onnx>"), cl::cat(category)),
       cpu("cpu",
           cl::desc(
               "LLVM CPU names, with commas between them (default: the host)"),
@@ -98,7 +135,9 @@ LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
           {"qfft", "", "", "", ""}, /*printAsEmitRemarks=*/true)))
     return failure();
 
-  auto source = readSource(input);
+  auto source = StringRef(input).ends_with_insensitive(".onnx")
+                    ? importModel(input, argv[0])
+                    : readSource(input);
   if (!source)
     return report(source.takeError());
   sources->AddNewSourceBuffer(std::move(*source), SMLoc());

@@ -18,6 +18,8 @@ struct Signature {
   FunctionType type;
   /// Whether it makes tables at run time, and so has an `_again` entry point.
   bool keepsTables = false;
+  /// From the function's `input_names` and `output_names`, or else empty.
+  std::vector<std::string> inputNames = {}, outputNames = {};
 
   /// How many `?` the argument types have.
   int64_t countDynamicSizes() const;

@@ -78,6 +78,12 @@ Buffer Memory::at(ArrayRef<Index> position) const {
   return buffer.from(getOffset(position) * parts);
 }
 
+Memory Memory::view(ArrayRef<Index> origin, Shape sizes, Shape steps) const {
+  Memory part(*kernel, at(origin), element, std::move(sizes), std::move(steps));
+  part.hasFreeStrides = true;
+  return part;
+}
+
 Memory Memory::viewAsReal() const {
   Memory view(*kernel, buffer, partType(element), shape, strides);
   for (Index &stride : view.strides)
@@ -98,6 +104,14 @@ Memory Memory::viewAsComplex() const {
 }
 
 bool Memory::isFlat(int64_t count, bool) {
+  if (hasFreeStrides) {
+    Index dense = 1;
+    for (size_t dim = shape.size(); count-- > 0; dense = dense * shape[dim])
+      if (--dim; !(strides[dim] - dense).is(0) &&
+                 (!shape[dim].is(1) || dim + 1 == shape.size()))
+        return false;
+    return true;
+  }
   // Only padding makes a stride differ, and then it is static.
   for (size_t dim = shape.size() - count; dim + 1 < shape.size(); ++dim) {
     std::optional<int64_t> size = shape[dim + 1].getConstant();

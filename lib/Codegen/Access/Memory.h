@@ -64,6 +64,11 @@ public:
   /// The same bytes, with the parts of complex numbers along a last axis of 2.
   Memory viewAsReal() const;
   Memory viewAsComplex() const;
+  /// Some of the same elements, from `origin` on, in another shape.
+  Memory view(ArrayRef<Index> origin, Shape sizes, Shape steps) const;
+  ArrayRef<Index> getStrides() const { return strides; }
+  /// Whether it came from `view`, so that its rows may lie anywhere.
+  bool isView() const { return hasFreeStrides; }
   /// The buffer from the element at `position` on.
   Buffer at(ArrayRef<Index> position) const;
 
@@ -79,6 +84,7 @@ private:
   Type element;
   int64_t parts;
   Shape shape, strides;
+  bool hasFreeStrides = false;
 };
 
 /// A part of a port, whose first element is at `origin`.

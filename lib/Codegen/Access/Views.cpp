@@ -1,4 +1,4 @@
-//===- Views.cpp - Runs of views and paddings -----------------------------===//
+//===- Views.cpp - Runs of views, paddings and concatenations ------------===//
 
 #include "Reader.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -120,6 +120,34 @@ static ComplexExpr compute(Reader &reader, tensor::PadOp op, const Run &run) {
       });
 }
 
+static ComplexExpr compute(Reader &reader, tensor::ConcatOp op,
+                           const Run &run) {
+  Kernel &kernel = reader.kernel;
+  int64_t axis = op.getDim();
+  Index first = run.first[axis],
+        last = first + run.step[axis] * (run.lanes.size() - 1);
+  Index least = min(first, last), most = max(first, last);
+  std::function<ComplexExpr(ValueRange, Index)> readFrom =
+      [&](ValueRange parts, const Index &begin) {
+        auto readPart = [&] {
+          return computeIfRegular(
+              reader, op, run,
+              begin.is(0) || (first - last).is(0) || least >= begin, [&] {
+                Run source{run.first, run.step, run.lanes};
+                source.first[axis] = first - begin;
+                return reader.read(parts.front(), source);
+              });
+        };
+        if (parts.size() == 1)
+          return readPart();
+        Index end = begin + kernel.shapeOf(parts.front())[axis];
+        return kernel.chooseParts(most < end, readPart, [&] {
+          return readFrom(parts.drop_front(), end);
+        });
+      };
+  return readFrom(op.getInputs(), 0);
+}
+
 static ComplexExpr compute(Reader &reader, ViewAsComplexOp op, Run run) {
   int64_t width = run.lanes.size();
   bool isAlongRow = followsLastAxis(run);
@@ -192,10 +220,14 @@ static int64_t countFlatAxes(tensor::PadOp op, int64_t count) {
   return op.getPaddedDims().find_last() < rankOf(op) - count ? count : 0;
 }
 
+static int64_t countFlatAxes(tensor::ConcatOp op, int64_t count) {
+  return static_cast<int64_t>(op.getDim()) < rankOf(op) - count ? count : 0;
+}
+
 template <typename Result, typename Visitor>
 static Result visitView(Operation *view, Visitor visitor) {
   return TypeSwitch<Operation *, Result>(view)
-      .template Case<tensor::CastOp, tensor::CollapseShapeOp,
+      .template Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
                      tensor::ExpandShapeOp, tensor::ExtractSliceOp,
                      tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(visitor);
 }
@@ -210,6 +242,11 @@ bool qfft::isViewFlat(Reader &reader, Operation *view, int64_t count,
   int64_t needed = visitView<int64_t>(
       view, [&](auto op) { return countFlatAxes(op, count); });
   // Only a cast hands on the length of a row.
-  return needed > 0 && reader.isFlat(view->getOperand(0), needed,
-                                     inWholeRows && isa<tensor::CastOp>(view));
+  return needed > 0 &&
+         llvm::all_of(cast<WindowOpInterface>(view).getWindows(),
+                      [&](const Window &window) {
+                        return reader.isFlat(window.tensor, needed,
+                                             inWholeRows &&
+                                                 isa<tensor::CastOp>(view));
+                      });
 }

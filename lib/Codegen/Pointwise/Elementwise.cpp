@@ -39,8 +39,10 @@ public:
         whole(reader, tensor), in(whole, origin), out(result.memory, origin),
         shape(shape), last(rankOf(result.tensor) - 1),
         width(chooseElementwiseWidth(reader, result.tensor)),
-        isWhole(
-            llvm::all_of(origin, [](const Index &at) { return at.is(0); })) {}
+        isView(result.memory.isView()),
+        isWhole(!isView && llvm::all_of(origin, [](const Index &at) {
+          return at.is(0);
+        })) {}
 
   void emitInRows() {
     int64_t flat = countFlatAxes(/*inWholeRows=*/false);
@@ -97,7 +99,8 @@ public:
 private:
   int64_t countFlatAxes(bool inWholeRows) {
     int64_t count = last + 1;
-    while (count > 1 && !in.isFlat(count, inWholeRows))
+    while (count > 1 && !(in.isFlat(count, inWholeRows) &&
+                          (!isView || out.isFlat(count, inWholeRows))))
       --count;
     return count;
   }
@@ -248,6 +251,7 @@ private:
   PortPart in, out;
   const Shape &shape;
   int64_t last, width;
+  bool isView;
   /// Whether a row of `shape` is a row of the result.
   bool isWhole;
 };

@@ -24,7 +24,7 @@ LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
   Kernel &kernel = reader.kernel;
   if (schedule.stages.empty()) {
     for (Destination &result : results)
-      emitElementwise(reader, result, {}, kernel.shapeOf(result.tensor));
+      emitInParts(reader, result);
     return success();
   }
   Operation *leader = schedule.stages.front().op;

@@ -1,4 +1,4 @@
-//===- ViewWindows.cpp - What views and paddings read ---------------------===//
+//===- ViewWindows.cpp - What views, paddings and concatenations read ----===//
 
 #include "Windows.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -94,6 +94,21 @@ struct ViewWindows : WindowModel<ViewWindows<OpTy>, OpTy> {
   bool isView(Operation *op) const { return !isa<tensor::PadOp>(op); }
 };
 
+struct ConcatWindows : WindowModel<ConcatWindows, tensor::ConcatOp> {
+  std::string findObstacle(Operation *op) const {
+    return findTypeObstacle(op->getResult(0).getType()).str();
+  }
+  SmallVector<Window> getWindows(Operation *op) const {
+    int64_t axis = cast<tensor::ConcatOp>(op).getDim();
+    return llvm::map_to_vector<1>(op->getOperands(), [&](Value part) {
+      Window window{part, axis, {}};
+      if (axis + 1 < rankOf(part))
+        window.shift = 0;
+      return window;
+    });
+  }
+};
+
 } // namespace
 
 template <typename... OpTys>
@@ -105,4 +120,5 @@ void qfft::attachViewWindows(MLIRContext &context) {
   attach<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
          tensor::ExtractSliceOp, tensor::PadOp, ViewAsComplexOp, ViewAsRealOp>(
       context);
+  tensor::ConcatOp::attachInterface<ConcatWindows>(context);
 }

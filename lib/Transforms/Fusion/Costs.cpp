@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -70,6 +71,15 @@ static bool isStatistic(Value tensor, int64_t rank, int64_t depth = 0) {
          });
 }
 
+/// A run across a seam would be read element by element. As a result, each part
+/// has a loop of its own.
+static bool joinsWithinRows(Value tensor) {
+  auto concat = tensor.getDefiningOp<tensor::ConcatOp>();
+  return concat && llvm::all_of(concat.getType().getShape().drop_front(
+                                    concat.getDim() + 1),
+                                [](int64_t size) { return size == 1; });
+}
+
 std::string qfft::findExcessCost(const Schedule &schedule) {
   bool mayHaveLines = schedule.outputs.size() == 1 &&
                       llvm::all_of(schedule.stages, [](Schedule::Stage stage) {
@@ -94,6 +104,10 @@ std::string qfft::findExcessCost(const Schedule &schedule) {
       // The mark is the program's own choice.
       if (isView(op) || op->hasAttr(kFusedAttr))
         continue;
+      if (joinsWithinRows(tensor) &&
+          (index >= schedule.outputs.size() || !schedule.stages.empty() ||
+           tensor != schedule.outputs[index].tensor))
+        return "a concatenation along the rows is quickest on its own";
       if (way.reuse == Window::Reuse::Broadcast && !isEnvelope(op) &&
           !(mayHaveLines && isStatistic(tensor, way.leading)))
         return "each of its elements is read many times";

@@ -3,6 +3,7 @@
 #include "Fusion.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/ModuleTarget.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -21,6 +22,17 @@ static Operation *findReader(Operation *op, Block *body) {
   return next && !isa<YieldOp>(next) ? next : reader;
 }
 
+/// The piece of a stack's result, or one step's in a loop over the first axis.
+static bool isPlainCopy(Operation *op) {
+  auto insert = dyn_cast<tensor::InsertSliceOp>(op);
+  return insert && (op->hasAttr(kFusedAttr) ||
+                    (op->getParentOfType<LoopLikeOpInterface>() &&
+                     insert.hasUnitStride() && insert.getDroppedDims().any() &&
+                     insert.getSourceType().getShape() ==
+                         insert.getType().getShape().take_back(
+                             rankOf(insert.getSource()))));
+}
+
 /// Why `op`, which is in no kernel, loops over elements. Empty if it does not.
 static std::string explainScalarLoops(Operation *op) {
   if (isHostOp(op))
@@ -30,14 +42,12 @@ static std::string explainScalarLoops(Operation *op) {
     return "a view is copied when it is returned";
   if (isa<tensor::InsertOp>(op) && op->getParentOfType<LoopLikeOpInterface>())
     return "the program itself loops over the elements";
-  // The piece of a stack's result is a plain copy.
-  if (isView(op) || (isa<tensor::InsertSliceOp>(op) && op->hasAttr(kFusedAttr)))
+  if (isView(op) || isPlainCopy(op))
     return {};
   if (auto windows = dyn_cast<WindowOpInterface>(op))
     return windows.findObstacle();
-  return isa<linalg::LinalgOp, tensor::ConcatOp, tensor::GenerateOp,
-             tensor::InsertSliceOp, tensor::ParallelInsertSliceOp,
-             tensor::SplatOp>(op)
+  return isa<linalg::LinalgOp, tensor::GenerateOp, tensor::InsertSliceOp,
+             tensor::ParallelInsertSliceOp, tensor::SplatOp>(op)
              ? "it has no tuned kernel"
              : "";
 }

@@ -159,7 +159,9 @@ def _import(options: argparse.Namespace) -> None:
     from qfft.onnx._load import find_files
 
     outputs = [] if options.output in (None, Path("-")) else [options.output]
-    imported = import_model(options.model, whole=options.whole, name=options.name, **_read_bindings(options, outputs))
+    imported = import_model(
+        options.model, whole=options.whole, name=options.name, **_read_bindings(options, outputs)
+    )
     protect_inputs(find_files(options.model), outputs)
     if outputs:
         write_files({options.output: imported.text.encode()})

@@ -85,7 +85,9 @@ def convolve(
 
     def rescale(factor: Array, addend: Array) -> Tensor:
         # A transposed layer's weight has the outputs of a group on its second axis.
-        outputs = factor.reshape(groups, 1, -1, 1) if output_padding else factor.reshape(-1, 1, 1, 1)
+        outputs = (
+            factor.reshape(groups, 1, -1, 1) if output_padding else factor.reshape(-1, 1, 1, 1)
+        )
         scaled = taps.reshape(len(outputs), -1, outputs.shape[2], taps[0, 0].size) * outputs
         return convolve(
             given[0],

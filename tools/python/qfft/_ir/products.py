@@ -95,7 +95,13 @@ def einsum(equation: str, operands: Sequence[Tensor]) -> Tensor:
                 sizes[letter] = size if sizes[letter] == 1 else b.unify(sizes[letter], size)
     loops = {letter: f"d{loop}" for loop, letter in enumerate(sizes)}
     inputs = [
-        in_memory(x, [loops[c] if size != 1 or sizes[c] == 1 else "0" for c, size in zip(term, x.shape, strict=True)])
+        in_memory(
+            x,
+            [
+                loops[c] if size != 1 or sizes[c] == 1 else "0"
+                for c, size in zip(term, x.shape, strict=True)
+            ],
+        )
         for term, x in zip(terms, operands, strict=True)
     ]
     initial = fill(b, element, [sizes[c] for c in wanted], 0), [loops[c] for c in wanted]

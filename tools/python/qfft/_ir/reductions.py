@@ -96,7 +96,9 @@ def normalize_batch(
         deviation = compute(lambda v: (v + epsilon).apply("math.sqrt"), x.element, variance)
         mean, deviation = on_channels(center, x), on_channels(deviation, x)
         y = compute(lambda v, m, d: (v - m) / d, x.element, x, mean, deviation)
-        return scale_and_shift(y, scale and on_channels(scale, x), shift and on_channels(shift, x), element)
+        return scale_and_shift(
+            y, scale and on_channels(scale, x), shift and on_channels(shift, x), element
+        )
     with np.errstate(all="ignore"):
         factor = numbers[2] / np.sqrt(numbers[1] + epsilon)
         addend = numbers[3] - numbers[0] * factor

@@ -98,7 +98,9 @@ def _add_up(terms: Sequence[Tensor], weights: Array, inner_axes: int) -> Tensor:
         for column in weights.T
     )
     return compute(
-        lambda *v: functools.reduce(operator.add, map(operator.mul, v[: len(terms)], v[len(terms) :])),
+        lambda *v: functools.reduce(
+            operator.add, map(operator.mul, v[: len(terms)], v[len(terms) :])
+        ),
         first.element,
         *terms,
         *factors,

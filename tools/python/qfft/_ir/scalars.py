@@ -161,9 +161,9 @@ def elu(x: Scalar, alpha: Scalar, input_scale: Scalar | None = None) -> Scalar:
     return select(x.compare("ogt", 0), x, _vectorized("math.expm1", scaled) * alpha)
 
 
-def _vectorized(op: str, x: Scalar, *others: Scalar | float) -> Scalar:
+def _vectorized(op: str, x: Scalar) -> Scalar:
     """In `f32`, the flag chooses qfft's polynomial over a call of the C library."""
-    return x.apply(op, *others, flags="fastmath<afn>")
+    return x.apply(op, flags="fastmath<afn>")
 
 
 def exp(x: Scalar) -> Scalar:
@@ -216,4 +216,4 @@ def polar(magnitude: Scalar, angle: Scalar) -> Scalar:
 
 def power(x: Scalar, exponent: float) -> Scalar:
     """As C's `pow`, which differs from a square root at -0 and at negative infinity."""
-    return x * x if exponent == 2 else _vectorized("math.powf", x, exponent)
+    return x * x if exponent == 2 else x.apply("math.powf", exponent)

@@ -113,9 +113,7 @@ def _multiply_integers(node: Operands, positions: Sequence[int]) -> Tensor:
     if zeros[0] and any(size != 1 for size in zeros[0].shape):
         raise Unsupported("a zero point for each row")
     if right.rank != 2 or right.value is None or left.rank < 2:
-        return products.multiply_matrices(
-            _center(left, zeros[0]), _center(right, zeros[1]), "i32"
-        )
+        return products.multiply_matrices(_center(left, zeros[0]), _center(right, zeros[1]), "i32")
     # As a layer of one tap, constant weights are packed once and stay bytes.
     rows = views.reshape(left, [1, product(left.shape[:-1]), left.shape[-1]])
     zero = node.b.constant(np.zeros((), np.int32))

@@ -116,7 +116,9 @@ def _locate(
 
 def _resize(node: Operands) -> Tensor:
     x, is_old = node[0], node.opset < 11
-    mode = node.attribute("coordinate_transformation_mode", "asymmetric" if is_old else "half_pixel")
+    mode = node.attribute(
+        "coordinate_transformation_mode", "asymmetric" if is_old else "half_pixel"
+    )
     axes = [views.wrap_axis(axis, x.rank) for axis in node.attribute("axes") or range(x.rank)]
     crops = mode == "tf_crop_and_resize"
     region = (node.numbers("roi", 1) or []) if crops else []
