@@ -73,6 +73,7 @@ test_data = os.environ.get("QFFT_TEST_DATA") or config.test_data
 if test_data and Path(test_data, "cmsis-nn").is_dir():
     config.available_features.add("test-data")
     config.environment["QFFT_TEST_DATA"] = os.path.abspath(test_data)
+    config.substitutions.append(("%data", shlex.quote(os.path.abspath(test_data))))
 if headers := os.environ.get("QFFT_ORT_INCLUDE"):
     config.available_features.add("ort-headers")
     config.environment["QFFT_ORT_INCLUDE"] = os.path.abspath(headers)

@@ -22,6 +22,14 @@ static constexpr int64_t kTrialSize = 64;
 /// The same for the length of a 1-D layer.
 static constexpr int64_t kTrialSignal = 1024;
 
+/// How many inputs of an axis a layer may use up before it gives any output.
+static int64_t countLostSteps(const ConvolutionProblem &problem, bool isWidth) {
+  const ConvolutionAxis &axis = problem.axes[isWidth];
+  int64_t reach = (problem.kernel[isWidth] - 1) * axis.dilation;
+  int64_t spare = reach - axis.padBegin - axis.padEnd;
+  return std::max<int64_t>(axis.isForward ? spare : -spare / axis.stride, 0);
+}
+
 /// The type of a trial's argument for an operand of `op`.
 static RankedTensorType getTrialType(OpOperand &operand, const Target &target) {
   RankedTensorType type = tensorType(operand.get());
@@ -41,8 +49,9 @@ static RankedTensorType getTrialType(OpOperand &operand, const Target &target) {
       size = axis.block;
     else if (axis.axis == 'C' || axis.axis == 'N')
       size = axis.axis == 'C' ? problem.groups * problem.depth / axis.step : 1;
-    else if (problem.outputs[0] == 1)
-      size = kTrialSignal;
+    else
+      size = (problem.outputs[0] == 1 ? kTrialSignal : kTrialSize) +
+             countLostSteps(problem, axis.axis == 'W');
   }
   return type.clone(shape);
 }

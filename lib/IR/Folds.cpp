@@ -1,5 +1,6 @@
 //===- Folds.cpp - Folds and canonicalizations that keep every bit --------===//
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -103,15 +104,35 @@ OpFoldResult QuantizeOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-/// Whether `value` is a convolution's data or weight, which must stay
-/// quantized.
+static bool movesElements(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return isa<LayoutTransformOp, tensor::CastOp, tensor::CollapseShapeOp,
+             tensor::ExpandShapeOp>(op) ||
+         (structured && op->getNumResults() == 1 &&
+          structured.getNumDpsInputs() == 1 &&
+          llvm::hasSingleElement(*structured.getBlock()));
+}
+
+static bool comesFromIntegers(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op && (isa<DequantizeOp>(op) ||
+                (movesElements(op) && comesFromIntegers(op->getOperand(0))));
+}
+
+/// Whether `value` is a factor of a convolution or of a matrix product, which
+/// must stay quantized.
 static bool feedsConvolution(Value value) {
   return llvm::any_of(value.getUses(), [](OpOperand &use) {
     Operation *user = use.getOwner();
-    return (isa<ConvolutionOpInterface>(user) && use.getOperandNumber() < 2) ||
-           (isa<LayoutTransformOp, tensor::CastOp, tensor::ExpandShapeOp>(
-                user) &&
-            feedsConvolution(user->getResult(0)));
+    if (isa<ConvolutionOpInterface>(user))
+      return use.getOperandNumber() < 2;
+    auto structured = dyn_cast<linalg::LinalgOp>(user);
+    if (structured && structured.getNumReductionLoops() > 0)
+      return structured.isDpsInput(&use) &&
+             llvm::any_of(structured.getDpsInputs(), [&](Value other) {
+               return other != use.get() && comesFromIntegers(other);
+             });
+    return movesElements(user) && feedsConvolution(user->getResult(0));
   });
 }
 

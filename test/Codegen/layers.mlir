@@ -12,8 +12,7 @@
 // CHECK:       call @__qfft_kernel_forward_
 // CHECK:       vector.fma
 // CHECK:       call @__qfft_kernel_inverse
-func.func @many_taps(%x: !signal) -> !signal {
-  %long = arith.constant dense<3.0> : tensor<64x64x1x11xf32>
+func.func @many_taps(%x: !signal, %long: tensor<64x64x1x11xf32>) -> !signal {
   %single = arith.constant dense<3.0> : tensor<64x64x1x1xf32>
   %0 = qfft.conv2d %x, %long padding [0, 5] data_layout<"NHWC">
       : (!signal, tensor<64x64x1x11xf32>) -> !signal
@@ -58,4 +57,14 @@ func.func @branches(%x: !reals, %w: !weight, %s: tensor<f32>, %z: tensor<i32>) -
   %2 = qfft.conv2d %1, %w data_layout<"NHWC"> : (!reals, !weight) -> !reals
   %3 = qfft.conv2d_transpose %1, %w data_layout<"NHWC"> : (!reals, !weight) -> !reals
   return %2, %3 : !reals, !reals
+}
+
+// A smoothing must keep the signs of its sums.
+// PLAN-LABEL:  func @one_sign(
+// PLAN:        qfft.plan = "{{[^fp]*}}"
+func.func @one_sign(%x: !signal) -> !signal {
+  %box = arith.constant dense<3.0> : tensor<64x64x1x11xf32>
+  %0 = qfft.conv2d %x, %box padding [0, 5] data_layout<"NHWC">
+      : (!signal, tensor<64x64x1x11xf32>) -> !signal
+  return %0 : !signal
 }

@@ -52,6 +52,9 @@ struct ConvolutionProblem {
   bool holdsDifferences = false;
   /// Whether each call has to pack the weights.
   bool packsWeights = false;
+  /// Whether the weights are known to share a sign, as those of a smoothing do.
+  /// Then a sum of energies must not turn negative by rounding.
+  bool keepsSigns = false;
 };
 
 /// The text form is in docs/plans.md.

@@ -46,6 +46,10 @@ public:
 
   void emitInRows() {
     int64_t flat = countFlatAxes(/*inWholeRows=*/false);
+    // Axes of size 1 add nothing to a row.
+    if (flat > 1 && flat <= last &&
+        product(ArrayRef(shape).take_back(flat).drop_back()).is(1))
+      flat = 1;
     if (flat != 1 || last == 0)
       return emitMaybeShort(flat);
     std::optional<int64_t> length = shape.back().getConstant();

@@ -101,6 +101,16 @@ static bool weightsFitBytes(const ConvolutionDescription &conv) {
   return true;
 }
 
+static bool haveOneSign(Value weight) {
+  std::optional<Constant> weights = findConstant(weight);
+  auto areAll = [&](int sign) {
+    return llvm::all_of(llvm::seq(weights->storedSize()), [&](int64_t i) {
+      return sign * weights->real(i) >= 0;
+    });
+  };
+  return weights && (areAll(1) || areAll(-1));
+}
+
 static Target::Dot chooseDot(const ConvolutionDescription &conv,
                              const Target &target) {
   using Dot = Target::Dot;
@@ -214,6 +224,7 @@ ConvolutionDescription::get(Operation *op, const Target &target) {
   problem.packsWeights =
       !findConstant(conv.weight) ||
       (!problem.isFloat && !findConstant(conv.kernelZeroPoint));
+  problem.keepsSigns = problem.isFloat && haveOneSign(conv.weight);
   problem.dot = chooseDot(conv, target);
   problem.holdsDifferences =
       problem.isFloat ||

@@ -71,8 +71,8 @@ public:
   /// The same with transforms of `length`, if they can stand for the taps.
   std::optional<Estimate> estimateSpectral(int64_t rows, int64_t length) const {
     std::optional<ConvolutionSpectrum> spectrum = panels.findSpectrum(length);
-    if (!spectrum || panels.isPaired || panels.halo[1] == 0 ||
-        (problem.isForward() && base.isMerged))
+    if (!spectrum || problem.keepsSigns || panels.isPaired ||
+        panels.halo[1] == 0 || (problem.isForward() && base.isMerged))
       return std::nullopt;
     double products = spectrum->countProducts();
     double inVectors = divideCeilSigned(problem.groups * problem.depth,
@@ -261,7 +261,8 @@ mlir::qfft::planConvolution(const ConvolutionProblem &problem,
        {std::pair(false, false), {true, false}, {false, true}, {true, true}})
     for (int64_t vectors = 1; vectors <= kMostVectors; ++vectors) {
       ConvolutionPlan base{1, vectors, {1, 2}, isMerged, isPaired};
-      if (errorToBool(base.verify(problem, target)))
+      if (errorToBool(base.verify(problem, target)) ||
+          (isPaired && problem.keepsSigns && problem.isForward()))
         continue;
       Planner planner(problem, target, base);
       if (!planner.followsPlan())

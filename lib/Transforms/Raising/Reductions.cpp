@@ -130,8 +130,15 @@ static Value raiseReduction(ImplicitLocOpBuilder &b, linalg::GenericOp op) {
       terms.getIndexingMapsArray().front().isIdentity() &&
       terms.getBody()->back().getOperand(0) == terms.getBody()->getArgument(0))
     input = terms->getOperand(0);
+  // The op wants the same sizes to be static in both.
+  SmallVector<int64_t> kept;
+  for (auto [axis, size] : llvm::enumerate(tensorType(input).getShape()))
+    if (!llvm::is_contained(reduced, axis))
+      kept.push_back(size);
+  Value initial = takeInitial(b, op);
+  initial = castIfNeeded(b, initial, tensorType(initial).clone(kept));
   return linalg::ReduceOp::create(
-             b, input, takeInitial(b, op), reduced,
+             b, input, initial, reduced,
              [&](OpBuilder &inner, Location loc, ValueRange pair) {
                Operation *copy = inner.clone(*combiner);
                copy->setOperands(pair);

@@ -73,7 +73,7 @@ for sizes, geometry in [
     check(case, sums, "qfft.qnn_conv2d_transpose", sizes)
 
 for name, shape, sizes, geometry in [
-    ("conv2d", (2, 4, 9, 14), [1, 4, 2, 3], dict(strides=[2, 3], padding=[3, -1, 2, 1])),
+    ("conv2d", (2, 4, 9, 14), [1, 3, 2, 3], dict(strides=[2, 3], padding=[3, -1, 2, 1])),
     ("conv3d", (1, 4, 5, 6, 7), [0, 0, 2, 0, 3], dict(padding=[1], dilation=[2, 1, 1])),
 ]:
     case = Case(name)

@@ -105,17 +105,18 @@ class Messages(Case):
     def test_a_large_report_is_grouped_by_op_and_reason(self):
         step = """
             a{0} = DFT(x{0})
-            ["soft{0}"] b{0} = Softmax(a{0})
+            ["soft{0}"] b{0} = Hardmax(a{0})
             n{0} = Abs(n)
             ["free{0}"] c{0} = DFT(b{0}, n{0})
-            x{1} = Softsign(b{0})"""
+            x{1} = Sinh(b{0})"""
         body = "".join(step.format(i, i + 1) for i in range(30))
         onnx.save(make_model("(float[1, 4, 2] x0, int64 n) => (float[] x30)", body), "a.onnx")
-        softmax = "30 Softmax ('soft0', 'soft1', 'soft2', 'soft3' and 26 more): qfft has no such op"
+        lacking = "30 Hardmax ('soft0', 'soft1', 'soft2', 'soft3' and 26 more): qfft has no such op"
         transform = "30 DFT, such as 'free0': its dft_length 'n0' is not constant"
         for arguments, expected in [
-            (["import", "-o", "ir"], [f"warning: left {softmax}", f"warning: left {transform}"]),
-            (["import", "--whole"], [f"cannot take {softmax}", f"cannot take {transform}"]),
+            (["import", "-o", "ir"], [f"warning: left {lacking}", f"warning: left {transform}"]),
+            (["import", "--whole"], [f"cannot take {lacking}", f"cannot take {transform}"]),
+            (["import", "--whole"], ["the op types that qfft lacks: Hardmax, Sinh"]),
             (["accelerate", "-o", "out"], ["kernel3 and 26 more: DFT #0", f"left {transform}"]),
         ]:
             output = run_command(*arguments, "a.onnx")[1]

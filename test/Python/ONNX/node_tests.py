@@ -16,15 +16,27 @@ dynamicquantizelinear erf gelu gemm groupnormalization hammingwindow hannwindow
 instance_normalization layernormalization logsoftmax matmul matmulinteger qlinearconv qlinearmatmul
 quantizelinear reduce_log_sum reducel1 reducel2 reducemax reducemean reducemin reduceprod reducesum
 reducesumsquare rmsnormalization softmax stft
+gru lstm rnn averagepool maxpool lppool globalaveragepool globalmaxpool globallppool resize upsample
+prelu equal less less_or_equal greater greater_or_equal where not_ and_ or_ xor isnan depthtospace
+spacetodepth gather scatternd expand tile einsum lpnormalization reduce_log_sum_exp selu softplus
+softsign mish hardsigmoid hardswish sign round floor ceil sum mean
 """
 # A part of a test's name, and what the refusal must say.
 REFUSED = {
     r"float4e2m1": "FLOAT4E2M1",
     r"int2$": "INT2",
+    r"with_argmax": "indices too",
+    r"downsample_scales_(linear|cubic)_align_corners|pool_1d_dilations_same": "runtimes disagree",
+    r"equal_string": "STRING",
+    r"scatternd_mean": "'mean'",
     r"training_mode": "it trains",
     r"empty_(input|set_non_reduced)": "without elements",
     r"bool_inputs|_bool$": "arithmetic on i1",
 }
+# ONNX Runtime and torch, too, leave out of a mean what lies beyond the padding.
+SKIPPED = r"_expanded|large_count_include_pad_is_1_ceil_mode_is_True"
+# Their results are written with four digits.
+ROUNDED = r"averagepool_2d_ceil_last_window_starts_on_pad"
 
 
 def to_array(value):
@@ -37,7 +49,7 @@ class NodeTests(unittest.TestCase):
         with np.errstate(all="ignore"):
             for name in MODULES.split():
                 importlib.import_module(f"{node_tests.__name__}.{name}")
-        cases = [case for case in node_tests._NodeTestCases if "_expanded" not in case.name]
+        cases = [case for case in node_tests._NodeTestCases if not re.search(SKIPPED, case.name)]
         outcomes = []
         for case in cases:
             with self.subTest(case.name):
@@ -52,7 +64,15 @@ class NodeTests(unittest.TestCase):
         }
         # Lengths, steps and axes shape the code.
         is_window = node.op_type.endswith("Window")
-        fixed = {name: x for name, x in feeds.items() if is_window or x.dtype == np.int64}
+        fixed = {
+            name: x
+            for name, x in feeds.items()
+            if is_window
+            or (
+                name != node.input[0]
+                and (x.dtype == np.int64 or name in ("scales", "roi", "indices"))
+            )
+        }
         for part, reason in REFUSED.items():
             if re.search(part, case.name):
                 with self.assertRaisesRegex(
@@ -67,12 +87,15 @@ class NodeTests(unittest.TestCase):
             )
             results = results if len(outputs) > 1 else [results]
             for actual, expected in zip(results, map(to_array, outputs), strict=True):
+                actual = actual.view(expected.dtype) if "bfloat16" in case.name else actual
                 self.assertEqual(actual.dtype, expected.dtype)
                 is_exact = expected.dtype.kind != "f" or node.op_type.endswith("uantizeLinear")
                 actual, expected = actual.astype(float), expected.astype(float)
                 # The expected floats were themselves rounded in f32.
                 largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-                tolerance = 0 if is_exact else 2e-6 * largest
+                tolerance = (
+                    0 if is_exact else (1e-3 if re.search(ROUNDED, case.name) else 2e-6) * largest
+                )
                 np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance, strict=True)
         return "passed"
 

@@ -20,6 +20,9 @@ MOST_ELEMENTS = 4000
 # These add many terms, so each result's error follows the largest.
 MIXING = {"DFT", "STFT", "ConvTranspose", "Conv", "MatMul", "Gemm", "Softmax", "LogSoftmax"}
 MIXING |= {f"{kind}Normalization" for kind in ("Batch", "Instance", "Layer")}
+MIXING |= {"RNN", "GRU", "LSTM", "AveragePool", "GlobalAveragePool", "Resize", "Sum", "Mean"}
+EXTREMES = {"ReduceMax", "ReduceMin", "MaxPool", "GlobalMaxPool"}
+RESULT_COUNTS = {"Split": 2, "RNN": 2, "GRU": 2, "LSTM": 3}
 EXACT = {
     *("Abs", "Clip", "Concat", "Constant", "ConstantOfShape", "Expand", "Flatten", "Gather"),
     *("Identity", "Max", "Min", "Neg", "Pad", "Relu", "Reshape", "Slice", "Split", "Squeeze"),
@@ -124,6 +127,9 @@ class Graph:
                 moved = np.clip(y + has_convolution * signs, limits.min, limits.max)
                 anything = generator.integers(limits.min, limits.max, y.shape)
                 return np.asarray(np.where(np.isnan(operands[0]), anything, moved), y.dtype)
+            # Whether ONNX Runtime sees a NaN depends on where it lies.
+            if op in EXTREMES and y.dtype.kind == "f" and np.isnan(operands[0]).any():
+                return np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
             if y.dtype.kind != "f" or op in EXACT or not y.size:
                 return y
             floats = [x for x in (y, *operands) if x.dtype.kind == "f" and x.size]
@@ -142,6 +148,11 @@ class Graph:
                 "Cos",
                 "Erf",
                 "Gelu",
+                "Softplus",
+                "Mish",
+                "HardSigmoid",
+                "HardSwish",
+                "Selu",
             ):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
@@ -194,12 +205,12 @@ class Writer:
 
     def unary(self, x):
         ops = "Abs Neg Reciprocal Sqrt Tanh Sin Cos Exp Log Sigmoid Relu LeakyRelu Elu Identity"
-        ops += " Atan Erf Gelu"
+        ops += " Atan Erf Gelu Softplus Softsign Mish HardSigmoid HardSwish Selu Floor Sign Round"
         return self.pick(ops.split()), [x], {"alpha": self.pick([None, 0.3, -2.0])}
 
     def binary(self, x):
-        op = self.pick(["Add", "Sub", "Mul", "Div", "Max", "Min"])
-        count = self.rng.randint(0, 2) if op[:2] in ("Ma", "Mi") else 1
+        op = self.pick(["Add", "Sub", "Mul", "Div", "Max", "Min", "PRelu", "Sum", "Mean"])
+        count = self.rng.randint(0, 2) if op in ("Max", "Min", "Sum", "Mean") else 1
         return op, self.rng.sample([x, *(self._partner(x) for _ in range(count))], count + 1), {}
 
     def power(self, x):
@@ -266,8 +277,94 @@ class Writer:
         return "Split", [x], options | {"axis": axis}
 
     def gather(self, x):
-        indices = np.array(self.pick([0, 1, -1, [0], [-2], [[1]], [1, 0]]))
+        indices = np.array(
+            self.pick(
+                [0, 1, -1, [0], [-2], [[1]], [1, 0], [0, 2], [-1, 0, 0], [[0, 1], [1, 2]], [-2, -1]]
+            )
+        )
         return "Gather", [x, indices], {"axis": self.pick([None, self._axes(x)[0]])}
+
+    def scatter(self, x):
+        shape = self.values[x].shape
+        depth = self.rng.randint(1, len(shape))
+        places = np.indices(shape[:depth]).reshape(depth, -1).T
+        start = self.rng.randrange(len(places))
+        chosen = self.pick([places[start : start + 3], self.generator.permutation(places)[:4]])
+        updates = self._noise([len(chosen), *shape[depth:]], x)
+        return "ScatterND", [x, chosen, updates], {"reduction": self.pick([None, None, "add"])}
+
+    def compare(self, x):
+        op = self.pick(["Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"])
+        return op, [x, self._partner(x)], {}
+
+    def choose(self, x):
+        truths = self.value(lambda y: y.dtype == bool)
+        others = [self.value(lambda y: y.dtype == bool)]
+        return self.pick(
+            [("Not", [truths], {}), (self.pick(["And", "Or", "Xor"]), [truths, *others], {})]
+            + [("Where", [truths, x, self._partner(x)], {})] * 4
+        )
+
+    def shuffle(self, x):
+        options = {"blocksize": 2, "mode": self.pick([None, "CRD"])}
+        return self.pick(["DepthToSpace", "SpaceToDepth"]), [x], options
+
+    def pool(self, x):
+        axes = self.values[x].shape[2:]
+        options = {
+            # ONNX Runtime rounds the count of windows up if they are longer than the input.
+            "kernel_shape": [self.rng.randint(1, min(size - 1, 4)) for size in axes],
+            "strides": self.pick([None, [self.pick([1, 2, 5]) for _ in axes]]),
+            "count_include_pad": self._flag(),
+        } | self.pick(
+            [
+                {"pads": [self.pick([0, 1]) for _ in axes] * 2, "ceil_mode": self._flag()},
+                {"auto_pad": self.pick(["SAME_UPPER", "SAME_LOWER", "VALID"])},
+            ]
+        )
+        return (
+            self.pick(["", "", "", "Global"]) + self.pick(["Max", "Average"]) + "Pool",
+            [x],
+            options,
+        )
+
+    def resize(self, x):
+        rank = self.values[x].ndim
+        scales = [1] * (rank - 2) + [self.pick([1, 2, 3, 0.5, 1.5]) for _ in range(min(rank, 2))]
+        coordinates = [None, "asymmetric", "align_corners", "pytorch_half_pixel"]
+        return "Resize", [x], {
+            "roi": np.float32([]),
+            "scales": np.float32(scales),
+            "mode": self.pick([None, "linear", "cubic"]),
+            "nearest_mode": self.pick([None, "floor", "ceil", "round_prefer_ceil"]),
+            "coordinate_transformation_mode": self.pick(coordinates),
+        }  # fmt: skip
+
+    def recurrent(self, x):
+        steps, batch, features = self.values[x].shape
+        op, gates, functions = self.pick([("RNN", 1, 1), ("GRU", 3, 2), ("LSTM", 4, 3)])
+        direction, units = self.pick([None, "reverse", "bidirectional"]), self.rng.randint(1, 9)
+        sides = 1 + (direction == "bidirectional")
+
+        def maybe(*shape):
+            return self.pick([None, self._noise([sides, *shape], x)])
+
+        weights = [self._noise([sides, gates * units, n], x) / 4 for n in (features, units)]
+        names = self.rng.choices(["Tanh", "Sigmoid", "Softsign"], k=sides * functions)
+        lengths = self.generator.integers(1, steps + 1, batch, np.int32)
+        return op, [x, *weights], {
+            "B": maybe(2 * gates * units),
+            "sequence_lens": self.pick([None, None, lengths]),
+            "initial_h": maybe(batch, units),
+            "initial_c": maybe(batch, units),
+            "P": maybe(3 * units),
+            "activations": self.pick([None, None, names]),
+            "clip": self.pick([None, None, 0.7]),
+            "direction": direction,
+            "hidden_size": units,
+            "linear_before_reset": self._flag(),
+            "input_forget": self.pick([None, None, 1]),
+        }  # fmt: skip
 
     def concatenate(self, x):
         others = [self._partner(x) for _ in range(self.pick([0, 1, 1, 2]))]
@@ -393,6 +490,12 @@ class Writer:
             ("ConstantOfShape", [sizes], self.pick([fill, {}]))
         ])  # fmt: skip
 
+    def of_sizes(self, _):
+        sizes = self.value(lambda y: y.dtype == np.int64 and y.ndim == 1)
+        number = np.array([self.pick([1, 2, -1])])
+        op = self.pick(["Add", "Sub", "Mul", "Div", "Concat", "Gather"])
+        return op, [sizes, number], {"axis": 0}
+
     def constant(self, x):
         value = self._noise([self.pick([1, 1, 2, 3]) for _ in range(self.rng.randint(0, 3))], x)
         bounds = [self._number(x, *choices) for choices in ([0, 1, 7], [4, 9, -5], [1, 2, -3, 0.7])]
@@ -409,7 +512,7 @@ class Writer:
         """What qfft must leave, or may only fold."""
         return self.pick(
             [
-                (self.pick(["Floor", "Ceil", "Sign", "Softsign"]), [x], {}),
+                (self.pick(["Ceil", "Sinh", "Asinh", "Hardmax"]), [x], {}),
                 ("Mod", [x, self._number(x, 3, -2)], {"fmod": self._flag()}),
                 ("CastLike", [x, np.zeros(1, self.pick(FLOATS))], {}),
                 ("Tile", [x], {"repeats": [self.pick([1, 2]) for _ in self.values[x].shape]}),
@@ -420,11 +523,13 @@ class Writer:
 
 KERNELS = [["as_signal", "dft"], ["as_signal", "stft"], ["dft"], ["quantize"], ["dequantize"]]
 KERNELS += [["convolution"]] * 3 + [["quantize", "dequantize", "convolution", "quantize"]]
-KERNELS += [["product"], ["normalize"]] * 2
+KERNELS += [["product"], ["normalize"], ["recurrent"]] * 2 + [["convolution", "normalize"]]
 OTHERS = (
     "unary binary slice " * 2 + "power clip reduce cast reshape squeeze transpose split gather "
 )
-OTHERS += "concatenate pad window shape from_sizes constant foreign"
+OTHERS += "concatenate pad window shape from_sizes constant foreign "
+OTHERS += "scatter shuffle pool resize"
+RUNS = [["compare", "choose"], ["shape", "of_sizes", "from_sizes"]]
 
 
 def make_node(opset, op, operands, parameters, constants, first_result):
@@ -446,7 +551,7 @@ def make_node(opset, op, operands, parameters, constants, first_result):
         for name, value in parameters.items()
         if name in schema.attributes
     }
-    results = [f"v{first_result + i}" for i in range(2 if op == "Split" else 1)]
+    results = [f"v{first_result + i}" for i in range(RESULT_COUNTS.get(op, 1))]
     return helper.make_node(op, list(map(name_of, operands)), results, **attributes)
 
 
@@ -488,6 +593,7 @@ def random_graph(seed):
     values = graph.make_inputs(0)
     runs = rng.choices(KERNELS, k=rng.randint(1, 2))
     runs += [[kind] for kind in rng.choices(OTHERS.split(), k=rng.randint(2, 10))]
+    runs += rng.choices(RUNS, k=rng.randint(0, 1))
     rng.shuffle(runs)
     with np.errstate(all="ignore"):
         for kind in (kind for run in runs for kind in run):

@@ -251,6 +251,8 @@ class Writer:
                 f"{y}.{self.pick(['softmax', 'log_softmax'])}({axis})",
                 f"F.{self.pick(['layer', 'rms'])}_norm({y}, {y}.shape[{axis}:], eps=0.1)",
                 f"F.group_norm({y}, {self.pick([1, 2])}, eps=0.1)",
+                f"F.{self.pick(['max', 'avg'])}_pool1d({y}, 3, 2, 1, ceil_mode={axis < 0})",
+                f"F.interpolate({y}, scale_factor=2.0, mode={self.pick(['nearest', 'linear'])!r})",
             ]
         )
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import onnx
-import openvino
 import qfft.onnx
 from onnx import TensorProto, helper
 from onnxruntime import quantization
@@ -18,6 +17,7 @@ from bench.harness.buffers import Array
 from bench.harness.report import format_duration
 from bench.models.comparison import SETTINGS, Row, race
 from bench.models.piper import SENTENCES, VOICES, Voice
+from bench.models.runtimes import open_in_openvino
 
 # The types of the activations, and the least agreement with ONNX Runtime. A sum on a rounding
 # boundary moves by a whole step, which later layers spread.
@@ -47,11 +47,7 @@ def _compare(name: str, model: Any, feeds: dict[str, Array], threads: int, least
     session = open_session(model, threads=threads)
     rivals: dict[str, Callable[[], object]] = {"ONNX Runtime": lambda: session.run(None, feeds)}
     if not any(node.op_type == "QuantizeLinear" for node in model.graph.node):
-        core = openvino.Core()
-        options = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": threads}
-        graph = core.read_model(model.SerializeToString())
-        request = core.compile_model(graph, "CPU", options).create_infer_request()
-        rivals["OpenVINO"] = lambda: request.infer([x], share_inputs=True, share_outputs=True)
+        rivals["OpenVINO"] = open_in_openvino(model.SerializeToString(), feeds, threads)
     *theirs, ours = race(*rivals.values(), lambda: kernel(x), threads=threads)
     times = (f"{rival} {format_duration(t)}" for rival, t in zip(rivals, theirs, strict=True))
     print(f"{name}: {', '.join(times)}; compiled in {compiling:.1f} s", file=sys.stderr)

@@ -21,18 +21,7 @@ from qfft_test.onnx_models import decibels, open_session
 from bench.harness.buffers import Array
 from bench.models.comparison import SETTINGS, SPEECH, Row, find_data, race
 from bench.models.piper import SENTENCES, Voice
-
-Feeds = dict[str, Array]
-
-
-def _bind(session: Any, feeds: Feeds) -> Callable[[], object]:
-    """Runs with the least of Python's overhead that ONNX Runtime allows."""
-    binding = session.io_binding()
-    for argument in session.get_inputs():
-        binding.bind_cpu_input(argument.name, feeds[argument.name])
-    for result in session.get_outputs():
-        binding.bind_output(result.name)
-    return lambda: session.run_with_iobinding(binding)
+from bench.models.runtimes import Feeds, bind
 
 
 def _join(parts: list[Any]) -> Any:
@@ -76,7 +65,7 @@ def _compare(
     count = sum(len(region.nodes) for region in regions)
     yield Row(
         f"{name}: {count} replaced nodes",
-        race(*(_bind(s, values) for s in sessions)),
+        race(*(bind(s, values) for s in sessions)),
         decibels(after, before),
         least,
     )
@@ -85,7 +74,7 @@ def _compare(
     before, after = map(listen, sessions)
     yield Row(
         f"{name}: whole model",
-        race(*(_bind(s, feeds) for s in sessions)),
+        race(*(bind(s, feeds) for s in sessions)),
         decibels(after, before),
         least,
     )
@@ -149,5 +138,5 @@ def kokoro() -> Iterator[Row]:
     fast = qfft.onnx.accelerate(path, SETTINGS.out / "kokoro")
     sessions = open_session(path), open_session(fast.model, fast.library)
     before, after = (session.run(None, feeds)[0] for session in sessions)
-    times = race(*(_bind(session, feeds) for session in sessions))
+    times = race(*(bind(session, feeds) for session in sessions))
     yield Row("Kokoro: whole model", times, decibels(after, before), 70)

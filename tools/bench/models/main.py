@@ -19,10 +19,11 @@ def main() -> int:
     # Each contestant is told its own count, but this caps that of compiled code.
     os.environ["OMP_NUM_THREADS"] = "2"
     # The frameworks read their environment as they load.
-    from bench.models import decoders, in_litert, in_onnx_runtime, in_python
+    from bench.models import decoders, enhancers, in_litert, in_onnx_runtime, in_python
 
     suites = {
         "fastenhancer": in_onnx_runtime.fastenhancer,
+        "enhancers": enhancers.whole,
         "piper": in_onnx_runtime.piper,
         "kokoro": in_onnx_runtime.kokoro,
         "decoders": decoders.in_floats,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qfft._ir import views
-from qfft._ir.builder import Dim, Tensor, Unsupported, minimum, product
+from qfft._ir.builder import Dim, Tensor, Unsupported, maximum, minimum, product
 from qfft._ir.elementwise import compute, convert, widen
 from qfft._ir.generic import fill, make_empty, make_reduction
 from qfft._types import DTYPES
@@ -78,10 +78,12 @@ def _reduce(
     shape = list(x.shape)
     for axis, window in enumerate(windows, first):
         shape[axis] = window.count(x.shape[axis])
-        b.require_at_most(1, shape[axis], "a window is longer than its input")
+        b.require_at_most(
+            int(isinstance(shape[axis], int)), shape[axis], "a window is longer than its input"
+        )
         x = views.pad(x, axis, window.before, window.after, value=padding)
         x = views.pad(x, axis, 0, window.excess, value=neutral)
-        x = views.narrow(x, axis, 0, (shape[axis] - 1) * window.stride + window.reach)
+        x = views.narrow(x, axis, 0, maximum((shape[axis] - 1) * window.stride + window.reach, 0))
 
     loops = [f"d{loop}" for loop in range(x.rank + len(windows))]
     start = x.rank - (windows[-1].stride <= _LONGEST_SHORT_STRIDE)

@@ -3,6 +3,7 @@
 Half floats compute in `f32`, and the caller rounds the result.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Iterable, Sequence
@@ -62,8 +63,12 @@ def normalize(
     x: Tensor, axes: Sequence[int], epsilon: float, *, centers: bool = True
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Gives `x` at unit variance, the mean, and the reciprocal of the deviation."""
-    x = widen(x)
-    center = mean(x, axes)
+    x, wrapped = widen(x), {views.wrap_axis(axis, x.rank) for axis in axes}
+    # A sum of differences from one element is exact for a constant line, such as silence.
+    first = functools.reduce(lambda y, a: views.slice_axis(y, a, 0, 1), axes, x)
+    first = views.cast(first, [1 if a in wrapped else size for a, size in enumerate(x.shape)])
+    excess = mean(compute(operator.sub, x.element, x, first), axes)
+    center = compute(operator.add, x.element, first, excess)
     centered = compute(operator.sub, x.element, x, center) if centers else x
     variance = mean(compute(lambda v: v * v, x.element, centered), axes)
     inverse = compute(lambda v: v.like(1) / (v + epsilon).apply("math.sqrt"), x.element, variance)

@@ -111,7 +111,7 @@ GLUE: dict[str, Rule] = {
     "Mean": _map(lambda *values: functools.reduce(operator.add, values) / len(values)),
     "Sign": _map(_sign),
     "Round": _map(lambda x: x.apply("math.roundeven")),
-    "PRelu": _map(scalars.leaky_relu),
+    "PRelu": _map(lambda x, slope: scalars.select(x.compare("olt", 0), x * slope, x)),
     "Selu": _map(lambda x, alpha, gamma: scalars.elu(x, alpha) * gamma, **_SELU),
     "HardSigmoid": _map(scalars.hard_sigmoid, alpha=0.2, beta=0.5),
     "HardSwish": _map(lambda x: x * scalars.hard_sigmoid(x)),

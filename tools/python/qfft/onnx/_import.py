@@ -15,7 +15,7 @@ from qfft.onnx._load import Source
 from qfft.onnx._regions import Region, Report, find_regions, write_region
 from qfft.onnx._translate import NO_SUCH_OP, NamedSizes, find_refusals
 
-_FOLLOWS = re.compile("is unknown|not known to be equal|is not constant")
+_FOLLOWS = re.compile("is unknown|not known to be equal")
 
 
 @dataclass

@@ -97,7 +97,7 @@ def find_refusals(
     """The nodes that are not constants, and why qfft cannot take each that it cannot.
 
     On the way, it adds to the graph each value's shape, and the constants. With `follows_sizes`,
-    arithmetic on dynamic sizes folds too, and a node that takes its result reads the measured values.
+    arithmetic on dynamic sizes folds too, and a node that takes its result reads what was measured.
     """
     nodes, refusals, shapes = [], {}, Shapes(graph)
     for node in graph.nodes:
@@ -118,7 +118,8 @@ def find_refusals(
 
 
 def _require_opset(op: str, opset: int) -> None:
-    if opset < _OLDEST_OPSET:
+    # `Not` has never changed, so a model of it alone may name opset 1.
+    if opset < _OLDEST_OPSET and op != "Not":
         raise Unsupported(f"opset {opset} is older than {_OLDEST_OPSET}")
     is_described = opset <= defs.onnx_opset_version()
     if opset > _NEWEST_OPSET and not (

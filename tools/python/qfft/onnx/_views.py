@@ -112,6 +112,8 @@ def _gather(node: Operands) -> Tensor:
 
 def _scatter(node: Operands) -> Tensor:
     name = node.attribute("reduction", "none")
+    if name not in ("none", *_SCATTER_REDUCTIONS):
+        raise Unsupported(f"the reduction '{name}'")
 
     def combine(old: Tensor, new: Tensor) -> Tensor:
         return compute(_SCATTER_REDUCTIONS[name], old.element, old, new)

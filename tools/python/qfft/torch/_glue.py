@@ -172,6 +172,28 @@ def _elu(x: Scalar, alpha: Scalar, scale: Scalar, input_scale: Scalar) -> Scalar
     return scalars.elu(x, alpha, input_scale) * scale
 
 
+def _prelu(x: Tensor, weight: Tensor, element: str, **_: Any) -> Tensor:
+    slopes = views.reshape(weight, [*weight.shape, *[1] * (x.rank - 2)] if x.rank > 1 else [])
+    return compute(scalars.leaky_relu, element, x, slopes)
+
+
+def _softplus(x: Scalar, beta: Scalar, threshold: Scalar) -> Scalar:
+    return scalars.select(
+        (x * beta).compare("ogt", threshold), x, scalars.softplus(x * beta) / beta
+    )
+
+
+def _gate(x: Tensor, dim: int, element: str, **_: Any) -> Tensor:
+    axis = views.wrap_axis(dim, x.rank)
+    half = x.shape[axis] // 2
+    halves = (views.narrow(x, axis, start, half) for start in (0, half))
+    return compute(lambda u, v: u * scalars.sigmoid(v), element, *halves)
+
+
+def _combine_truths(op: str) -> Rule:
+    return lambda x, other=None, **_: elementwise.combine_truths(op, x, other)
+
+
 def _convert(x: Tensor, element: str, **_: Any) -> Tensor:
     return convert(x, element)
 
@@ -205,6 +227,14 @@ RULES: dict[str, Rule] = {
     "gelu": lambda x, element, approximate, **_: compute(
         lambda value: scalars.gelu(value, approximate), element, x
     ),
+    "prelu": _prelu,
+    "softplus": _map(_softplus, "x", "beta", "threshold"),
+    "hardsigmoid": _map(scalars.hard_sigmoid, "x"),
+    "hardswish": _map(lambda x: x * scalars.hard_sigmoid(x), "x"),
+    "mish": _map(lambda x: x * scalars.tanh(scalars.softplus(x)), "x"),
+    "glu": _gate,
+    **{f"logical_{op}": _combine_truths(op) for op in ("and", "or", "xor")},
+    "logical_not": _combine_truths("xor"),
     "pow": _power,
     "abs": lambda x, **_: elementwise.absolute(x),
     "real": _part(lambda z: z.real),

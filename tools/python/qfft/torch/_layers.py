@@ -123,6 +123,9 @@ LAYERS: dict[str, Callable[..., Tensor]] = {
     **dict.fromkeys(("mm", "bmm"), lambda x, mat2, element, **_: _multiply(x, mat2, None, element)),
     "linear": _linear,
     "addmm": _add_product,
+    "einsum": lambda equation, tensors, element, **_: convert(
+        products.einsum(equation, tensors), element
+    ),
     **dict.fromkeys(("softmax", "_softmax"), functools.partial(_softmax, False)),
     **dict.fromkeys(("log_softmax", "_log_softmax"), functools.partial(_softmax, True)),
     "layer_norm": functools.partial(_normalize_layer, True),
@@ -138,4 +141,6 @@ REDUCTIONS: dict[str, Callable[..., Tensor]] = {
     "max": functools.partial(_extreme, "maximumf"),
     "min": functools.partial(_extreme, "minimumf"),
     "batch_norm": _normalize_channels,
+    # Its other two results are empty.
+    "_native_batch_norm_legit_no_training": _normalize_channels,
 }

@@ -8,7 +8,11 @@ ignores those that it does not name.
 from collections.abc import Callable
 
 from qfft._ir import Tensor
-from qfft.torch import _glue, _kernels, _layers
+from qfft.torch import _glue, _kernels, _layers, _recurrent, _sampling
 
-KERNELS: dict[str, Callable[..., Tensor | list[Tensor]]] = {**_kernels.RULES, **_layers.LAYERS}
-RULES = {**_glue.RULES, **_layers.REDUCTIONS, **KERNELS}
+KERNELS: dict[str, Callable[..., Tensor | list[Tensor]]] = {
+    **_kernels.RULES,
+    **_layers.LAYERS,
+    **_recurrent.RULES,
+}
+RULES = {**_glue.RULES, **_layers.REDUCTIONS, **_sampling.RULES, **KERNELS}

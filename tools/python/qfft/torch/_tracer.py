@@ -201,9 +201,17 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         for mine, theirs in zip(
             tensors_in(self._results[node]), tensors_in(example_of(node)), strict=True
         ):
-            self._translate(mine)
             if mine.dtype != theirs.dtype:
                 raise Unsupported("autocast changes its type")
+            if (
+                mine._cdata not in self._tensors
+                and mine.numel() == 0
+                and isinstance(self._results[node], tuple)
+            ):
+                continue
+            # A layer with several readers would have to run again to take in a normalization.
+            if (tensor := self._translate(mine)).rescale and len(node.users) > 1:
+                self._tensors[mine._cdata] = mine, dataclasses.replace(tensor, rescale=None)
 
     def _translate(self, value: Any) -> Any:
         if isinstance(value, torch.Tensor):
@@ -252,9 +260,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         named = dict(zip(names, tree_map(self._translate, arguments), strict=True))
         element = element_of(outputs[0].dtype)
         results = RULES[name](b=self.builder, element=element, fake=fake, fakes=args, **named)
-        for output, result in zip(
-            outputs, [results] if isinstance(results, Tensor) else results, strict=True
-        ):
+        results = [results] if isinstance(results, Tensor) else results
+        for output, result in zip(outputs, results, strict=False):
             self.bind(output, result)
         self.has_kernel |= name in KERNELS
         return fake
