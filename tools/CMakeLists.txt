@@ -17,7 +17,7 @@ endfunction()
 qfft_add_tool(qfft-opt)
 qfft_add_tool(qfft-compile)
 qfft_add_tool(qfft-lsp-server)
-qfft_add_tool(qfft-run qfft-run/Audio.cpp qfft-run/Decoder.cpp qfft-run/Npy.cpp)
+qfft_add_tool(qfft-run qfft-run/Audio.cpp qfft-run/Decoder.cpp qfft-run/Npy.cpp qfft-run/NpyChunks.cpp qfft-run/Streaming.cpp)
 target_link_libraries(qfft-run PRIVATE PkgConfig::AUDIO)
 
 # A plugin must share the MLIR of the program that loads it.

@@ -102,7 +102,7 @@ struct HandOver final : qfft::impl::HandOverPassBase<HandOver> {
       return signalPassFailure();
     module.walk([](Operation *op) {
       for (StringRef name : {kForgetAttr, kFusedAttr, kHostAttr, kPlanAttr,
-                             kSizeCheckAttr, kTargetAttr})
+                             kSizeCheckAttr, kStreamAttr, kTargetAttr})
         op->removeDiscardableAttr(name);
     });
   }

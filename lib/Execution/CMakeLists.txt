@@ -8,6 +8,7 @@ qfft_add_library(Execution
   PerfMap.cpp
   Progress.cpp
   Source.cpp
+  StreamEntryPoints.cpp
   Symbols.cpp
   Tuner.cpp
   Wrappers.cpp

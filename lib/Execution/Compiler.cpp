@@ -48,6 +48,12 @@ int64_t Signature::countDynamicSizes() const {
   return count;
 }
 
+bool Signature::hasFixedState() const {
+  return stream && countDynamicSizes() ==
+                       llvm::count_if(stream->argumentAxes,
+                                      [](int64_t axis) { return axis >= 0; });
+}
+
 void qfft::registerCompilerDialects(DialectRegistry &registry) {
   registerDialects(registry);
   registerBuiltinDialectTranslation(registry);
@@ -73,12 +79,19 @@ static FailureOr<std::vector<Signature>> nameEntryPoints(ModuleOp module,
       module.getOps<func::FuncOp>(), [](auto f) { return f.isPublic(); });
   if (functions.empty())
     return emitError(module.getLoc(), "the module has no public function");
-  for (func::FuncOp function : functions)
-    signatures.push_back(
-        {function.getName().str(), (prefix + function.getName()).str(),
-         function.getFunctionType(), /*keepsTables=*/false,
-         readNames(function, "input_names", function.getNumArguments()),
-         readNames(function, "output_names", function.getNumResults())});
+  for (func::FuncOp function : functions) {
+    auto stream = StreamDescription::get(function);
+    signatures.push_back({function.getName().str(),
+                          (prefix + function.getName()).str(),
+                          function.getFunctionType(), /*keepsTables=*/false,
+                          readNames(function, "input_names",
+                                    stream ? stream->argumentAxes.size()
+                                           : function.getNumArguments()),
+                          readNames(function, "output_names",
+                                    stream ? stream->resultAxes.size()
+                                           : function.getNumResults()),
+                          stream});
+  }
   if (prefix.empty())
     return signatures;
   // The longest first, so that no new name meets an old one.
@@ -107,6 +120,13 @@ LogicalResult qfft::importProgram(ModuleOp module,
                                   const CompileOptions &options) {
   PassManager pm(module.getContext());
   buildImportPipeline(pm);
+  return runPasses(pm, module, options);
+}
+
+LogicalResult qfft::deriveStreams(ModuleOp module, const StreamOptions &stream,
+                                  const CompileOptions &options) {
+  PassManager pm(module.getContext());
+  buildStreamPipeline(pm, stream);
   return runPasses(pm, module, options);
 }
 
@@ -193,6 +213,11 @@ FailureOr<Program> Program::compile(ModuleOp source,
       return failure();
   }
   addDispatchers(*state.module, program.signatures, program.targets);
+  for (const Signature &signature : program.signatures)
+    if (signature.hasFixedState())
+      if (llvm::Error error = addStreamEntryPoints(*state.module, signature,
+                                                   program.targets.front()))
+        return emitError(source.getLoc(), toString(std::move(error)));
   Progress progress(source.getContext(), state.start);
   progress.enter("optimizing");
   TimingScope timer = state.timing->nest("Optimize LLVM IR");

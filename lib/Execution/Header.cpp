@@ -21,38 +21,100 @@ static std::string getCType(Type element) {
   return formatv("{0}int{1}_t", isUnsigned ? "u" : "", 8 * byteSize(part));
 }
 
-static void declare(raw_ostream &os, const Signature &signature) {
-  SmallVector<std::string> buffers, sizes, integers;
-  llvm::StringSet<> taken = {"workspace", "sizes"};
-  auto claim = [&](std::string name) {
+namespace {
+
+/// Gives parameters the program's own names, each of them once.
+class Names {
+public:
+  std::string claim(std::string name) {
     while (!taken.insert(name).second)
       name += '_';
     return name;
-  };
-  auto nameOf = [&](ArrayRef<std::string> given, StringRef kind, size_t i) {
-    return claim(given.empty() ? (kind + Twine(i)).str()
-                               : makeParameterName(given[i]));
-  };
+  }
+  std::string get(ArrayRef<std::string> given, StringRef kind, size_t i) {
+    return claim(i < given.size() ? makeParameterName(given[i])
+                                  : (kind + Twine(i)).str());
+  }
+
+private:
+  llvm::StringSet<> taken = {"workspace", "sizes"};
+};
+
+} // namespace
+
+static std::string declareInput(Type type, StringRef name) {
+  return formatv(isa<ShapedType>(type) ? "const {0} *{1}" : "{0} {1}",
+                 getCType(getElementTypeOrSelf(type)), name);
+}
+
+static void declareStream(raw_ostream &os, const Signature &step) {
+  const StreamDescription &stream = *step.stream;
+  StringRef name = StringRef(step.symbol).drop_back(kStepSuffix.size());
+  Names names;
+  for (const char *own : {"state", "length", "max_length", "counts"})
+    names.claim(own);
+  std::string inputs, others, integers, results;
+  os << "/*\n * The stream " << name << ". Each ? is time.\n";
+  for (auto [i, axis] : llvm::enumerate(stream.argumentAxes)) {
+    Type type = step.type.getInput(i);
+    std::string input = names.get(step.inputNames, "input", i);
+    os << " * " << input << ": " << type << "\n";
+    std::string declared = ", " + declareInput(type, input);
+    inputs += declared;
+    others += axis < 0 ? declared : "";
+    integers += type.isIntOrIndex() ? declared : "";
+  }
+  for (auto [i, type] : llvm::enumerate(
+           step.type.getResults().take_front(stream.resultAxes.size()))) {
+    std::string result = names.get(step.outputNames, "result", i);
+    os << " * " << result << ": " << type << "\n";
+    results +=
+        formatv(", {0} *{1}", getCType(getElementTypeOrSelf(type)), result);
+  }
+  os << formatv(R"( */
+/* The most input steps by which an output trails the input at its own time. */
+#define {1}_LATENCY {2}
+/* The bytes of the state, which is aligned to at least 8. */
+size_t {0}_state_size(void);
+/* Starts a signal. The state may hold anything before. */
+void {0}_reset(void *state);
+/* The bytes of the workspace, for chunks of up to max_length steps. */
+size_t {0}_workspace_size(int64_t max_length{5});
+/* The most steps of any result, from a push of length steps or from a flush. */
+int64_t {0}_max_output(int64_t length);
+/* Takes length steps, and writes the output that is now final. counts gets the
+ * steps of each result, which is dense in that size. */
+int {0}_push(void *state{3}, int64_t length{6}, int64_t *counts, void *workspace);
+/* Ends the signal, writes the rest, and starts the next signal. */
+int {0}_flush(void *state{4}{6}, int64_t *counts, void *workspace);
+
+)",
+                name, name.upper(), stream.latency, inputs, others, integers,
+                results);
+}
+
+static void declare(raw_ostream &os, const Signature &signature) {
+  SmallVector<std::string> buffers, sizes, integers;
+  Names names;
   os << "/*\n";
   for (auto [i, type] : llvm::enumerate(signature.type.getInputs())) {
-    std::string name = nameOf(signature.inputNames, "input", i);
-    std::string element = getCType(getElementTypeOrSelf(type));
+    std::string name = names.get(signature.inputNames, "input", i);
     os << " * " << name << ": " << type << "\n";
+    buffers.push_back(declareInput(type, name));
     auto shaped = dyn_cast<ShapedType>(type);
     if (!shaped) {
-      buffers.push_back(formatv("{0} {1}", element, name));
       if (type.isIntOrIndex())
         integers.push_back(buffers.back());
       continue;
     }
-    buffers.push_back(formatv("const {0} *{1}", element, name));
     for (auto [dim, size] : llvm::enumerate(shaped.getShape()))
       if (ShapedType::isDynamic(size))
-        sizes.push_back("int64_t " + claim(formatv("{0}_size{1}", name, dim)));
+        sizes.push_back("int64_t " +
+                        names.claim(formatv("{0}_size{1}", name, dim)));
   }
   int64_t resultSizes = 0;
   for (auto [i, type] : llvm::enumerate(signature.type.getResults())) {
-    std::string name = nameOf(signature.outputNames, "result", i);
+    std::string name = names.get(signature.outputNames, "result", i);
     os << " * " << name << ": " << type << "\n";
     buffers.push_back(
         formatv("{0} *{1}", getCType(getElementTypeOrSelf(type)), name));
@@ -131,6 +193,9 @@ extern "C" {{
                  " or "),
       program.getTargets().front().triple,
       program.usesOpenMP() ? "-lm -lomp" : "-lm", guard);
+  for (const Signature &signature : program.getSignatures())
+    if (signature.hasFixedState())
+      declareStream(os, signature);
   for (const Signature &signature : program.getSignatures())
     declare(os, signature);
   os << "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";

@@ -21,6 +21,11 @@ void markAsVariant(llvm::Module &module, ArrayRef<Signature> signatures,
 void addDispatchers(llvm::Module &module, ArrayRef<Signature> signatures,
                     ArrayRef<Target> targets);
 
+/// Adds `f_push` and the other functions of a stream, around the entry points
+/// of `f_step`.
+llvm::Error addStreamEntryPoints(llvm::Module &module, const Signature &step,
+                                 const Target &target);
+
 /// For each entry point `f`, adds `i64 f.packed(void **addresses)`, which takes
 /// a pointer argument as it is, and any other by its address.
 void addPackedEntryPoints(llvm::Module &module, ArrayRef<Signature> signatures);

@@ -5,11 +5,13 @@ qfft_add_library(IR
   Folds.cpp
   FourierOps.cpp
   Index.cpp
+  Stream.cpp
   Kernels/Descriptions.cpp
   Kernels/GenericWindows.cpp
   Kernels/KernelOp.cpp
   Kernels/LeaderWindows.cpp
   Kernels/Plans.cpp
+  Kernels/Reach.cpp
   Kernels/Reductions.cpp
   Kernels/Schedule.cpp
   Kernels/ViewWindows.cpp

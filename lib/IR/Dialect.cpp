@@ -12,6 +12,7 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "qfft/IR/Ops.h"
+#include "qfft/IR/Stream.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -94,6 +95,9 @@ LogicalResult QFFTDialect::verifyOperationAttribute(Operation *op,
                    "a #qfft.target on a module");
   if (attribute.getName() == kPlanAttr)
     return require(isa<StringAttr>(value), "a string");
+  if (attribute.getName() == kStreamAttr)
+    return require(StreamDescription::get(op).has_value(),
+                   "what --qfft-stream says of a step function");
   if (attribute.getName() == kFusedAttr || attribute.getName() == kHostAttr ||
       attribute.getName() == kSizeCheckAttr ||
       attribute.getName() == kForgetAttr)

@@ -39,10 +39,7 @@ static void addPreparationOfLayers(OpPassManager &pm) {
   pm.addPass(createFuseQuantizersPass());
 }
 
-void qfft::buildPreparePipeline(OpPassManager &pm,
-                                const CompileOptions &options) {
-  pm.addPass(
-      createSetTargetPass({options.cpu, options.triple, options.threads}));
+static void addPreparation(OpPassManager &pm, bool portable) {
   pm.addPass(createInlineKernelsPass());
   // Folding would hide a bad constant, and dropping an op its constraints.
   pm.addPass(createValidatePass());
@@ -61,8 +58,26 @@ void qfft::buildPreparePipeline(OpPassManager &pm,
   pm.addPass(createLinalgGeneralizeNamedOpsPass());
   pm.addPass(createConvertComplexToStandardPass());
   addCleanUp(pm);
-  if (!options.portable)
+  if (!portable)
     addPreparationOfLayers(pm);
+}
+
+void qfft::buildPreparePipeline(OpPassManager &pm,
+                                const CompileOptions &options) {
+  pm.addPass(
+      createSetTargetPass({options.cpu, options.triple, options.threads}));
+  addPreparation(pm, options.portable);
+}
+
+void qfft::buildStreamPipeline(OpPassManager &pm,
+                               const StreamOptions &options) {
+  buildImportPipeline(pm);
+  // Quantizers fuse and layouts settle before states come between the layers.
+  addPreparation(pm, options.portable);
+  pm.addPass(createCSEPass());
+  pm.addPass(createDeriveStreamsPass(
+      {options.axis.value_or(kLastDynamicAxis), options.entry}));
+  addCleanUp(pm);
 }
 
 void qfft::buildKernelPipeline(OpPassManager &pm,
@@ -185,6 +200,18 @@ struct ToVectorFlags : TargetFlags<ToVectorFlags> {
       llvm::cl::desc("Leave alone the ops that join no kernel of a qfft op")};
 };
 
+struct StreamFlags : PassPipelineOptions<StreamFlags> {
+  Option<int64_t> axis{
+      *this, "axis", llvm::cl::init(kLastDynamicAxis),
+      llvm::cl::desc(
+          "The first argument's time axis (default: its last dynamic one)")};
+  Option<std::string> entry{
+      *this, "entry",
+      llvm::cl::desc("The one function to keep (default: all)")};
+  Option<bool> portable{*this, "portable",
+                        llvm::cl::desc("Keep the portable path's arithmetic")};
+};
+
 } // namespace
 
 static void registerOnce() {
@@ -204,6 +231,12 @@ static void registerOnce() {
       [](OpPassManager &pm, const ToVectorFlags &options) {
         buildToVectorPipeline(pm, {options.cpu, options.triple, options.threads,
                                    options.keepHostOps});
+      });
+  PassPipelineRegistration<StreamFlags>(
+      "qfft-stream", "Turn functions of a whole signal into steps with state",
+      [](OpPassManager &pm, const StreamFlags &options) {
+        buildStreamPipeline(
+            pm, {options.axis.getValue(), options.entry, options.portable});
       });
   PassPipelineRegistration<>(
       "qfft-import", "The stages of qfft-to-llvm that lower other dialects",

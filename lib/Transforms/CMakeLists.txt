@@ -18,5 +18,13 @@ qfft_add_library(Transforms
   Raising/SumOfProducts.cpp
   Stacks/Stack.cpp
   Stacks/TileStacks.cpp
+  Streaming/DeriveStreams.cpp
+  Streaming/LayerReaches.cpp
+  Streaming/Lengths.cpp
+  Streaming/Lookups.cpp
+  Streaming/LoopReaches.cpp
+  Streaming/Step.cpp
+  Streaming/Timeline.cpp
+  Streaming/ViewReaches.cpp
   Tiling.cpp
   LINK QFFT::Lowerings)

@@ -98,7 +98,13 @@ Driver::Driver()
               cl::desc("Say what was planned and fused, and what fell back"),
               cl::cat(category)),
       lineTables("g", cl::desc("Add line tables that point at the input"),
-                 cl::cat(category)) {
+                 cl::cat(category)),
+      stream("stream", cl::desc("Take the signal in chunks, with a state"),
+             cl::cat(category)),
+      axis("axis",
+           cl::desc("With --stream, the first argument's time axis (default: "
+                    "its last dynamic one)"),
+           cl::cat(category)) {
   // The flags that print the IR take passes by name.
   registerAllPasses();
   registerPassesAndPipelines();
@@ -121,6 +127,8 @@ LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
   options.lineTables = lineTables;
   if (threads.getNumOccurrences() > 0 && threads == 0)
     return report("--threads must be at least 1");
+  if (axis.getNumOccurrences() > 0 && !stream)
+    return report("--axis needs --stream");
   options.cpu = cpu;
   options.threads = threads;
   options.portable = portable;
@@ -146,4 +154,11 @@ LogicalResult Driver::start(int argc, char **argv, StringRef overview) {
     module = parseSourceFile<ModuleOp>(sources, &context);
   }
   return module ? importProgram(*module, options) : failure();
+}
+
+LogicalResult Driver::deriveStreams(ModuleOp program, StringRef entry) const {
+  StreamOptions chosen{std::nullopt, entry.str(), portable};
+  if (axis.getNumOccurrences() > 0)
+    chosen.axis = axis;
+  return qfft::deriveStreams(program, chosen, options);
 }

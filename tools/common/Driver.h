@@ -27,6 +27,10 @@ public:
 
   /// Parses the command line, and then reads and imports the input file.
   LogicalResult start(int argc, char **argv, StringRef overview);
+  /// Whether `--stream` was given.
+  bool streams() const { return stream; }
+  /// Replaces the public functions of `program`, or `entry`, by their streams.
+  LogicalResult deriveStreams(ModuleOp program, StringRef entry = "") const;
   const std::string &getInputPath() const { return input; }
 
   llvm::cl::OptionCategory category{"qfft options"};
@@ -37,7 +41,8 @@ public:
 private:
   llvm::cl::opt<std::string> input, cpu;
   llvm::cl::opt<unsigned> threads;
-  llvm::cl::opt<bool> portable, remarks, lineTables;
+  llvm::cl::opt<bool> portable, remarks, lineTables, stream;
+  llvm::cl::opt<int64_t> axis;
   DefaultTimingManager timers;
   TimingScope timing;
   std::shared_ptr<llvm::SourceMgr> sources =

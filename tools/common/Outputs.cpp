@@ -9,6 +9,7 @@
 #include "llvm/Support/Signals.h"
 
 #include <filesystem>
+#include <fstream>
 
 using namespace llvm;
 namespace qfft = mlir::qfft;
@@ -52,8 +53,14 @@ Error qfft::checkOutputs(ArrayRef<std::string> inputs,
   return Error::success();
 }
 
-static std::error_code finish(raw_fd_ostream &stream, StringRef contents) {
-  (stream << contents).flush();
+static std::error_code finish(raw_fd_ostream &stream,
+                              const qfft::OutputFile &file) {
+  stream << file.contents;
+  std::ifstream source(file.source, std::ios::binary);
+  std::vector<char> block(1 << 16);
+  while (source.read(block.data(), block.size()).gcount() > 0)
+    stream.write(block.data(), source.gcount());
+  stream.flush();
   std::error_code error = stream.error();
   stream.clear_error();
   return error;
@@ -62,7 +69,7 @@ static std::error_code finish(raw_fd_ostream &stream, StringRef contents) {
 static std::error_code writeInPlace(const qfft::OutputFile &file) {
   std::error_code error;
   raw_fd_ostream stream(file.path, error);
-  return error ? error : finish(stream, file.contents);
+  return error ? error : finish(stream, file);
 }
 
 /// Creates `temporary`, which is to take the place of `file`.
@@ -85,7 +92,7 @@ static std::error_code stage(const qfft::OutputFile &file,
     // A file system without modes has none to keep.
     std::ignore = fs::setPermissions(descriptor, old.permissions());
   }
-  return finish(stream, file.contents);
+  return finish(stream, file);
 }
 
 Error qfft::writeFiles(ArrayRef<OutputFile> files) {

@@ -16,6 +16,8 @@ llvm::Error checkOutputs(llvm::ArrayRef<std::string> inputs,
 struct OutputFile {
   std::string path;
   std::string contents;
+  /// If not empty, a file whose bytes follow those.
+  std::string source = {};
 };
 /// Replaces the files only once all of them are written in full. Links, modes
 /// and, where that is allowed, owners stay.

@@ -62,16 +62,28 @@ static LogicalResult run(int argc, char **argv) {
   if (llvm::Error error =
           checkOutputs(driver.getInputPath(), {output, header, savedPlans}))
     return report(std::move(error));
-  if (failed(checkSymbolsForC(*driver.module, prefix)) ||
-      (!header.empty() &&
-       failed(checkSymbolsForHeader(*driver.module, prefix))) ||
+  auto checkSymbols = [&](ModuleOp module) {
+    return failure(
+        failed(checkSymbolsForC(module, prefix)) ||
+        (!header.empty() && failed(checkSymbolsForHeader(module, prefix))));
+  };
+  if ((!driver.streams() && failed(checkSymbols(*driver.module))) ||
       (tune && !driver.options.portable &&
        failed(tunePlans(*driver.module, driver.options, candidates))))
     return failure();
+  OwningOpRef<ModuleOp> module = driver.module->clone();
+  if (driver.streams() &&
+      (failed(driver.deriveStreams(*module)) || failed(checkSymbols(*module))))
+    return failure();
   FailureOr<Program> program =
-      Program::compile(*driver.module, driver.options, prefix);
+      Program::compile(*module, driver.options, prefix);
   if (failed(program))
     return failure();
+  for (const Signature &signature : program->getSignatures())
+    if (driver.streams() && signature.stream && !signature.hasFixedState())
+      return report("a stream in C needs static sizes apart from time, but @" +
+                    StringRef(signature.name).drop_back(kStepSuffix.size()) +
+                    " has others");
   FailureOr<std::string> code = program->emit(*format);
   if (failed(code))
     return failure();

@@ -52,25 +52,38 @@ static Sample fromUnitRange(double value) {
   return value;
 }
 
-/// Calls `function` with the path of an empty file, which then vanishes.
-template <typename Function>
-static auto withScratchFile(Function function) -> decltype(function("")) {
-  std::unique_ptr<FILE, int (*)(FILE *)> file(std::tmpfile(), std::fclose);
-  if (!file)
-    return createStringError("cannot make a temporary file: " +
-                             llvm::errnoAsErrorCode().message());
-  return function("/dev/fd/" + std::to_string(fileno(file.get())));
+static Expected<Array> toArray(const Recording &recording, Type element,
+                               ArrayRef<int64_t> shape) {
+  Expected<Array> array = Array::create(element, shape);
+  if (!array)
+    return array;
+  if (llvm::Error error = withSamples(*array, [&](auto samples) {
+        llvm::transform(recording.samples, samples.begin(),
+                        fromUnitRange<typename decltype(samples)::value_type>);
+        return llvm::Error::success();
+      }))
+    return error;
+  return array;
+}
+
+static Expected<Recording> decodeAudio(const std::string &path) {
+  Expected<Listener> listen = openRecording(path);
+  if (!listen)
+    return listen.takeError();
+  return (*listen)(INT64_MAX);
 }
 
 static Expected<Recording> decodeAudioFrom(StringRef path, StringRef contents) {
   if (path != "-" && llvm::sys::fs::is_regular_file(path))
     return decodeAudio(path.str());
-  return withScratchFile([&](const std::string &copy) -> Expected<Recording> {
-    if (!(std::ofstream(copy, std::ios::binary) << std::string_view(contents))
-             .flush())
-      return llvm::errorCodeToError(llvm::errnoAsErrorCode());
-    return decodeAudio(copy);
-  });
+  Expected<ScratchFile> copy = ScratchFile::create();
+  if (!copy)
+    return copy.takeError();
+  if (!(std::ofstream(copy->path, std::ios::binary)
+        << std::string_view(contents))
+           .flush())
+    return llvm::errorCodeToError(llvm::errnoAsErrorCode());
+  return decodeAudio(copy->path);
 }
 
 Expected<Array> qfft::readAudio(StringRef path, StringRef contents,
@@ -82,16 +95,29 @@ Expected<Array> qfft::readAudio(StringRef path, StringRef contents,
   SmallVector<int64_t> shape = {recording->countFrames()};
   if (recording->channels > 1 || rank == 2)
     shape.push_back(recording->channels);
-  Expected<Array> array = Array::create(expected, shape);
-  if (!array)
-    return array;
-  if (llvm::Error error = withSamples(*array, [&](auto samples) {
-        llvm::transform(recording->samples, samples.begin(),
-                        fromUnitRange<typename decltype(samples)::value_type>);
-        return llvm::Error::success();
-      }))
-    return error;
-  return array;
+  return toArray(*recording, expected, shape);
+}
+
+Expected<ChunkReader> qfft::openAudio(const std::string &path,
+                                      RankedTensorType expected, int64_t axis,
+                                      int &sampleRate) {
+  Expected<Listener> listen = openRecording(path);
+  Expected<Recording> head = listen ? (*listen)(0) : listen.takeError();
+  if (!head)
+    return head.takeError();
+  sampleRate = head->rate;
+  // The channels follow the time axis, and any other axis has the size 1.
+  SmallVector<int64_t> shape(expected.getRank(), 1);
+  shape.resize(std::max<size_t>(shape.size(), axis + 1 + (head->channels > 1)));
+  shape.back() = head->channels;
+  return [=, listen =
+                 std::move(*listen)](int64_t count) mutable -> Expected<Array> {
+    Expected<Recording> part = listen(count);
+    if (!part)
+      return part.takeError();
+    shape[axis] = part->countFrames();
+    return toArray(*part, expected.getElementType(), shape);
+  };
 }
 
 static int getContainer(StringRef path) {
@@ -104,81 +130,118 @@ static int getContainer(StringRef path) {
 
 bool qfft::isAudioPath(StringRef path) { return getContainer(path) != 0; }
 
-/// The formats' limits that libsndfile would pass over in silence.
-template <typename Sample>
-static llvm::Error checkSamples(ArrayRef<Sample> samples, int64_t channels,
-                                int container) {
-  constexpr size_t kMostBytes = (1ULL << 32) - (1 << 16);
-  if (container != SF_FORMAT_FLAC)
-    return samples.size() * sizeof(Sample) <= kMostBytes
-               ? llvm::Error::success()
-               : createStringError("WAV and AIFF hold less than 4 GiB");
-  if (samples.empty())
-    return createStringError("the result has no samples, and FLAC needs one");
-  const Sample *nan = llvm::find_if(samples, [](Sample sample) {
-    return std::isnan(static_cast<double>(sample));
-  });
-  if (nan != samples.end())
-    return createStringError(
-        formatv("sample {0} is NaN, which FLAC cannot hold, but .wav can",
-                (nan - samples.begin()) / channels));
-  return llvm::Error::success();
-}
+namespace {
 
-template <typename Sample>
-static llvm::Error encode(const std::string &path, ArrayRef<Sample> samples,
-                          int64_t channels, int container, int sampleRate) {
-  if (llvm::Error error = checkSamples(samples, channels, container))
-    return error;
-  int encoding = sizeof(Sample) == 2           ? SF_FORMAT_PCM_16
-                 : container == SF_FORMAT_FLAC ? SF_FORMAT_PCM_24
-                 : std::is_integral_v<Sample>  ? SF_FORMAT_PCM_32
-                 : sizeof(Sample) == 4         ? SF_FORMAT_FLOAT
-                                               : SF_FORMAT_DOUBLE;
-  if (channels > INT_MAX ||
-      !SndfileHandle::formatCheck(container | encoding, channels, sampleRate))
-    return createStringError(
-        formatv("audio is samples by channels, and this format cannot hold "
-                "{0} channels",
-                channels));
-  {
-    SndfileHandle file(path, SFM_WRITE, container | encoding, channels,
-                       sampleRate);
+/// Checks the formats' limits that libsndfile would pass over in silence.
+class AudioWriter final : public ChunkWriter {
+public:
+  AudioWriter(std::string path, int container, int64_t axis, int sampleRate)
+      : path(std::move(path)), container(container), sampleRate(sampleRate),
+        axis(axis) {}
+
+  llvm::Error write(const Array &chunk) override {
+    ArrayRef<int64_t> shape = chunk.getShape();
+    if (llvm::product_of(shape.take_front(axis)) != 1 ||
+        shape.size() - axis > 2)
+      return refuseShape(chunk);
+    int64_t channels = llvm::product_of(shape.drop_front(axis + 1));
+    return withSamples(chunk, [&](auto samples) {
+      return encode(ArrayRef(samples.begin(), samples.end()), channels);
+    });
+  }
+
+  llvm::Error finish() override {
+    if (container == SF_FORMAT_FLAC && frames == 0)
+      return createStringError("the result has no samples, and FLAC needs one");
+    file = SndfileHandle();
+    // An encoder may give up, or round the rate, without an error.
+    SndfileHandle written(path);
+    if (written.frames() != frames || written.samplerate() != sampleRate)
+      return createStringError(formatv(
+          "this format cannot hold {0} samples at {1} Hz", frames, sampleRate));
+    return llvm::Error::success();
+  }
+
+  static llvm::Error refuseShape(const Array &array) {
+    return createStringError(formatv(
+        "audio is samples by channels, but the result is {0}",
+        RankedTensorType::get(array.getShape(), array.getElementType())));
+  }
+
+private:
+  template <typename Sample>
+  llvm::Error check(ArrayRef<Sample> samples, int64_t channels) const {
+    constexpr size_t kMostBytes = (1ULL << 32) - (1 << 16);
+    if (container != SF_FORMAT_FLAC)
+      return (frames * channels + samples.size()) * sizeof(Sample) <= kMostBytes
+                 ? llvm::Error::success()
+                 : createStringError("WAV and AIFF hold less than 4 GiB");
+    const Sample *nan = llvm::find_if(samples, [](Sample sample) {
+      return std::isnan(static_cast<double>(sample));
+    });
+    if (nan != samples.end())
+      return createStringError(
+          formatv("sample {0} is NaN, which FLAC cannot hold, but .wav can",
+                  frames + (nan - samples.begin()) / channels));
+    return llvm::Error::success();
+  }
+
+  template <typename Sample>
+  llvm::Error encode(ArrayRef<Sample> samples, int64_t channels) {
+    if (llvm::Error error = check(samples, channels))
+      return error;
+    int encoding = sizeof(Sample) == 2           ? SF_FORMAT_PCM_16
+                   : container == SF_FORMAT_FLAC ? SF_FORMAT_PCM_24
+                   : std::is_integral_v<Sample>  ? SF_FORMAT_PCM_32
+                   : sizeof(Sample) == 4         ? SF_FORMAT_FLOAT
+                                                 : SF_FORMAT_DOUBLE;
+    if (channels > INT_MAX ||
+        !SndfileHandle::formatCheck(container | encoding, channels, sampleRate))
+      return createStringError(
+          formatv("audio is samples by channels, and this format cannot hold "
+                  "{0} channels",
+                  channels));
+    if (!file)
+      file = SndfileHandle(path, SFM_WRITE, container | encoding, channels,
+                           sampleRate);
     if (!file.error()) {
       file.command(SFC_SET_CLIPPING, nullptr, SF_TRUE);
       file.write(samples.data(), samples.size());
     }
-    if (file.error())
-      return createStringError(file.strError());
+    frames += samples.size() / channels;
+    return file.error() ? createStringError(file.strError())
+                        : llvm::Error::success();
   }
-  // An encoder may give up, or round the rate, without an error.
-  SndfileHandle written(path);
-  if (written.frames() * channels != static_cast<int64_t>(samples.size()) ||
-      written.samplerate() != sampleRate)
-    return createStringError(
-        formatv("this format cannot hold {0} samples at {1} Hz",
-                samples.size() / channels, sampleRate));
-  return llvm::Error::success();
+
+  std::string path;
+  SndfileHandle file;
+  int container, sampleRate;
+  int64_t axis, frames = 0;
+};
+
+} // namespace
+
+std::unique_ptr<ChunkWriter> qfft::makeAudioWriter(const std::string &file,
+                                                   StringRef name, int64_t axis,
+                                                   int sampleRate) {
+  return std::make_unique<AudioWriter>(file, getContainer(name), axis,
+                                       sampleRate);
 }
 
 Expected<std::string> qfft::printAudio(const Array &array, StringRef path,
                                        int sampleRate) {
-  ArrayRef<int64_t> shape = array.getShape();
-  Type element = array.getElementType();
-  if (shape.size() != 1 && shape.size() != 2)
-    return createStringError(
-        formatv("audio is samples by channels, but the result is {0}",
-                RankedTensorType::get(shape, element)));
-  return withScratchFile([&](const std::string &file) -> Expected<std::string> {
-    if (llvm::Error error = withSamples(array, [&](auto samples) {
-          return encode(file, ArrayRef(samples.begin(), samples.end()),
-                        shape.size() == 2 ? shape[1] : 1, getContainer(path),
-                        sampleRate);
-        }))
-      return error;
-    auto contents = llvm::MemoryBuffer::getFile(file);
-    if (!contents)
-      return llvm::errorCodeToError(contents.getError());
-    return (*contents)->getBuffer().str();
-  });
+  if (array.getShape().empty())
+    return AudioWriter::refuseShape(array);
+  Expected<ScratchFile> file = ScratchFile::create();
+  if (!file)
+    return file.takeError();
+  AudioWriter writer(file->path, getContainer(path), 0, sampleRate);
+  if (llvm::Error error = writer.write(array))
+    return error;
+  if (llvm::Error error = writer.finish())
+    return error;
+  auto contents = llvm::MemoryBuffer::getFile(file->path);
+  if (!contents)
+    return llvm::errorCodeToError(contents.getError());
+  return (*contents)->getBuffer().str();
 }

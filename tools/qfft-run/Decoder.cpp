@@ -65,7 +65,11 @@ public:
 
   /// These return FFmpeg's status.
   int open(const std::string &path);
-  int readAll();
+  llvm::Expected<Recording> read(int64_t count);
+
+private:
+  int decode(int64_t count);
+  int64_t countFrames() const { return given + recording.countFrames(); }
   /// Of an uncompressed file.
   int64_t countUnreadBytes() const {
     return av_get_exact_bits_per_sample(codec->codec_id)
@@ -73,9 +77,6 @@ public:
                : 0;
   }
 
-  Recording recording;
-
-private:
   bool isOggVorbis() const {
     return codec->codec_id == AV_CODEC_ID_VORBIS &&
            file->iformat == av_find_input_format("ogg");
@@ -89,14 +90,19 @@ private:
   AVPacket *packet = av_packet_alloc();
   AVFrame *frame = av_frame_alloc();
   SwrContext *converter = nullptr;
+  std::string name;
+  /// What has been decoded, and not yet given.
+  Recording recording;
   int stream = 0, lastCount = 0;
-  int64_t readBytes = 0;
+  int64_t readBytes = 0, given = 0;
+  bool hasEnded = false;
   std::tuple<int, int, int> encoding;
 };
 
 } // namespace
 
 int Decoder::open(const std::string &path) {
+  name = path;
   file->format_whitelist = av_strdup(kFormats);
   if (int status = avformat_open_input(&file, ("file:" + path).c_str(), nullptr,
                                        nullptr))
@@ -120,9 +126,11 @@ int Decoder::open(const std::string &path) {
   return converter ? swr_init(converter) : AVERROR_INVALIDDATA;
 }
 
-int Decoder::readAll() {
-  for (int status = 0;; av_packet_unref(packet)) {
-    status = av_read_frame(file, packet);
+/// Stays a packet ahead, since the end may trim the last.
+int Decoder::decode(int64_t count) {
+  for (; !hasEnded && recording.countFrames() - lastCount < count;
+       av_packet_unref(packet)) {
+    int status = av_read_frame(file, packet);
     if (status >= 0 && packet->stream_index != stream)
       continue;
     readBytes = std::max(readBytes, packet->pos + packet->size);
@@ -137,14 +145,16 @@ int Decoder::readAll() {
     if (status != AVERROR(EAGAIN))
       return status == AVERROR_EOF ? finish() : status;
   }
+  return 0;
 }
 
 int Decoder::finish() {
+  hasEnded = true;
   // FFmpeg's own trimming cuts a Vorbis stream of one page in the wrong place.
   int64_t length = file->streams[stream]->duration;
-  if (isOggVorbis() && length > recording.countFrames() - lastCount &&
-      length < recording.countFrames())
-    recording.samples.resize(length * recording.channels);
+  if (isOggVorbis() && length > countFrames() - lastCount &&
+      length < countFrames())
+    recording.samples.resize((length - given) * recording.channels);
   return convert(nullptr, 0);
 }
 
@@ -168,16 +178,11 @@ int Decoder::convert(uint8_t **planes, int count) {
   return made;
 }
 
-llvm::Expected<Recording> mlir::qfft::decodeAudio(const std::string &path) {
-  hasLoggedError = false;
-  av_log_set_callback(noteError);
-  Decoder decoder;
-  if (int status = decoder.open(path); status < 0)
-    return createStringError("this is neither a .npy file nor audio: " +
-                             describe(status));
-  if (int status = decoder.readAll(); status < 0)
+llvm::Expected<Recording> Decoder::read(int64_t count) {
+  bool hadEnded = hasEnded;
+  if (int status = decode(count); status < 0)
     return createStringError(llvm::formatv(
-        "after {0} samples, {1}", decoder.recording.countFrames(),
+        "after {0} samples, {1}", countFrames(),
         status == AVERROR_INPUT_CHANGED
             ? "the sample rate or the number of channels changes"
             : "the audio is damaged, or another stream is joined to it: " +
@@ -187,9 +192,25 @@ llvm::Expected<Recording> mlir::qfft::decodeAudio(const std::string &path) {
                              "checksum or cannot be decoded");
   // Tags take less than this.
   constexpr int64_t kMostTrailingBytes = 4096;
-  if (int64_t unread = decoder.countUnreadBytes(); unread > kMostTrailingBytes)
+  if (hasEnded && !hadEnded && countUnreadBytes() > kMostTrailingBytes)
     llvm::WithColor::warning()
-        << "'" << path << "': " << unread
+        << "'" << name << "': " << countUnreadBytes()
         << " bytes follow the length that the header gives, and are not read\n";
-  return std::move(decoder.recording);
+  count = std::min(count, recording.countFrames());
+  given += count;
+  Recording part = std::move(recording);
+  auto rest = part.samples.begin() + count * part.channels;
+  recording = {{rest, part.samples.end()}, part.channels, part.rate};
+  part.samples.erase(rest, part.samples.end());
+  return part;
+}
+
+llvm::Expected<Listener> mlir::qfft::openRecording(const std::string &path) {
+  hasLoggedError = false;
+  av_log_set_callback(noteError);
+  auto decoder = std::make_shared<Decoder>();
+  if (int status = decoder->open(path); status < 0)
+    return createStringError("this is neither a .npy file nor audio: " +
+                             describe(status));
+  return [decoder](int64_t count) { return decoder->read(count); };
 }

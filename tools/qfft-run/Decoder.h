@@ -5,6 +5,7 @@
 
 #include "llvm/Support/Error.h"
 
+#include <functional>
 #include <vector>
 
 namespace mlir::qfft {
@@ -18,8 +19,12 @@ struct Recording {
   int rate = 1;
 };
 
-/// Reads all of a file that can seek, whatever its header says of its length.
-llvm::Expected<Recording> decodeAudio(const std::string &path);
+/// Gives the next `count` frames, or fewer at the end.
+using Listener = std::function<llvm::Expected<Recording>(int64_t count)>;
+
+/// Reads a file that can seek to its end, whatever its header says of its
+/// length.
+llvm::Expected<Listener> openRecording(const std::string &path);
 
 } // namespace mlir::qfft
 

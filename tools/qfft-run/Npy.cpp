@@ -1,5 +1,7 @@
 //===- Npy.cpp - NumPy's file format --------------------------------------===//
 
+#include "Npy.h"
+
 #include "Files.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "qfft/IR/Constant.h"
@@ -61,7 +63,6 @@ static std::optional<StringRef> findEntry(StringRef header, StringRef key,
   return groups[1];
 }
 
-/// Takes the header off the front of `contents`.
 static Expected<StringRef> consumeHeader(StringRef &contents) {
   if (!contents.consume_front(kMagic) || contents.size() < 6)
     return createStringError("this is not a .npy file");
@@ -109,7 +110,8 @@ static void copyFromFortranOrder(StringRef data, ArrayRef<int64_t> shape,
   }
 }
 
-Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
+/// Takes the header off the front of `contents`.
+static Expected<NpyHeader> parseHeader(StringRef &contents, Type expected) {
   Expected<StringRef> header = consumeHeader(contents);
   if (!header)
     return header.takeError();
@@ -130,30 +132,42 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
   if (!element)
     return createStringError(
         formatv("expected {0}, but the dtype is '{1}'", expected, *code));
-  uint64_t needed = byteSize(element);
-  for (int64_t size : *shape)
+  return NpyHeader{element, *shape, code->str(), *order == "True"};
+}
+
+Expected<NpyHeader> NpyHeader::consume(StringRef &start, uint64_t fileBytes,
+                                       Type expected) {
+  uint64_t unseen = fileBytes - start.size();
+  Expected<NpyHeader> header = parseHeader(start, expected);
+  if (!header)
+    return header;
+  uint64_t needed = byteSize(header->element), found = unseen + start.size();
+  for (int64_t size : header->shape)
     needed = llvm::SaturatingMultiply<uint64_t>(needed, size);
-  if (contents.size() != needed)
+  if (found != needed)
     return createStringError(formatv(
         "{0} takes {1} bytes, but the file has {2} after its header",
-        RankedTensorType::get(*shape, element), needed, contents.size()));
+        RankedTensorType::get(header->shape, header->element), needed, found));
+  return header;
+}
 
-  Expected<Array> array = Array::create(element, *shape);
+Expected<Array> NpyHeader::decode(StringRef contents) const {
+  Expected<Array> array = Array::create(element, shape);
   if (!array)
     return array;
   // The file has a byte for each 4-bit element.
-  std::vector<char> nibbles(isNibble(element) ? needed : 0);
+  std::vector<char> nibbles(isNibble(element) ? contents.size() : 0);
   MutableArrayRef<char> bytes =
       isNibble(element) ? MutableArrayRef(nibbles) : array->getBytes();
-  if (*order == "True")
-    copyFromFortranOrder(contents, *shape, byteSize(element), bytes.data());
+  if (isFortran)
+    copyFromFortranOrder(contents, shape, byteSize(element), bytes.data());
   else
     llvm::copy(contents, bytes.begin());
   int64_t width = byteSize(partType(element));
-  if (code->front() == '>')
+  if (code.front() == '>')
     for (char *word = bytes.begin(); word != bytes.end(); word += width)
       std::reverse(word, word + width);
-  for (char byte : (*code)[1] == 'V' ? ArrayRef<char>() : ArrayRef(nibbles))
+  for (char byte : code[1] == 'V' ? ArrayRef<char>() : ArrayRef(nibbles))
     if (auto [least, most] = storageLimits(element);
         static_cast<int8_t>(byte) < least || static_cast<int8_t>(byte) > most)
       return createStringError(
@@ -163,14 +177,18 @@ Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
   return array;
 }
 
-std::string qfft::printNpy(const Array &array) {
+Expected<Array> qfft::parseNpy(StringRef contents, Type expected) {
+  Expected<NpyHeader> header =
+      NpyHeader::consume(contents, contents.size(), expected);
+  return header ? header->decode(contents) : header.takeError();
+}
+
+std::string qfft::printNpyHeader(Type element, ArrayRef<int64_t> shape) {
   constexpr size_t kPreambleBytes = 10, kAlignment = 64;
-  Type element = array.getElementType();
   std::string header = formatv(
       "{{'descr': '{0}{1}', 'fortran_order': False, 'shape': ({2:$[, ]}{3}), }",
       byteSize(element) == 1 ? '|' : '<', getTypeCode(element),
-      llvm::iterator_range(array.getShape()),
-      array.getShape().size() == 1 ? "," : "");
+      llvm::iterator_range(shape), shape.size() == 1 ? "," : "");
   header.resize(llvm::alignTo(kPreambleBytes + header.size() + 1, kAlignment) -
                     kPreambleBytes,
                 ' ');
@@ -178,14 +196,26 @@ std::string qfft::printNpy(const Array &array) {
   std::string contents = kMagic.str();
   contents += {1, 0, static_cast<char>(header.size()),
                static_cast<char>(header.size() >> 8)};
-  contents += header;
+  return contents + header;
+}
+
+std::string qfft::printNpy(const Array &array) {
+  std::string contents =
+      printNpyHeader(array.getElementType(), array.getShape());
+  appendNpyElements(array, contents);
+  return contents;
+}
+
+void qfft::appendNpyElements(const Array &array, std::string &contents) {
+  Type element = array.getElementType();
   ArrayRef<char> bytes = array.getBytes();
-  if (!isNibble(element))
-    return contents.append(bytes.begin(), bytes.end());
+  if (!isNibble(element)) {
+    contents.append(bytes.begin(), bytes.end());
+    return;
+  }
   for (int64_t i : llvm::seq(llvm::product_of(array.getShape()))) {
     int bits = (bytes[i / 2] >> (i % 2 * 4)) & 0xf;
     contents += static_cast<char>(
         element.isUnsignedInteger() ? bits : llvm::SignExtend32<4>(bits));
   }
-  return contents;
 }

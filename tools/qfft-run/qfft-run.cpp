@@ -2,6 +2,7 @@
 
 #include "Driver.h"
 #include "Files.h"
+#include "Streaming.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Tensors.h"
@@ -120,6 +121,9 @@ static LogicalResult run(int argc, char **argv) {
   cl::opt<bool> benchmark("benchmark",
                           cl::desc("Print the compile time and the run time"),
                           category);
+  cl::opt<unsigned> chunk(
+      "chunk", cl::desc("With --stream, the steps of input for each call"),
+      cl::value_desc("steps"), category);
   if (failed(driver.start(argc, argv, "Runs a function of a qfft module\n")))
     return failure();
 
@@ -148,9 +152,26 @@ static LogicalResult run(int argc, char **argv) {
   if (outputRate.getNumOccurrences() > 0 && outputRate < 1)
     return report("--sample-rate must be at least 1");
 
-  int sampleRate = 16000;
+  if (chunk.getNumOccurrences() > 0 && (chunk == 0 || !driver.streams()))
+    return report("--chunk needs --stream, and must be at least 1");
+
+  SmallVector<int64_t> axes(inputs.size(), -1);
+  if (driver.streams()) {
+    std::string name = function->getName().str();
+    if (failed(driver.deriveStreams(*driver.module)))
+      return failure();
+    axes = StreamDescription::get(
+               driver.module->lookupSymbol(name + kStepSuffix.str()))
+               ->argumentAxes;
+  }
+  int sampleRate = kDefaultSampleRate;
   std::vector<Array> arguments;
-  for (auto [path, argument] : llvm::zip_equal(inputs, type.getInputs())) {
+  for (auto [path, argument, axis] :
+       llvm::zip_equal(inputs, type.getInputs(), axes)) {
+    if (axis >= 0) {
+      arguments.emplace_back();
+      continue;
+    }
     Expected<Array> array = readInput(path, argument, sampleRate);
     if (Error error =
             array ? checkArgument(argument, *array) : array.takeError())
@@ -164,6 +185,17 @@ static LogicalResult run(int argc, char **argv) {
       std::chrono::steady_clock::now() - start;
   if (failed(jit))
     return failure();
+  auto printTimes = [&](double seconds) {
+    llvm::outs() << "compile time: " << formatSeconds(compileTime.count())
+                 << "\nrun time: " << formatSeconds(seconds) << "\n";
+  };
+  if (driver.streams()) {
+    Expected<double> seconds = runStream(
+        *jit, {inputs, outputs, std::move(arguments), chunk, outputRate});
+    if (seconds && benchmark)
+      printTimes(*seconds);
+    return report(seconds.takeError());
+  }
   Expected<Call> call = jit->prepare(jit->getSignatures().front(), arguments);
   if (!call) {
     explainSizes(*function, arguments);
@@ -172,9 +204,7 @@ static LogicalResult run(int argc, char **argv) {
   if (failed(report(call->run())))
     return failure();
   if (benchmark)
-    llvm::outs() << "compile time: " << formatSeconds(compileTime.count())
-                 << "\nrun time: " << formatSeconds(call->measure(0.25))
-                 << "\n";
+    printTimes(call->measure(0.25));
   return report(
       writeResults(call->getResults(), outputs,
                    outputRate.getNumOccurrences() ? outputRate : sampleRate));

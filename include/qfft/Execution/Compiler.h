@@ -4,6 +4,7 @@
 #define QFFT_EXECUTION_COMPILER_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "qfft/IR/Stream.h"
 #include "qfft/Pipelines/Passes.h"
 #include "qfft/Support/Target.h"
 
@@ -20,9 +21,14 @@ struct Signature {
   bool keepsTables = false;
   /// From the function's `input_names` and `output_names`, or else empty.
   std::vector<std::string> inputNames = {}, outputNames = {};
+  /// Set if it is the step of a stream.
+  std::optional<StreamDescription> stream = std::nullopt;
 
   /// How many `?` the argument types have.
   int64_t countDynamicSizes() const;
+  /// Whether it is a step whose only dynamic sizes are those along time, so
+  /// that it has `_push` and the other entry points of a stream.
+  bool hasFixedState() const;
 };
 
 /// Adds all that `Program::compile` needs of a context.
@@ -31,6 +37,10 @@ void registerCompilerDialects(DialectRegistry &registry);
 /// Runs `--qfft-import` on `module`, which then has the signatures of its
 /// compiled code. `Program::compile` does not need this.
 LogicalResult importProgram(ModuleOp module,
+                            const CompileOptions &options = {});
+
+/// Runs `--qfft-stream` on `module`.
+LogicalResult deriveStreams(ModuleOp module, const StreamOptions &stream,
                             const CompileOptions &options = {});
 
 /// The optimized LLVM IR of a module. Failures are reported as diagnostics.

@@ -30,6 +30,8 @@ inline constexpr StringLiteral kSizeCheckAttr = "qfft.size_check";
 inline constexpr StringLiteral kForgetAttr = "qfft.forget";
 /// On a host's op: it may join a kernel of qfft's ops, and otherwise stays.
 inline constexpr StringLiteral kHostAttr = "qfft.host";
+/// On the step of a stream, which checks its own sizes: a `StreamDescription`.
+inline constexpr StringLiteral kStreamAttr = "qfft.stream";
 /// How the name of a function starts that holds the loops of several kernels.
 inline constexpr StringLiteral kSharedKernelName = "__qfft_kernel";
 

@@ -4,6 +4,7 @@
 #define QFFT_IR_INTERFACES_H
 
 #include "mlir/IR/OpDefinition.h"
+#include "qfft/IR/Reach.h"
 #include "qfft/Support/ConvolutionGeometry.h"
 
 namespace mlir::qfft {

@@ -32,6 +32,24 @@ def QFFT_WindowOpInterface : QFFT_Interface<"WindowOpInterface"> {
   ];
 }
 
+def QFFT_ReachOpInterface : QFFT_Interface<"ReachOpInterface"> {
+  let description = [{
+    The op's windows along one axis, which stands for time: a few rows of the
+    result follow from a few rows of what it reads. Streams and stacks ask this.
+  }];
+  let methods = [
+    InterfaceMethod<[{
+        One for each place at which the op reads along `axis` of `result`. The
+        error says why the rows cannot be computed apart.
+      }],
+      "::llvm::Expected<::llvm::SmallVector<::mlir::qfft::Reach>>", "getReaches",
+      (ins "::mlir::OpResult":$result, "int64_t":$axis)>,
+    InterfaceMethod<"Builds some of those rows, of each result that has them.",
+      "::llvm::SmallVector<::mlir::Value>", "buildRows",
+      (ins "::mlir::qfft::Rows &":$rows)>,
+  ];
+}
+
 def QFFT_LeaderOpInterface : QFFT_Interface<"LeaderOpInterface"> {
   let description = [{
     The op has loops of its own, and other ops ride on its loads and stores. It

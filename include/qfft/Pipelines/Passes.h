@@ -38,6 +38,18 @@ struct ToVectorOptions {
   bool keepHostOps = false;
 };
 
+struct StreamOptions {
+  /// Of the first argument. By default, its last dynamic one.
+  std::optional<int64_t> axis;
+  /// The one function to keep. By default, each public one.
+  std::string entry;
+  /// As in `CompileOptions`, whose arithmetic the stream then has.
+  bool portable = false;
+};
+
+/// `--qfft-stream`: turns functions of a whole signal into steps with state.
+void buildStreamPipeline(OpPassManager &pm, const StreamOptions &options = {});
+
 /// `--qfft-to-vector`: tuned kernels in upstream ops, for a host to finish.
 /// Functions keep their signatures and calls.
 void buildToVectorPipeline(OpPassManager &pm,

@@ -10,6 +10,9 @@
 
 namespace mlir::qfft {
 
+/// Stands for a time axis that is not given.
+inline constexpr int64_t kLastDynamicAxis = INT64_MAX;
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "qfft/Transforms/Passes.h.inc"

@@ -66,6 +66,7 @@ def CheckSizesPass : Pass<"qfft-check-sizes", "ModuleOp"> {
     Puts a `cf.assert` before each qfft, `linalg` or `tensor` op whose sizes the
     verifier cannot check, and marks it `qfft.size_check`.
     `--qfft-make-entry-points` later moves them to the start of the call.
+    The step of a stream has its own checks, and is left alone.
   }];
   let dependentDialects = ["affine::AffineDialect", "arith::ArithDialect",
                            "cf::ControlFlowDialect", "tensor::TensorDialect"];
@@ -101,6 +102,23 @@ def RaiseConvolutionsPass : Pass<"qfft-raise-convolutions", "ModuleOp"> {
   let dependentDialects = ["qfft::QFFTDialect"] # tensorDialects;
 }
 
+def DeriveStreamsPass : Pass<"qfft-derive-streams", "ModuleOp"> {
+  let summary = "Turn a function of a whole signal into a step with state";
+  let description = [{
+    The last stage of `--qfft-stream`, which first checks and prepares the program.
+    Each public `@f` becomes `@f_start`, which gives states of the right sizes, and
+    `@f_step`. That takes a chunk, the states, the count of steps so far and whether
+    the signal ends. It gives the rows that are now final, the next states, and how
+    many rows each result has. An op that needs all of time is an error.
+  }];
+  let options = [
+    Option<"axis", "axis", "int64_t", "kLastDynamicAxis",
+           "The first argument's time axis (default: its last dynamic one)">,
+    Option<"entry", "entry", "std::string", "",
+           "The one function to keep (default: all public ones)">];
+  let dependentDialects = ["affine::AffineDialect", "cf::ControlFlowDialect",
+                           "scf::SCFDialect"] # tensorDialects;
+}
 def TileStacksPass : Pass<"qfft-tile-stacks", "ModuleOp"> {
   let summary = "Run a stack of convolutions tile by tile along time";
   let description = [{

@@ -181,7 +181,9 @@ struct CheckSizes final : qfft::impl::CheckSizesPassBase<CheckSizes> {
   void runOnOperation() override {
     DenseSet<Operation *> written;
     getOperation().walk([&](cf::AssertOp check) { written.insert(check); });
-    getOperation().walk(addChecks);
+    for (Operation &op : getOperation().getOps())
+      if (!op.hasAttr(kStreamAttr))
+        op.walk(addChecks);
     getOperation().walk([&](cf::AssertOp check) {
       if (!written.contains(check))
         check->setAttr(kSizeCheckAttr, UnitAttr::get(&getContext()));

@@ -3,6 +3,8 @@
 #include "Stack.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/ValueBoundsOpInterface.h"
 #include "qfft/IR/Descriptions.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/OpKinds.h"
@@ -54,54 +56,73 @@ static std::optional<TimeStep> followConvolution(ConvolutionOpInterface conv,
                   weight.getNumElements()};
 }
 
-static std::optional<TimeStep> followGeneric(linalg::GenericOp op,
-                                             int64_t axis) {
-  if (!op.hasPureTensorSemantics() || !op.isAllParallelLoops() ||
-      op.hasIndexSemantics() ||
-      !op.getIndexingMapsArray().back().isIdentity() ||
-      op.payloadUsesValueFromOperand(op.getDpsInitOperand(0)) ||
-      !isMemoryEffectFree(op))
-    return std::nullopt;
-  TimeStep step{op, axis, {}, {}};
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    AffineMap map = op.getMatchingIndexingMap(input);
-    if (!map.isFunctionOfDim(axis))
-      continue;
-    if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
-      return std::nullopt;
-    step.inputs.emplace_back(
-        input, *map.getResultPosition(getAffineDimExpr(axis, op.getContext())));
+static bool usesPosition(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  return generic && generic.hasIndexSemantics();
+}
+
+/// Whether the rows of `tensor` follow from their count alone, as a fill's do.
+static bool isBlank(Value tensor, int64_t axis) {
+  auto op = tensor.getDefiningOp<ReachOpInterface>();
+  if (!op || isHostOp(op) || op->getNumResults() != 1 ||
+      !isa<tensor::EmptyOp, linalg::GenericOp>(*op) || usesPosition(op))
+    return false;
+  auto reaches =
+      llvm::expectedToOptional(op.getReaches(cast<OpResult>(tensor), axis));
+  return reaches && llvm::all_of(*reaches, [](const Reach &reach) {
+           return reach.isSame && reach.tensor.getDefiningOp<tensor::EmptyOp>();
+         });
+}
+
+/// A padding or a slice that has fixed margins acts as a layer of one tap.
+static std::optional<ConvolutionAxis> findFixedMargins(Operation *op,
+                                                       const Reach &reach) {
+  ConvolutionAxis window;
+  window.isForward = true;
+  window.padBegin = -reach.first;
+  if (auto pad = dyn_cast<tensor::PadOp>(op)) {
+    window.padEnd = pad.getStaticHigh()[reach.axis];
+    return ShapedType::isStatic(window.padEnd) ? std::optional(window)
+                                               : std::nullopt;
   }
-  return step.inputs.empty() ? std::nullopt : std::optional(step);
+  // Only the other axes may be cut.
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+  if (!slice || reach.position || reach.first != 0 || reach.stride != 1)
+    return std::nullopt;
+  FailureOr<bool> keepsAll = ValueBoundsConstraintSet::areEqual(
+      slice.getMixedSizes()[reach.axis], {reach.tensor, reach.axis});
+  return keepsAll.value_or(false) ? std::optional(ConvolutionAxis())
+                                  : std::nullopt;
 }
 
 std::optional<TimeStep> TimeStep::get(Operation *op, int64_t axis) {
-  if (op->getNumResults() != 1 || isHostOp(op))
+  auto windows = dyn_cast<ReachOpInterface>(op);
+  if (!windows || op->getNumResults() != 1 || isHostOp(op) ||
+      usesPosition(op) || !isMemoryEffectFree(op) ||
+      isa<LoopLikeOpInterface>(op))
     return std::nullopt;
   if (auto conv = dyn_cast<ConvolutionOpInterface>(op))
     return followConvolution(conv, axis);
-  if (auto generic = dyn_cast<linalg::GenericOp>(op))
-    return followGeneric(generic, axis);
-  int64_t source = axis;
-  if (auto transform = dyn_cast<LayoutTransformOp>(op)) {
-    Layout from = transform.getSrcLayout().getLayout(),
-           to = transform.getDstLayout().getLayout();
-    if (from.isBlocked() || to.isBlocked())
-      return std::nullopt;
-    source = from.findOuter(to.getDims()[axis].axis);
-  } else if (isElementwise(op)) {
-    auto varying = op->getAttrOfType<IntegerAttr>("axis");
-    if (!llvm::all_of(op->getOperands().drop_front(), hasOneElement) &&
-        (!varying || op->hasAttr("block_size") ||
-         wrapAxis(varying.getInt(), rankOf(op->getResult(0))) == axis))
-      return std::nullopt;
-    if (rankOf(op->getOperand(0)) != rankOf(op->getResult(0)))
-      return std::nullopt;
-  } else if (!isa<tensor::CastOp>(op) ||
-             !isa<RankedTensorType>(op->getOperand(0).getType())) {
+  auto reaches =
+      llvm::expectedToOptional(windows.getReaches(op->getResult(0), axis));
+  if (!reaches)
     return std::nullopt;
+  TimeStep step{op, axis, {}, {}};
+  for (const Reach &reach : *reaches) {
+    if (!reach.isSame) {
+      std::optional<ConvolutionAxis> window = findFixedMargins(op, reach);
+      if (!window)
+        return std::nullopt;
+      step.window = *window;
+    }
+    // A parameter of a dynamic length may turn out to broadcast.
+    if (isElementwise(op) && reach.tensor != op->getOperand(0))
+      return std::nullopt;
+    for (OpOperand &operand : op->getOpOperands())
+      if (operand.get() == reach.tensor && !isBlank(reach.tensor, reach.axis))
+        step.inputs.emplace_back(&operand, reach.axis);
   }
-  return TimeStep{op, axis, {{&op->getOpOperand(0), source}}, {}};
+  return step.inputs.empty() ? std::nullopt : std::optional(step);
 }
 
 /// The time axis of each result of a 1-D layer, and of what follows from those.

@@ -1,6 +1,7 @@
 //===- TileStacks.cpp - Run a stack of layers tile by tile along time -----===//
 
 #include "Stack.h"
+#include "Transforms/Streaming/Reaches.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -58,6 +59,32 @@ struct Turn {
   double bytes = 0;
   /// For each section.
   SmallVector<DenseMap<Value, int64_t>> largest;
+};
+
+/// All the rows of the pieces of a turn.
+class Pieces final : Rows {
+public:
+  Pieces(ImplicitLocOpBuilder &b, const IRMapping &pieces, OpResult result,
+         int64_t axis, const Index &count)
+      : Rows(b, unchanged, result, axis, 0, count), pieces(pieces) {}
+
+  Value build() {
+    Value rows = cast<ReachOpInterface>(result.getOwner()).buildRows(*this)[0];
+    return castIfNeeded(b, rows, withAnyLength(result.getType(), axis));
+  }
+
+private:
+  Value take(const Reach &reach, const Index &, const Index &) override {
+    if (Value piece = pieces.lookupOrNull(reach.tensor))
+      return castIfNeeded(b, piece,
+                          withAnyLength(reach.tensor.getType(), reach.axis));
+    return Pieces(b, pieces, cast<OpResult>(reach.tensor), reach.axis, count)
+        .build();
+  }
+  Index countKnown(Value) override { return count; }
+
+  const IRMapping &pieces;
+  IRMapping unchanged;
 };
 
 class Tiler {
@@ -136,24 +163,19 @@ private:
     return slice(b, tensor, axis, cut[0], size);
   }
 
+  /// Windowed ops keep their attributes, and any other has its operands' rows.
   Value clone(const TimeStep &step, const IRMapping &pieces) {
-    Value whole = step.op->getResult(0), empty;
-    if (isa<linalg::GenericOp>(step.op)) {
-      Shape shape = getShape(b, whole);
-      auto [input, axis] = step.inputs.front();
-      shape[step.axis] = getShape(b, pieces.lookup(input->get()))[axis];
-      empty = makeEmpty(b, elementType(whole), shape);
-    }
+    auto [input, axis] = step.inputs.front();
+    Value piece = pieces.lookup(input->get());
+    if (!step.weights && !step.window.isForward)
+      return Pieces(b, pieces, step.op->getResult(0), step.axis,
+                    getShape(b, piece)[axis])
+          .build();
     Operation *copy = b.clone(*step.op);
-    for (auto [input, axis] : step.inputs)
-      copy->setOperand(input->getOperandNumber(), pieces.lookup(input->get()));
-    SmallVector<int64_t> shape(tensorType(whole).getShape());
-    shape[step.axis] = ShapedType::kDynamic;
-    if (empty)
-      copy->setOperand(copy->getNumOperands() - 1, empty);
-    copy->getResult(0).setType(empty ? empty.getType()
-                                     : tensorType(whole).clone(shape));
-    return copy->getResult(0);
+    copy->setOperand(input->getOperandNumber(), piece);
+    Value result = copy->getResult(0);
+    result.setType(withAnyLength(result.getType(), step.axis));
+    return result;
   }
 
   ArrayRef<Section> sections;
@@ -165,6 +187,11 @@ private:
 
 struct TileStacks final : qfft::impl::TileStacksPassBase<TileStacks> {
   using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerReaches(registry);
+  }
 
   /// The shortest tile that fills its share of the cache and wastes little, or
   /// 0.

@@ -145,6 +145,22 @@ public:
     return signatures;
   }
 
+  /// An attribute of a function, as text. Empty if there is none.
+  std::string getAttribute(const std::string &function,
+                           const std::string &name) const {
+    MlirSymbolTable table =
+        mlirSymbolTableCreate(mlirModuleGetOperation(state->module));
+    MlirOperation op = mlirSymbolTableLookup(table, toRef(function));
+    mlirSymbolTableDestroy(table);
+    std::string text;
+    if (!mlirOperationIsNull(op))
+      if (MlirAttribute value =
+              mlirOperationGetAttributeByName(op, toRef(name));
+          !mlirAttributeIsNull(value))
+        mlirAttributePrint(value, append, &text);
+    return text;
+  }
+
   template <auto Emit>
   nb::bytes emit(const std::string &cpu, unsigned threads, bool portable) {
     work([=](State &s) {
@@ -175,6 +191,7 @@ void qfft::python::bindCompiler(nb::module_ &module) {
       .def("run", &Module::run)
       .def("print", &Module::print)
       .def("public_functions", &Module::getPublicFunctions)
+      .def("attribute", &Module::getAttribute)
       .def("make_image", &Module::emit<mlirQFFTJitMakeImage>)
       .def("emit_object", &Module::emit<mlirQFFTEmitObject>);
   module.def("describe_host", [] {

@@ -4,6 +4,7 @@ import json
 import operator
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,24 +33,47 @@ def compile(
     The result takes NumPy arrays, DLPack arrays and scalars, and returns a NumPy array or a tuple
     of them. Raises `CompileError` with the compiler's diagnostics.
     """
-    if threads is not None and not 1 <= operator.index(threads) < 2**31:
-        raise ValueError(f"threads must be at least 1 and within reason, but is {threads}")
     text, name = read_source(source)
-    options = cpu or "", int(threads or 0), bool(portable)
 
-    def build() -> bytes:
+    def prepare() -> tuple[Module, Any]:
         module = Module(text, name)
         module.run("qfft-import")
-        image = module.make_image(*options)
-        return json.dumps(module.public_functions()).encode() + b"\n" + image
+        return module, None
 
-    header, image = _cache.fetch(repr(options).encode() + text, build).split(b"\n", 1)
-    functions = {function: types for function, *types in json.loads(header)}
-    entry = _choose_entry(list(functions), entry)
-    arguments, results = ([_describe(text) for text in types] for types in functions[entry])
-    # A function of that name is the program's own, and not the C ABI's.
-    again = "" if f"{entry}_again" in functions else f"{entry}_again"
-    return Kernel(image, entry, arguments, results, again)
+    program = Program(text, prepare, cpu, threads, portable)
+    return program.load(choose_entry(list(program.functions), entry))
+
+
+class Program:
+    """The machine code of a module, from the cache if it has been compiled before."""
+
+    def __init__(
+        self,
+        key: bytes,
+        prepare: Callable[[], tuple[Module, Any]],
+        cpu: str | None,
+        threads: int | None,
+        portable: bool,
+    ) -> None:
+        """`prepare` gives the module, and notes for JSON. Both follow from `key`."""
+        if threads is not None and not 1 <= operator.index(threads) < 2**31:
+            raise ValueError(f"threads must be at least 1 and within reason, but is {threads}")
+        options = cpu or "", int(threads or 0), bool(portable)
+
+        def build() -> bytes:
+            module, notes = prepare()
+            image = module.make_image(*options)
+            return json.dumps([module.public_functions(), notes]).encode() + b"\n" + image
+
+        header, self._image = _cache.fetch(repr(options).encode() + key, build).split(b"\n", 1)
+        functions, self.notes = json.loads(header)
+        self.functions = {function: types for function, *types in functions}
+
+    def load(self, entry: str) -> Kernel:
+        arguments, results = ([describe(text) for text in types] for types in self.functions[entry])
+        # A function of that name is the program's own, and not the C ABI's.
+        again = "" if f"{entry}_again" in self.functions else f"{entry}_again"
+        return Kernel(self._image, entry, arguments, results, again)
 
 
 def read_source(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
@@ -62,7 +86,7 @@ def read_source(source: str | bytes | os.PathLike[str]) -> tuple[bytes, str]:
     return Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
 
 
-def _choose_entry(names: list[str], entry: str | None) -> str:
+def choose_entry(names: list[str], entry: str | None) -> str:
     wanted = entry or (names[0] if len(names) == 1 else "main")
     if wanted in names:
         return wanted
@@ -70,7 +94,7 @@ def _choose_entry(names: list[str], entry: str | None) -> str:
     raise CompileError(f"{problem}; the module has {', '.join(names)}")
 
 
-def _describe(text: str) -> tuple[str, np.dtype[Any], list[int]]:
+def describe(text: str) -> tuple[str, np.dtype[Any], list[int]]:
     element, shape = parse_type(text)
     if element in NARROW or element in HALF_COMPLEX:
         return text, dtype_of(element), shape
