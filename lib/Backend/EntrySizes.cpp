@@ -2,7 +2,6 @@
 
 #include "EntrySizes.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -232,6 +231,25 @@ static ConstantIntRanges getRange(Value value,
   return range;
 }
 
+std::optional<Index> EntrySizes::findUpperBound(AffineExpr term,
+                                                affine::AffineApplyOp apply) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(term))
+    return constant.getValue();
+  if (auto dim = dyn_cast<AffineDimExpr>(term))
+    return findUpperBound(apply.getDimOperands()[dim.getPosition()]);
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(term))
+    return findUpperBound(apply.getSymbolOperands()[symbol.getPosition()]);
+  auto binary = cast<AffineBinaryOpExpr>(term);
+  std::optional<Index> lhs = findUpperBound(binary.getLHS(), apply);
+  std::optional<Index> rhs = findUpperBound(binary.getRHS(), apply);
+  if (lhs && rhs && term.getKind() == AffineExprKind::Add)
+    return *lhs + *rhs;
+  if (lhs && term.getKind() == AffineExprKind::Mul &&
+      isa<AffineConstantExpr>(binary.getRHS()) && rhs->getConstant() > 0)
+    return *lhs * *rhs;
+  return std::nullopt;
+}
+
 std::optional<Index> EntrySizes::findUpperBound(Value size) {
   if (std::optional<int64_t> known = getConstantIntValue(size))
     return *known;
@@ -239,6 +257,10 @@ std::optional<Index> EntrySizes::findUpperBound(Value size) {
     return Index(b, exact);
   if (auto found = bounds.find(size); found != bounds.end())
     return found->second;
+  if (auto apply = size.getDefiningOp<affine::AffineApplyOp>())
+    if (std::optional<Index> bound =
+            findUpperBound(apply.getMap().getResult(0), apply))
+      return bounds[size] = bound;
   Operation *op = size.getDefiningOp();
   if (!isa_and_nonnull<arith::AddIOp, arith::SubIOp, arith::MulIOp,
                        arith::DivUIOp, arith::MinSIOp, arith::MaxSIOp>(op)) {

@@ -3,6 +3,7 @@
 #ifndef QFFT_BACKEND_ENTRYSIZES_H
 #define QFFT_BACKEND_ENTRYSIZES_H
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
@@ -48,6 +49,8 @@ private:
   std::optional<Condition> isEntered(Region &region);
   /// Follows arithmetic that grows with its operands.
   std::optional<Index> findUpperBound(Value size);
+  std::optional<Index> findUpperBound(AffineExpr term,
+                                      affine::AffineApplyOp apply);
   void cloneSafely(Operation *op);
   std::optional<Shape> recomputeAll(ArrayRef<OpFoldResult> sizes);
 

@@ -1,5 +1,6 @@
 # RUN: %python %s %t --count 108 --batch 12
 # RUN: %python %s %t --first 108 --count 24 --batch 8 --stock
+# RUN: %python %s %t --count 12 --batch 2 --stream --one-target
 """Compiles seeded random programs, and compares their results with the oracles'.
 
 Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
@@ -12,8 +13,10 @@ import sys
 from pathlib import Path
 
 from qfft_test.cases.programs import random_program
+from qfft_test.cases.streams import random_signal_program
 from qfft_test.configurations import HOSTED, PORTABLE, STOCK_ROUTES, TILED, runnable_targets
 from qfft_test.runner import find_failures
+from qfft_test.streams import find_stream_failures
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("scratch", type=Path)
@@ -27,9 +30,15 @@ parser.add_argument(
 parser.add_argument(
     "--stock", action="store_true", help="go through --qfft-to-vector and stock tools instead"
 )
+parser.add_argument(
+    "--stream", action="store_true", help="feed programs of a signal in random chunks instead"
+)
 options = parser.parse_args()
 
-targets = [*runnable_targets(), HOSTED, TILED]
+draw, check, targets = random_program, find_failures, [*runnable_targets(), HOSTED, TILED]
+if options.stream:
+    draw, check = random_signal_program, find_stream_failures
+    targets = [target for target in runnable_targets() if not target.is_aarch64]
 end = options.first + options.count
 failed = 0
 for first in range(options.first, end, options.batch):
@@ -41,8 +50,8 @@ for first in range(options.first, end, options.batch):
         chosen = [[PORTABLE, *targets][turn % (len(targets) + 1)]]
     else:
         chosen = [PORTABLE, *(targets if options.every_target else [targets[turn % len(targets)]])]
-    programs = {seed: random_program(seed) for seed in seeds}
-    for failure in find_failures(programs, chosen, options.scratch):
+    programs = {seed: draw(seed) for seed in seeds}
+    for failure in check(programs, chosen, options.scratch):
         print(failure)
         failed += 1
     print(f"{seeds.stop - options.first} programs, {failed} failures", flush=True)

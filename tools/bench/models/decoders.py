@@ -27,7 +27,7 @@ _QUANTIZED = {
 }
 
 
-def _cut_out(voice: Voice) -> tuple[Any, list[dict[str, Array]]]:
+def cut_out(voice: Voice) -> tuple[Any, list[dict[str, Array]]]:
     """From `conv_pre` to the last `Tanh`, with its input for each sentence."""
     model = onnx.load(voice.path)
     source = next(node for node in model.graph.node if "conv_pre" in node.name).input[0]
@@ -56,13 +56,13 @@ def _compare(name: str, model: Any, feeds: dict[str, Array], threads: int, least
 
 def in_floats() -> Iterator[Row]:
     for quality in VOICES:
-        model, [feeds, *_] = _cut_out(Voice(quality))
+        model, [feeds, *_] = cut_out(Voice(quality))
         yield _compare(f"Piper's {quality} decoder", model, feeds, 1, 90)
         yield _compare(f"Piper's {quality} decoder, two threads", model, feeds, 2, 90)
 
 
 def in_integers() -> Iterator[Row]:
-    model, [feeds, *calibration] = _cut_out(Voice("medium"))
+    model, [feeds, *calibration] = cut_out(Voice("medium"))
     [exact] = open_session(model).run(None, feeds)
     SETTINGS.out.mkdir(parents=True, exist_ok=True)
     logging.disable(logging.WARNING)

@@ -19,7 +19,7 @@ def main() -> int:
     # Each contestant is told its own count, but this caps that of compiled code.
     os.environ["OMP_NUM_THREADS"] = "2"
     # The frameworks read their environment as they load.
-    from bench.models import decoders, enhancers, in_litert, in_onnx_runtime, in_python
+    from bench.models import decoders, enhancers, in_litert, in_onnx_runtime, in_python, streams
 
     suites = {
         "fastenhancer": in_onnx_runtime.fastenhancer,
@@ -28,6 +28,7 @@ def main() -> int:
         "kokoro": in_onnx_runtime.kokoro,
         "decoders": decoders.in_floats,
         "quantized-decoders": decoders.in_integers,
+        "streams": streams.derived,
         "tosa": in_litert.tosa,
         "whisper": in_python.whisper,
         "calls": in_python.calls,

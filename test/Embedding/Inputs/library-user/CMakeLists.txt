@@ -3,5 +3,5 @@ project(library-user LANGUAGES C)
 
 find_package(Filter REQUIRED)
 find_package(Threads REQUIRED)
-add_executable(stream ../application/stream.c)
+add_executable(stream ${EXAMPLES}/stream.c)
 target_link_libraries(stream PRIVATE filter Threads::Threads)

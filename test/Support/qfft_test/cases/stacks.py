@@ -7,7 +7,7 @@ from ..case import Case
 from ..dtypes import F32, I8, I16, I32
 
 
-def random_stack(samples):
+def random_stack(samples, is_dynamic=False):
     case = Case("stack")
     is_last, storage = samples.chance(), samples.choice([None, None, I8, I16])
     lengths = [samples.integer(100, 300), samples.integer(1, 9), samples.integer(10, 99)]
@@ -18,7 +18,7 @@ def random_stack(samples):
             samples.noise(
                 (batch, 1, n, channels) if is_last else (batch, channels, 1, n), storage or F32
             )
-            for n in lengths[: samples.choice([1, 3])]
+            for n in lengths[: 3 if is_dynamic else samples.choice([1, 3])]
         )
     )
 

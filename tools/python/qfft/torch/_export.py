@@ -10,9 +10,11 @@ from torch.export.graph_signature import InputKind, OutputKind
 
 from qfft._ir import Unsupported
 from qfft._ir.builder import check
+from qfft.torch._recurrent import keep_lengths_dynamic
 from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
 
 
+@keep_lengths_dynamic()
 def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
     """The MLIR of an `ExportedProgram`, or of a module with the arguments of `torch.export.export`.
 
