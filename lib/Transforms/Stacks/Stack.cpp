@@ -159,8 +159,8 @@ std::vector<Stack> qfft::findStacks(Block &block) {
     for (OpOperand &use : op.getUses())
       if (auto generic = dyn_cast<linalg::GenericOp>(use.getOwner());
           !isa<tensor::DimOp>(use.getOwner()) &&
-          !(generic && generic.isDpsInit(&use) &&
-            !generic.payloadUsesValueFromOperand(&use)))
+          (!generic || !generic.isDpsInit(&use) ||
+           generic.payloadUsesValueFromOperand(&use)))
         uses.push_back(readers.lookup(&use));
     Stack *stack =
         !uses.empty() && llvm::all_equal(uses) ? uses.front().first : nullptr;
@@ -196,9 +196,11 @@ static bool findRates(Section &section) {
                         ? 1
                         : stride / std::gcd(section.getRate(result), stride);
     if (finer > 1)
-      for (auto &[tensor, rate] : section.rates)
-        if ((rate *= finer) > kLargestFactor)
+      for (auto &[tensor, rate] : section.rates) {
+        rate *= finer;
+        if (rate > kLargestFactor)
           return false;
+      }
     int64_t rate = step.window.isForward ? section.getRate(result) * stride
                                          : section.getRate(result) / stride;
     for (auto [input, axis] : step.inputs)
