@@ -56,7 +56,8 @@ func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
   %n = tensor.dim %x, %c0 : tensor<?xf32>
   %last = arith.subi %n, %c1 : index
   %empty = tensor.empty(%n) : tensor<?xf32>
-  %r:2 = scf.for %t = %c0 to %n step %c1 iter_args(%y = %empty, %h = %half) -> (tensor<?xf32>, f32) {
+  %r:2 = scf.for %t = %c0 to %n step %c1 iter_args(%y = %empty, %h = %half)
+      -> (tensor<?xf32>, f32) {
     %back = arith.subi %last, %t : index
     %v = tensor.extract %x[%READ] : tensor<?xf32>
     %kept = arith.mulf %h, %half : f32

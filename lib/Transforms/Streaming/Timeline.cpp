@@ -84,9 +84,11 @@ LogicalResult Timeline::addTrack(Operation *op, BlockArgument &stranger) {
     if (isTimed(result) || (track.result && result.use_empty()))
       continue;
     // Its length may be that of a further signal.
-    for (OpFoldResult size : sizes.lookup(result))
-      if ((stranger = findStranger(size, description.argumentAxes)))
+    for (OpFoldResult size : sizes.lookup(result)) {
+      stranger = findStranger(size, description.argumentAxes);
+      if (stranger)
         return failure();
+    }
     return refuseStream(op) << "it gives a result with no time axis, so it "
                                "needs all of the signal";
   }
@@ -98,14 +100,16 @@ LogicalResult Timeline::addTrack(Operation *op, BlockArgument &stranger) {
 
   for (const Reach &reach : *reaches) {
     const auto *found = tensors.find(reach.tensor);
-    if (found != tensors.end() && found->second.axis == reach.axis)
+    if (found != tensors.end() && found->second.axis == reach.axis) {
       track.reads.push_back({reach, found->second.track});
-    else if (!(stranger = findStranger(sizes.lookup(reach.tensor)[reach.axis],
-                                       description.argumentAxes)))
-      return refuseStream(op) << "it meets the signal with a tensor whose "
-                                 "length does not follow the signal's";
+      continue;
+    }
+    stranger = findStranger(sizes.lookup(reach.tensor)[reach.axis],
+                            description.argumentAxes);
     if (stranger)
       return failure();
+    return refuseStream(op) << "it meets the signal with a tensor whose "
+                               "length does not follow the signal's";
   }
   for (Value tensor : llvm::make_filter_range(used, isTimed)) {
     auto isInside = [&](OpOperand &use) {
@@ -190,7 +194,8 @@ LogicalResult Timeline::findRates() {
     period *= factor;
     for (Track &earlier : tracks)
       earlier.rate *= factor;
-    if ((track.rate = grow(period)) <= 0)
+    track.rate = grow(period);
+    if (track.rate <= 0)
       return refuseStream(op) << "it keeps only a part of time that does not "
                                  "grow with the signal";
     auto loop = dyn_cast<scf::ForOp>(op);

@@ -85,7 +85,8 @@ def scatter(x: Tensor, indices: Array, updates: Tensor, combine: Combine | None 
         return _overwrite(x, corner.tolist(), views.reshape(updates, [*box, *rest]), combine)
 
     updates = views.reshape(updates, [len(places), *rest])
-    flat, pending = np.ravel_multi_index(tuple(places.T), sizes), np.arange(len(places))
+    flat = np.asarray(np.ravel_multi_index(tuple(places.T), sizes))
+    pending = np.arange(len(places))
     if not combine:
         pending = pending[::-1]
     elif np.bincount(flat).max() > _MOST_REPEATS:

@@ -67,10 +67,10 @@ def _read_targets(node: Operands, axes: list[int]) -> list[tuple[Dim | None, Any
     lengths = [node[0].shape[axis] for axis in axes]
     sizes = node.sizes("sizes", 3)
     if not sizes:
-        scales = map(np.float32, node.numbers("scales", 2 if node.opset > 10 else 1) or [])
+        given = map(np.float32, node.numbers("scales", 2 if node.opset > 10 else 1) or [])
         return [
             (None if isinstance(n, Size) else int(np.float32(n) * scale), scale)
-            for n, scale in zip(lengths, scales, strict=True)
+            for n, scale in zip(lengths, given, strict=True)
         ]
     scales = [_divide(node, size, n) for size, n in zip(sizes, lengths, strict=True)]
     if (policy := node.attribute("keep_aspect_ratio_policy", "stretch")) == "stretch":

@@ -133,7 +133,7 @@ def _expand(node: Operands) -> Tensor:
 
 
 def _fill(node: Operands) -> Tensor:
-    value = node.attribute("value") or numpy_helper.from_array(np.float32([0]))
+    value = node.attribute("value") or numpy_helper.from_array(np.zeros(1, np.float32))
     scalar = make_constant(node.b, decode(value).reshape(()), value.data_type)
     return views.broadcast(scalar, _require_elements(node.sizes("input", 0) or []))
 

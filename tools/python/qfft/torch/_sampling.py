@@ -48,7 +48,8 @@ def _adapt(b: Builder, x: Tensor, element: str, output_size: list[Dim], **_: Any
         return convert(reductions.mean(x, range(-len(output_size), 0)), element)
     windows = []
     for sizes in zip(x.shape[-len(output_size) :], output_size, strict=True):
-        size, rest = divmod(*(b.require_static(s, "a pooled size") for s in sizes))
+        before, after = (b.require_static(s, "a pooled size") for s in sizes)
+        size, rest = divmod(before, after)
         if rest:
             raise Unsupported("windows of different sizes")
         windows.append(pooling.Window(size, size))
