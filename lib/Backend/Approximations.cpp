@@ -265,7 +265,7 @@ Expr qfft::approximatePower(const Expr &x, const Expr &exponent) {
   logarithm = select(wide == 0, wide.like(-INFINITY), logarithm);
   Expr y = wideExp2(logarithm * widen(exponent)).to(x.getElementType());
   Expr one = x.like(1);
-  y = select((magnitude == 1) & (exponent == exponent), one, y);
+  y = select((magnitude == 1) & ((exponent > 0) | (exponent < 1)), one, y);
   Expr ofWhole =
       select(isWhole(exponent * 0.5), y, y.apply<math::CopySignOp>(x));
   y = select(isWhole(exponent), ofWhole,

@@ -45,7 +45,33 @@ class Mask(nn.Module):
 
     def forward(self, x):
         s = torch.stft(x[0], 32, 8, window=self.window, return_complex=True)
-        return (s.abs() * torch.sigmoid(self.layer(s.abs()))).mean(1)
+        s = s * torch.sigmoid(self.layer(s.abs()))
+        return torch.istft(s, 32, 8, window=self.window, length=x.shape[-1])
+
+
+class Bands(nn.Module):
+    """Both ways along each frame, so time is the batch."""
+
+    def __init__(self):
+        super().__init__()
+        self.encode = nn.Conv1d(1, 20, 8, 4)
+        self.recurrent = nn.GRU(4, 3, batch_first=True, bidirectional=True)
+
+    def forward(self, x):
+        frames = self.encode(x)[0].T.reshape(-1, 5, 4)
+        return self.recurrent(frames)[0].flatten(1).T
+
+
+class Skip(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.down, self.up = nn.Conv1d(1, 3, 8, 4), nn.ConvTranspose1d(3, 1, 8, 4)
+
+    def forward(self, x):
+        x = torch.cat([x[..., :1], x[..., 1:] - 0.97 * x[..., :-1]], -1)
+        x = nn.functional.max_pool1d(x, 2)
+        y = self.up(self.down(x))
+        return y * x[..., : y.shape[-1]]
 
 
 def to_onnx(module, x):
@@ -68,6 +94,8 @@ class Models(unittest.TestCase):
             Enhancer(nn.LSTM(8, 8, 2, batch_first=True)),
             Enhancer(nn.RNN(8, 8, batch_first=True)),
             Causal(),
+            Bands(),
+            Skip(),
         ):
             with self.subTest(module, route="ONNX"):
                 self.check(qfft.stream(to_onnx(module.eval(), example)), module)

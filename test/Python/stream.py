@@ -6,7 +6,7 @@ import unittest
 
 import numpy as np
 import qfft
-from qfft._ir import Builder, indexing, layers, pooling, products, reductions, views
+from qfft._ir import Builder, indexing, layers, pooling, products, recurrent, reductions, views
 from qfft._ir.elementwise import compute
 
 generator = np.random.default_rng(0)
@@ -132,6 +132,10 @@ class Streams(unittest.TestCase):
                 lambda x: views.concatenate([x, views.slice_axis(x, 1, 1, 3)], 1),
                 lambda x: views.slice_axis(views.reshape(x, [x.shape[0] * 4]), 0, 3, -2),
                 lambda x: views.reshape(x, [x.shape[0] // 2, 8]),
+                lambda x: views.concatenate([views.narrow(x, 0, 1, 2), x], 0),
+                lambda x: add(x, reductions.mean(views.narrow(x, 0, 0, 6), [0])),
+                lambda x: recurrent.accumulate(x, 0, is_exclusive=True, is_reversed=False),
+                lambda x: recurrent.accumulate(x, 1, is_exclusive=False, is_reversed=True),
                 lambda x: views.repeat(x, 0, 3, each=True),
                 lambda x: indexing.gather(x, 1, np.array([3, 0, 0])),
                 lambda x: reductions.softmax(products.linear(x, constant(x, 4, 9)), [1]),
@@ -156,7 +160,8 @@ class Streams(unittest.TestCase):
         pieces = [stream.push(*part) for part in np.split(signals, [1, 1, 17], -1)]
         joined = np.concatenate([*pieces, stream.flush()], -1)
         np.testing.assert_allclose(joined, qfft.compile(text)(*signals), atol=1e-5)
-        self.assertRaises(ValueError, stream.push, noise(1, 2, 3), noise(1, 2, 4))
+        with self.assertRaisesRegex(ValueError, "chunks of one length"):
+            stream.push(noise(1, 2, 3), noise(1, 2, 4))
 
     def test_what_needs_all_of_time(self):
         def attend(x):
@@ -168,7 +173,8 @@ class Streams(unittest.TestCase):
         functions = [
             (lambda x: add(x, reductions.mean(x, [0])), "no time axis, so it needs all"),
             (lambda x: views.flip(x, 0), "reads far from the time"),
-            (lambda x: views.slice_axis(x, 0, 0, 5), "does not grow"),
+            (lambda x: views.slice_axis(x, 0, 0, 5), "no time axis"),
+            (lambda x: views.slice_axis(x, 0, -5, None), "does not grow"),
             (lambda x: views.concatenate([x, x], 0), "one signal after another"),
             (lambda x: compute(lambda v, n: v / n, "f32", x, x.shape[0]), "depend on the length"),
             (attend, "two axes"),

@@ -116,8 +116,9 @@ private:
                    stream.argumentAxes)) {
       if (!reader)
         continue;
-      Error error = reader(most).moveInto(argument);
-      if (error || (error = checkArgument(type, argument)))
+      if (Error error = reader(most).moveInto(argument))
+        return createFileError(path, std::move(error));
+      if (Error error = checkArgument(type, argument))
         return createFileError(path, std::move(error));
       if (count && count != argument.getShape()[axis])
         return createStringError("the signals have different lengths");
@@ -145,10 +146,16 @@ private:
     llvm::append_range(arguments, states);
     arguments.push_back(makeScalar(b.getI64Type(), position));
     arguments.push_back(makeScalar(b.getI1Type(), ends));
-    if (Error error = call(step, std::move(arguments)).moveInto(results))
-      return createStringError(llvm::formatv(
-          "{0} {1} steps: {2}", ends ? "with a signal of" : "within the first",
-          position + count, toString(std::move(error))));
+    if (Error error = call(step, std::move(arguments)).moveInto(results)) {
+      std::string cause = toString(std::move(error));
+      // A chunk of the same sizes that does not end the signal tells whether
+      // the length is to blame.
+      if (ends && !llvm::errorToBool(advance(/*ends=*/false, count)))
+        return createStringError("the function takes no signal of " +
+                                 Twine(position + count) + " steps");
+      return createStringError(llvm::formatv("within the first {0} steps: {1}",
+                                             position + count, cause));
+    }
     states =
         ArrayRef(results).slice(stream.resultAxes.size(), states.size()).vec();
     for (auto [writer, result, path] : llvm::zip(writers, results, job.outputs))

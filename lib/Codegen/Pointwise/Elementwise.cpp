@@ -103,8 +103,8 @@ public:
 private:
   int64_t countFlatAxes(bool inWholeRows) {
     int64_t count = last + 1;
-    while (count > 1 && !(in.isFlat(count, inWholeRows) &&
-                          (!isView || out.isFlat(count, inWholeRows))))
+    while (count > 1 && (!in.isFlat(count, inWholeRows) ||
+                         (isView && !out.isFlat(count, inWholeRows))))
       --count;
     return count;
   }

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Reaches.h"
 #include "Timeline.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -35,6 +36,10 @@ LogicalResult qfft::checkBody(const Timeline &timeline, const Track &track) {
     followers.insert_range(loop.getInits());
   followers.remove_if(
       [&](Value value) { return !timeline.lengths->dependsOnLength(value); });
+  Lengths::Trial late(*timeline.lengths, kEndless);
+  auto isOwn = [&](Value value) {
+    return value.getParentBlock() != op->getBlock();
+  };
   for (size_t next = 0; next < followers.size(); ++next)
     for (OpOperand &use : followers[next].getUses()) {
       Operation *user = use.getOwner();
@@ -44,8 +49,11 @@ LogicalResult qfft::checkBody(const Timeline &timeline, const Track &track) {
       bool isElement =
           user == op && (isa<linalg::LinalgOp>(op) ||
                          (isa<scf::ForOp>(op) && use.getOperandNumber() > 2));
+      bool isBatchSize = isBatchLoop(op) && !isOwn(use.get()) &&
+                         llvm::is_contained(getDynamicSizes(user), use.get()) &&
+                         late.get(use.get()) == late.get(track.length);
       if ((!op->isProperAncestor(user) && !isElement) || isPosition ||
-          user->hasAttr(kSizeCheckAttr))
+          isBatchSize || user->hasAttr(kSizeCheckAttr))
         continue;
       if (isElement || user->getNumResults() != 1 ||
           !user->getResult(0).getType().isIntOrIndex() ||

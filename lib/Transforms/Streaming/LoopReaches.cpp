@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -219,6 +220,68 @@ struct GenericReaches : ReachModel<GenericReaches, linalg::GenericOp> {
   }
 };
 
+/// A loop of a fixed count, for which time is a batch: the only dynamic axis.
+struct BatchLoop {
+  static bool hasTime(Value value) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    return type && !type.hasStaticShape();
+  }
+
+  static int64_t getTime(Value tensor) {
+    ArrayRef<int64_t> shape = tensorType(tensor).getShape();
+    return llvm::find(shape, ShapedType::kDynamic) - shape.begin();
+  }
+
+  /// Whether each row of the op's result reads only that row of its operands.
+  static bool keepsRowsApart(Operation *op) {
+    auto windows = dyn_cast<ReachOpInterface>(op);
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    if (!windows || op->getNumResults() != 1 || !hasTime(op->getResult(0)) ||
+        tensorType(op->getResult(0)).getNumDynamicDims() != 1 ||
+        (generic && generic.hasIndexSemantics()))
+      return false;
+    std::optional<SmallVector<Reach>> reaches = llvm::expectedToOptional(
+        windows.getReaches(op->getResult(0), getTime(op->getResult(0))));
+    return reaches && llvm::count_if(op->getOperands(), hasTime) ==
+                          llvm::count_if(*reaches, [](const Reach &reach) {
+                            return reach.axis == getTime(reach.tensor) &&
+                                   !reach.position && reach.stride == 1 &&
+                                   reach.repeats == 1 && !reach.first &&
+                                   !reach.last;
+                          });
+  }
+
+  static Reaches getReaches(scf::ForOp loop) {
+    SmallVector<Reach> reaches;
+    WalkResult walk = loop.walk([&](Operation *op) {
+      auto timed = llvm::make_filter_range(op->getOperands(), hasTime);
+      for (Value tensor : timed)
+        if (loop.isDefinedOutsideOfLoop(tensor))
+          reaches.push_back({tensor, getTime(tensor)});
+      return timed.empty() || isa<scf::ForOp, scf::YieldOp>(op) ||
+                     keepsRowsApart(op)
+                 ? WalkResult::advance()
+                 : WalkResult::interrupt();
+    });
+    if (walk.wasInterrupted())
+      return createStringError("it does not take one turn for each step of "
+                               "time, nor does it keep the steps apart");
+    return reaches;
+  }
+
+  static Values buildRows(scf::ForOp loop, Rows &rows) {
+    IRMapping mapping = rows.mapping;
+    for (const Reach &reach : qfft::getReaches(rows))
+      mapping.map(reach.tensor, rows.take(reach, rows.first, rows.count));
+    Value count = rows.count.materialize(rows.b);
+    loop.walk([&](Operation *op) {
+      for (Value size : getDynamicSizes(op))
+        mapping.map(size, count);
+    });
+    return rows.b.clone(*loop, mapping)->getResults();
+  }
+};
+
 /// A loop that writes one row in each turn, and may carry a state.
 struct ForReaches : ReachModel<ForReaches, scf::ForOp> {
   /// The axis on which each turn writes its own row of `carried`, and touches
@@ -256,6 +319,8 @@ struct ForReaches : ReachModel<ForReaches, scf::ForOp> {
   Reaches getReaches(Operation *operation, OpResult result,
                      int64_t axis) const {
     auto op = cast<scf::ForOp>(operation);
+    if (isBatchLoop(op))
+      return BatchLoop::getReaches(op);
     SmallVector<OpOperand *> touched;
     if (!isZeroInteger(op.getLowerBound()) || !isOneInteger(op.getStep()) ||
         findWrittenAxis(op,
@@ -276,6 +341,8 @@ struct ForReaches : ReachModel<ForReaches, scf::ForOp> {
 
   Values buildRows(Operation *operation, Rows &rows) const {
     auto op = cast<scf::ForOp>(operation);
+    if (isBatchLoop(op))
+      return BatchLoop::buildRows(op, rows);
     SmallVector<OpOperand *> touched;
     SmallVector<size_t> states;
     Values initials;
@@ -306,6 +373,19 @@ struct ForReaches : ReachModel<ForReaches, scf::ForOp> {
 };
 
 } // namespace
+
+bool qfft::isBatchLoop(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  return loop && getConstantIntValue(loop.getUpperBound());
+}
+
+ValueRange qfft::getDynamicSizes(Operation *op) {
+  return llvm::TypeSwitch<Operation *, ValueRange>(op)
+      .Case([](tensor::EmptyOp empty) { return empty.getDynamicSizes(); })
+      .Case([](tensor::ExpandShapeOp view) { return view.getOutputShape(); })
+      .Case([](OffsetSizeAndStrideOpInterface part) { return part.getSizes(); })
+      .Default(ValueRange());
+}
 
 void qfft::registerLoopReaches(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, linalg::LinalgDialect *) {

@@ -23,6 +23,11 @@ inline void registerReaches(DialectRegistry &registry) {
   registerViewReaches(registry);
 }
 
+/// Whether it is a loop that does not run over time.
+bool isBatchLoop(Operation *op);
+/// The operands that give the shape of a new tensor, a view or a part.
+ValueRange getDynamicSizes(Operation *op);
+
 /// The reaches of the op whose `rows` are wanted, which is known to have them.
 inline SmallVector<Reach> getReaches(const Rows &rows) {
   return llvm::cantFail(cast<ReachOpInterface>(rows.result.getOwner())

@@ -30,6 +30,7 @@ public:
     mapping.map(whole.getArguments(), function.getArguments());
     for (Operation &op : whole.front().without_terminator())
       if (!timeline.lengths->dependsOnLength(&op) &&
+          !timeline.heads.contains(&op) &&
           llvm::none_of(op.getResults(), [&](Value result) {
             return timeline.tensors.contains(result);
           }))
@@ -76,7 +77,12 @@ public:
              whole.getArguments(), timeline.description.argumentAxes))
       if (axis >= 0)
         add(argument, mapping.lookup(argument));
+    const auto *head = timeline.heads.begin();
     for (auto [i, track] : llvm::drop_begin(llvm::enumerate(timeline.tracks))) {
+      for (; head != timeline.heads.end() &&
+             head->first->isBeforeInBlock(track.result.getOwner());
+           ++head)
+        addHead(head->first, head->second.front().rows);
       if (track.isOnDemand)
         continue;
       SmallVector<Value> built =
@@ -264,6 +270,28 @@ private:
     Value older = slice(b, state, axis, fresh, history - fresh);
     Value newer = slice(b, chunk, axis, count - fresh, fresh);
     setNextState(tensor::ConcatOp::create(b, axis, ValueRange{older, newer}));
+  }
+
+  /// The state keeps the first `rows` of a tensor from when they have come.
+  /// Until then they are arbitrary, and nothing that follows from them is
+  /// final.
+  void addHead(Operation *op, int64_t rows) {
+    Operation *copy = b.clone(*op, mapping);
+    if (op->getNumOperands() == 0 ||
+        !timeline.tensors.contains(op->getOperand(0)))
+      return;
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(copy);
+    Value tensor = op->getOperand(0), kept = addState(tensor, rows);
+    auto [track, axis, history] = get(tensor);
+    Condition arrives = before[track] < rows && after[track] >= rows;
+    Value fresh = slice(b, buffers.lookup(tensor), axis,
+                        select(arrives, 0 - getOrigin(tensor), 0, b), rows);
+    kept =
+        arith::SelectOp::create(b, arrives.materialize(b),
+                                castIfNeeded(b, fresh, kept.getType()), kept);
+    setNextState(kept);
+    copy->setOperand(0, castIfNeeded(b, kept, tensor.getType()));
   }
 
   BlockArgument position, ends;

@@ -10,9 +10,11 @@
 #include "Timeline.h"
 
 #include "IR/Kernels/Schedule.h"
+#include "Reaches.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -57,6 +59,33 @@ static BlockArgument findStranger(OpFoldResult size,
   return {};
 }
 
+/// For an element or a slice at a fixed place in time.
+std::optional<Head> Timeline::findHead(Operation *op) {
+  if (!isa<tensor::ExtractOp, tensor::ExtractSliceOp>(op) ||
+      !tensors.contains(op->getOperand(0)) ||
+      llvm::any_of(op->getOperands(), [&](Value operand) {
+        return lengths->dependsOnLength(operand) ||
+               heads.contains(operand.getDefiningOp());
+      }))
+    return std::nullopt;
+  auto &[track, axis, history] = tensors[op->getOperand(0)];
+  std::optional<int64_t> last;
+  if (auto part = dyn_cast<tensor::ExtractSliceOp>(op)) {
+    std::optional<int64_t> first = getConstantIntValue(
+                               part.getMixedOffsets()[axis]),
+                           count =
+                               getConstantIntValue(part.getMixedSizes()[axis]);
+    if (first && count && part.getStaticStrides()[axis] > 0)
+      last = *first + (*count - 1) * part.getStaticStride(axis);
+  } else {
+    last = getConstantIntValue(op->getOperand(1 + axis));
+  }
+  if (!last || *last < 0)
+    return std::nullopt;
+  history = std::max(history, *last + 1);
+  return Head{track, *last + 1};
+}
+
 LogicalResult Timeline::addTrack(Operation *op, BlockArgument &stranger) {
   Track track;
   for (OpResult result : op->getResults())
@@ -76,8 +105,20 @@ LogicalResult Timeline::addTrack(Operation *op, BlockArgument &stranger) {
   bool follows = llvm::any_of(used, [&](Value value) {
     return isTimed(value) || lengths->dependsOnLength(value);
   });
-  if (!follows && !track.result)
+  for (Value value : used)
+    llvm::append_range(track.heads, heads.lookup(value.getDefiningOp()));
+  if (!follows && !track.result) {
+    if (track.heads.empty())
+      return success();
+    heads[op] = track.heads;
+    if (!isMemoryEffectFree(op))
+      return refuseStream(op) << "it has an effect, and depends on the signal";
     return success();
+  }
+  if (std::optional<Head> head = findHead(op)) {
+    heads[op] = {*head};
+    return success();
+  }
 
   auto windows = dyn_cast<ReachOpInterface>(op);
   for (OpResult result : op->getResults()) {
@@ -131,6 +172,7 @@ LogicalResult Timeline::addTrack(Operation *op, BlockArgument &stranger) {
 LogicalResult Timeline::findTracks(BlockArgument &stranger) {
   lengths = std::make_unique<Lengths>(function, description.argumentAxes);
   tensors.clear();
+  heads.clear();
   tracks = {Track()};
   for (auto [argument, axis] :
        llvm::zip_equal(function.getArguments(), description.argumentAxes))
@@ -159,8 +201,11 @@ LogicalResult Timeline::findTracks(BlockArgument &stranger) {
     for (const Dependence &read : track.reads)
       if (read.position)
         lookedUp.insert(read.source);
+  for (auto &[op, sources] : heads)
+    for (const Head &head : sources)
+      lookedUp.insert(head.track);
   for (auto [i, track] : llvm::enumerate(tracks))
-    track.isOnDemand = i > 0 && !lookedUp.contains(i) &&
+    track.isOnDemand = i > 0 && !lookedUp.contains(i) && track.heads.empty() &&
                        track.result.getOwner()->getNumResults() == 1 &&
                        !isa<LoopLikeOpInterface>(track.result.getOwner()) &&
                        llvm::all_of(track.reads, [&](const Dependence &read) {
@@ -199,7 +244,7 @@ LogicalResult Timeline::findRates() {
       return refuseStream(op) << "it keeps only a part of time that does not "
                                  "grow with the signal";
     auto loop = dyn_cast<scf::ForOp>(op);
-    if (loop && late.get(loop.getUpperBound()) != base)
+    if (loop && !isBatchLoop(op) && late.get(loop.getUpperBound()) != base)
       return refuseStream(op) << "it does not take one turn for each row";
     for (const Dependence &read : track.reads) {
       const Track &source = tracks[read.source];
@@ -228,6 +273,9 @@ Shape Timeline::countRows(ImplicitLocOpBuilder &b, const Index &position,
         count = count ? min(*count, ready) : ready;
         isSame &= read.isSame;
       }
+    for (const Head &head : track.heads)
+      count = select(counts[head.track] >= head.rows, *count, 0, b);
+    isSame &= track.heads.empty();
     counts.push_back(isSame || ends.isFalse()
                          ? *count
                          : select(ends, lengthOf(track.length), *count, b));
@@ -269,6 +317,8 @@ LogicalResult Timeline::simulate() {
     for (auto [i, track] : llvm::drop_begin(llvm::enumerate(tracks))) {
       int64_t existing = position ? trial.get(track.length).value_or(0) : 0;
       counts[i] = wait(b, track, counts, existing);
+      for (const Head &head : track.heads)
+        counts[i] *= counts[head.track] >= head.rows;
       if (counts[i] < before[i])
         return refuseStream(track.result.getOwner())
                << "a longer signal may give it fewer rows";
@@ -306,12 +356,55 @@ LogicalResult Timeline::simulate() {
   return success();
 }
 
+/// A slice such as `x[:1]` has the size `min(1, length)`. This makes it 1, so
+/// the signal must be long enough to fill it.
+static bool fillSlices(func::FuncOp function, ArrayRef<int64_t> axes) {
+  bool hasFilled = false;
+  Lengths lengths(function, axes);
+  for (auto slice : function.front().getOps<tensor::ExtractSliceOp>())
+    for (Value size : SmallVector<Value>(slice.getSizes())) {
+      auto at = [&](int64_t length) {
+        return Lengths::Trial(lengths, length).get(size);
+      };
+      auto bounded = size.getDefiningOp<arith::MinSIOp>();
+      if (!bounded || !lengths.dependsOnLength(size) || at(kLate) <= 0 ||
+          at(kLate) > kLongestWait || at(kLate) != at(2 * kLate))
+        continue;
+      ImplicitLocOpBuilder b(slice.getLoc(), bounded->getNextNode());
+      Index full = *at(kLate);
+      size.replaceAllUsesWith(full.materialize(b));
+      cf::AssertOp::create(b, (Index(b, size) == full).materialize(b),
+                           "the signal is shorter than a slice of its start")
+          ->setAttr(kSizeCheckAttr, b.getUnitAttr());
+      hasFilled = true;
+    }
+  return hasFilled;
+}
+
+/// Tells the parts of a concatenation that are signals from those that are not.
+static void showFixedParts(func::FuncOp function, const ResolvedSizes &sizes) {
+  for (auto concat : function.front().getOps<tensor::ConcatOp>())
+    for (OpOperand &part : concat->getOpOperands())
+      if (std::optional<int64_t> size =
+              getConstantIntValue(sizes.lookup(part.get())[concat.getDim()])) {
+        ImplicitLocOpBuilder b(concat.getLoc(), concat);
+        RankedTensorType type = tensorType(part.get());
+        SmallVector<int64_t> shape(type.getShape());
+        shape[concat.getDim()] = *size;
+        part.set(castIfNeeded(b, part.get(), type.clone(shape)));
+      }
+}
+
 FailureOr<Timeline> Timeline::get(func::FuncOp function, int64_t axis) {
   Timeline timeline;
   timeline.function = function;
   timeline.sizes = resolveAllSizes(function);
   timeline.description.argumentAxes.assign(function.getNumArguments(), -1);
   timeline.description.argumentAxes.front() = axis;
+  if (fillSlices(function, timeline.description.argumentAxes)) {
+    showFixedParts(function, resolveAllSizes(function));
+    timeline.sizes = resolveAllSizes(function);
+  }
   for (BlockArgument stranger; failed(timeline.findTracks(stranger));)
     if (!std::exchange(stranger, {}))
       return failure();

@@ -23,12 +23,20 @@ struct Dependence : Reach {
   bool isAwaited = false;
 };
 
+/// The first rows of a track, from which a value with no time axis follows.
+struct Head {
+  size_t track;
+  int64_t rows;
+};
+
 /// The signals, or an op with results along time.
 struct Track {
   /// Null for the signals.
   OpResult result;
   Value length;
   SmallVector<Dependence, 2> reads;
+  /// No row is ready before these are.
+  SmallVector<Head, 0> heads = {};
   /// Whether its rows are ever ready before they are known to exist.
   bool awaitsLength = false;
   /// Whether it follows from positions alone, so that any rows can be built
@@ -63,6 +71,9 @@ public:
   /// In program order.
   std::vector<Track> tracks;
   llvm::MapVector<Value, TimedTensor> tensors;
+  /// The ops with no time axis that follow from the start of the signal, in
+  /// program order.
+  llvm::MapVector<Operation *, SmallVector<Head, 0>> heads;
   /// Of the shortest signal that the function takes.
   int64_t shortest = 0;
   StreamDescription description;
@@ -71,6 +82,7 @@ private:
   /// Sets `stranger` in place of an error, if that might be one more signal.
   LogicalResult findTracks(BlockArgument &stranger);
   LogicalResult addTrack(Operation *op, BlockArgument &stranger);
+  std::optional<Head> findHead(Operation *op);
   LogicalResult findRates();
   LogicalResult simulate();
 };

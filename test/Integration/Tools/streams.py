@@ -49,7 +49,7 @@ assert run(record("long.wav", 1200), "long.out.wav") < run(short, "short.out.wav
 for path in Path().glob("long*"):
     path.unlink()
 
-expect_refusal("a signal of 100 steps", source, gains[:100], gains, window, flags=["--stream"])
+expect_refusal("no signal of 100 steps", source, gains[:100], gains, window, flags=["--stream"])
 
 # Time may be any axis of a file in either order.
 x = generator.random((2, 50, 3), np.float32)

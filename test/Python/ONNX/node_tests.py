@@ -20,6 +20,7 @@ gru lstm rnn averagepool maxpool lppool globalaveragepool globalmaxpool globallp
 prelu equal less less_or_equal greater greater_or_equal where not_ and_ or_ xor isnan depthtospace
 spacetodepth gather scatternd expand tile einsum lpnormalization reduce_log_sum_exp selu softplus
 softsign mish hardsigmoid hardswish sign round floor ceil sum mean
+celu cumsum gatherelements isinf scatterelements trilu
 """
 # A part of a test's name, and what the refusal must say.
 REFUSED = {
@@ -28,7 +29,9 @@ REFUSED = {
     r"with_argmax": "indices too",
     r"downsample_scales_(linear|cubic)_align_corners|pool_1d_dilations_same": "runtimes disagree",
     r"equal_string": "STRING",
-    r"scatternd_mean": "'mean'",
+    r"scatter.*_mean": "'mean'",
+    r"tri[ul]_zero": "a constant of 0",
+    r"cumsum.*int32": "arithmetic on i32",
     r"training_mode": "it trains",
     r"empty_(input|set_non_reduced)": "without elements",
     r"bool_inputs|_bool$": "arithmetic on i1",
@@ -70,7 +73,7 @@ class NodeTests(unittest.TestCase):
             if is_window
             or (
                 name != node.input[0]
-                and (x.dtype == np.int64 or name in ("scales", "roi", "indices"))
+                and (x.dtype == np.int64 or name in ("scales", "roi", "indices", "axis"))
             )
         }
         for part, reason in REFUSED.items():

@@ -153,6 +153,7 @@ class Graph:
                 "HardSigmoid",
                 "HardSwish",
                 "Selu",
+                "Celu",
             ):
                 size = size + 1
             # ONNX Runtime has its windows and its twiddle factors in f32.
@@ -206,6 +207,7 @@ class Writer:
     def unary(self, x):
         ops = "Abs Neg Reciprocal Sqrt Tanh Sin Cos Exp Log Sigmoid Relu LeakyRelu Elu Identity"
         ops += " Atan Erf Gelu Softplus Softsign Mish HardSigmoid HardSwish Selu Floor Sign Round"
+        ops += " Celu IsInf"
         return self.pick(ops.split()), [x], {"alpha": self.pick([None, 0.3, -2.0])}
 
     def binary(self, x):
@@ -292,6 +294,20 @@ class Writer:
         chosen = self.pick([places[start : start + 3], self.generator.permutation(places)[:4]])
         updates = self._noise([len(chosen), *shape[depth:]], x)
         return "ScatterND", [x, chosen, updates], {"reduction": self.pick([None, None, "add"])}
+
+    def index_elements(self, x):
+        axis, shape = self._axes(x)[0], self.values[x].shape
+        indices = np.argsort(self.generator.random(shape), axis) - self.pick([0, shape[axis]])
+        if self.rng.random() < 0.5:
+            return "GatherElements", [x, indices], {"axis": axis}
+        return "ScatterElements", [x, indices, self._noise(shape, x)], {"axis": axis}
+
+    def triangle(self, x):
+        return "Trilu", [x, np.array(self.rng.randint(-2, 2))], {"upper": self._flag()}
+
+    def accumulate(self, x):
+        options = {"exclusive": self._flag(), "reverse": self._flag()}
+        return "CumSum", [x, np.array(self._axes(x)[0])], options
 
     def compare(self, x):
         op = self.pick(["Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"])

@@ -44,10 +44,19 @@ class Stream:
         """
         if len(arguments) != len(self._axes):
             raise TypeError(f"push takes {len(self._axes)} arguments, but got {len(arguments)}")
-        if not self._position:
-            states = self._start(*arguments)
-            self._states = states if isinstance(states, tuple) else (states,)
-        results = self._advance(arguments, ends=False)
+        try:
+            if not self._position:
+                states = self._start(*arguments)
+                self._states = states if isinstance(states, tuple) else (states,)
+            results = self._advance(arguments, ends=False)
+        except (TypeError, ValueError) as error:
+            message = re.sub(r"(@\w+)_(start|step)\b", r"\1", str(error))
+            if "break a constraint" in message:
+                message = (
+                    f"the sizes {', '.join(str(np.shape(x)) for x in arguments)} do not suit the "
+                    "stream: its signals need chunks of one length, and other sizes must stay"
+                )
+            raise type(error)(message) from None
         self._position += np.shape(arguments[0])[self._axes[0]]
         self._arguments = arguments
         return results

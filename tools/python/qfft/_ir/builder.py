@@ -122,6 +122,8 @@ class Builder:
         self._labels: dict[Hashable, Hashable] = {}
         self._formulas: dict[Dim, Hashable] = {}
         self._values: dict[Hashable, Size] = {}
+        self.extents: set[Dim] = set()
+        """Values that are not negative, whatever their formulas."""
         self._fresh = (f"%v{number}" for number in itertools.count())
 
     def emit(self, text: str) -> str:
@@ -174,7 +176,7 @@ class Builder:
 
     def is_nonnegative(self, size: Dim) -> bool:
         label = self.label_of(size)
-        return label is not None and formulas.is_nonnegative(label)
+        return size in self.extents or (label is not None and formulas.is_nonnegative(label))
 
     def are_equal(self, left: Dim, right: Dim) -> bool:
         return self.label_of(left, left) == self.label_of(right, right)

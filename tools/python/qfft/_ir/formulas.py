@@ -48,11 +48,26 @@ def apply(op: Op, left: Hashable, right: Hashable, *, of_sizes: bool = False) ->
 def is_nonnegative(formula: Hashable) -> bool:
     """Whether that follows if no unknown is negative."""
     if isinstance(formula, Sum):
-        return formula.offset >= 0 and all(k > 0 and is_nonnegative(x) for x, k in formula.terms)
+        if formula.offset >= 0 and all(k > 0 and is_nonnegative(x) for x, k in formula.terms):
+            return True
+        bound = _drop_rounding(formula)
+        return bound is not None and is_nonnegative(bound)
     if isinstance(formula, Call):
         sides = map(is_nonnegative, (formula.left, formula.right))
         return any(sides) if formula.op == "maxsi" else all(sides)
     return not isinstance(formula, int) or formula >= 0
+
+
+def _drop_rounding(formula: Sum) -> Hashable:
+    """A lower bound on a multiple of `formula`, without its deepest quotient, if it has one."""
+    for term, factor in sorted(formula.terms, key=lambda item: -len(repr(item[0]))):
+        if not (isinstance(term, Call) and term.op == "floordivsi"):
+            continue
+        if isinstance(term.right, int) and term.right > 0:
+            lost = max(factor, 0) * (term.right - 1)
+            others = _combine((formula, 1), (term, -factor))
+            return _combine((others, term.right), (term.left, factor), (lost, -1))
+    return None
 
 
 def find_unknowns(formula: Hashable) -> list[Hashable]:

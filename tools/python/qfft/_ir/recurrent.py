@@ -5,15 +5,16 @@ loop. Both directions share the loop, where each hides the other's latency.
 """
 
 import dataclasses
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qfft._ir import elementwise, products, scalars, views
-from qfft._ir.builder import Dim, Tensor, Unsupported, join
+from qfft._ir.builder import Dim, Tensor, Unsupported, join, product
 from qfft._ir.elementwise import compute, convert
 from qfft._ir.generic import fill, make_empty
 from qfft._ir.scalars import Scalar
-from qfft._types import precision_of
+from qfft._types import is_float, precision_of
 
 Activation = Callable[[Scalar], Scalar]
 
@@ -175,6 +176,26 @@ def run(
         for kind in range(len(sizes))
     ]
     return [views.unsqueeze(last[0], 0) if steps == 1 and not lengths else outputs, *last]
+
+
+def accumulate(x: Tensor, axis: int, *, is_exclusive: bool, is_reversed: bool) -> Tensor:
+    """Running sums along `axis`."""
+    if not is_float(x.element):
+        raise Unsupported(f"arithmetic on {x.element}")
+    order = [axis, *(other for other in range(x.rank) if other != axis)]
+    b, rows = x.builder, views.transpose(convert(x, precision_of(x.element)), order)
+    steps, *rest = rows.shape
+    rows = views.reshape(rows, [steps, 1, product(rest)])
+
+    def advance(turn: Dim, carried: list[Tensor]) -> list[Tensor]:
+        time, (outputs, old) = steps - 1 - turn if is_reversed else turn, carried
+        new = compute(operator.add, old.element, old, views.select(rows, 0, time))
+        return [_insert(outputs, time, 0, old if is_exclusive else new), new]
+
+    empty = make_empty(b, rows.element, [steps, 1, *rows.shape[1:]])
+    sums, _ = b.loop(steps, [empty, fill(b, rows.element, rows.shape[1:], 0)], advance)
+    sums = views.transpose(views.reshape(sums, [steps, *rest]), [*map(order.index, range(x.rank))])
+    return convert(sums, x.element)
 
 
 def _prepare(cell: Cell, element: str) -> Cell:

@@ -202,6 +202,10 @@ def slice_axis(x: Tensor, axis: int, start: Dim | None, stop: Dim | None, step: 
 
     begin, end = clip(start, 0), clip(stop, size)
     count = end if begin == 0 else maximum(end - begin, 0)
+    # Without the clipping, slices of one length have one formula.
+    if isinstance(start, int) and 0 < start < 2**31 - 1:
+        last = size + stop if isinstance(stop, int) and -(2**31) < stop < 0 else end
+        count = maximum(last - start, 0)
     return narrow(x, axis, begin, (count + (step - 1)) // step, step)
 
 

@@ -181,6 +181,12 @@ def _pad(node: Parameters, x: Array, *_: Array) -> Array:
     return np.asarray(np.pad(x, widths, mode, **options)[tuple(kept)])
 
 
+def find_triangle(node: Parameters, rows: int, columns: int) -> Array:
+    """What `Trilu` keeps."""
+    gaps, k = np.arange(columns) - np.arange(rows)[:, None], node.number("k", 1, 0)
+    return np.asarray(gaps >= k if node.attribute("upper", 1) else gaps <= k)
+
+
 # Each gets the node and its inputs. `fold` converts what it gives to the result's type.
 _RULES: dict[str, Callable[..., Any]] = {
     "Abs": _map(np.abs),
@@ -223,6 +229,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "Sub": _map(np.subtract),
     "Tile": _map(np.tile),
     "Transpose": lambda node, x: x.transpose(node.attribute("perm") or None),
+    "Trilu": lambda node, x, *_: np.where(find_triangle(node, *x.shape[-2:]), x, x.dtype.type(0)),
     "Unsqueeze": lambda node, x, *_: np.expand_dims(x, node.numbers("axes", 1)),
     "Where": _map(np.where),
 }

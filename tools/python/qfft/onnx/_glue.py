@@ -78,6 +78,20 @@ def _combine_truths(op: str) -> Rule:
     return lambda node: elementwise.combine_truths(op, *node.all())
 
 
+def _is_infinite(node: Operands) -> Tensor:
+    # Nothing equals a NaN.
+    high, low = (
+        sign * math.inf if node.attribute(f"detect_{name}", 1) else math.nan
+        for sign, name in ((1, "positive"), (-1, "negative"))
+    )
+    return compute(
+        lambda x: x.compare("oeq", high).apply("arith.ori", x.compare("oeq", low)),
+        "i1",
+        node[0],
+        domain="f64" if node[0].element == "f64" else "f32",
+    )
+
+
 GLUE: dict[str, Rule] = {
     "Add": _map(operator.add),
     "Sub": _map(operator.sub),
@@ -112,6 +126,7 @@ GLUE: dict[str, Rule] = {
     "Sign": _map(_sign),
     "Round": _map(lambda x: x.apply("math.roundeven")),
     "PRelu": _map(lambda x, slope: scalars.select(x.compare("olt", 0), x * slope, x)),
+    "Celu": _map(lambda x, alpha: scalars.elu(x, alpha, x.like(1) / alpha), alpha=1.0),
     "Selu": _map(lambda x, alpha, gamma: scalars.elu(x, alpha) * gamma, **_SELU),
     "HardSigmoid": _map(scalars.hard_sigmoid, alpha=0.2, beta=0.5),
     "HardSwish": _map(lambda x: x * scalars.hard_sigmoid(x)),
@@ -126,6 +141,7 @@ GLUE: dict[str, Rule] = {
     "IsNaN": lambda node: elementwise.combine_truths(
         "xor", elementwise.compare("eq", node[0], node[0])
     ),
+    "IsInf": _is_infinite,
     "Not": _combine_truths("xor"),
     **{op: _combine_truths(op.lower()) for op in ("And", "Or", "Xor")},
     "Where": lambda node: elementwise.choose(*node.all()),

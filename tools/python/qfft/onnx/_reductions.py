@@ -5,7 +5,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 
-from qfft._ir import Tensor, Unsupported, reductions, scalars, views
+from qfft._ir import Tensor, Unsupported, recurrent, reductions, scalars, views
 from qfft._ir.elementwise import compute, convert, widen
 from qfft._ir.scalars import Scalar
 from qfft._types import precision_of
@@ -119,6 +119,15 @@ def _log_sum_exp(node: Operands) -> Tensor:
     return compute(lambda v, m: scalars.log(v) + m, node[0].element, total, largest)
 
 
+def _accumulate(node: Operands) -> Tensor:
+    return recurrent.accumulate(
+        node[0],
+        views.wrap_axis(node.number("axis", 1, 0), node[0].rank),
+        is_exclusive=bool(node.attribute("exclusive")),
+        is_reversed=bool(node.attribute("reverse")),
+    )
+
+
 def _square(x: Scalar) -> Scalar:
     return x * x
 
@@ -134,6 +143,7 @@ REDUCTIONS: dict[str, Rule] = {
     "ReduceProd": _reduce("mulf"),
     "ReduceMax": _reduce("maximumf"),
     "ReduceMin": _reduce("minimumf"),
+    "CumSum": _accumulate,
     "ReduceMean": _mean,
     "BatchNormalization": _normalize_batch,
 }

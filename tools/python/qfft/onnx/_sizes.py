@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from qfft._ir import Dim, Tensor, formulas
+from qfft._ir import Dim, Size, Tensor, formulas
 from qfft._ir.builder import maximum, minimum
 from qfft._types import Array
 
@@ -92,7 +92,10 @@ def find_sources(sizes: Array) -> list[str]:
 
 def evaluate(formula: Any, get: Callable[[str], Tensor]) -> Dim:
     if isinstance(formula, Symbol):
-        return evaluate(formula.formula, get)
+        size = evaluate(formula.formula, get)
+        if formula.is_size and isinstance(size, Size):
+            size.builder.extents.add(size)
+        return size
     if isinstance(formula, formulas.Sum):
         total: Dim = formula.offset
         for term, factor in formulas.sort_terms(formula):

@@ -12,7 +12,8 @@ from qfft._ir import Dim, Size, Tensor, Unsupported, elementwise, indexing, scal
 from qfft._ir.builder import maximum, minimum, product
 from qfft._ir.elementwise import compute
 from qfft._ir.scalars import Scalar
-from qfft._types import Array
+from qfft._types import DTYPES, Array
+from qfft.onnx._constants import find_triangle
 from qfft.onnx._operands import Operands, Rule
 from qfft.onnx._tensors import decode, make_constant
 
@@ -110,7 +111,31 @@ def _gather(node: Operands) -> Tensor:
     return indexing.gather(node[0], axis, _read_indices(node))
 
 
-def _scatter(node: Operands) -> Tensor:
+def _find_places(node: Operands) -> Array:
+    """The whole index of each element that `GatherElements` or `ScatterElements` names."""
+    indices, axis = _read_indices(node), views.wrap_axis(node.attribute("axis", 0), node[0].rank)
+    places = np.indices(indices.shape)
+    places[axis] = indices
+    return np.moveaxis(places, 0, -1)
+
+
+def _gather_elements(node: Operands) -> Tensor:
+    x, places = node[0], _find_places(node)
+    sizes = [node.b.require_static(size, "the size of an indexed axis") for size in x.shape]
+    if (places >= sizes).any() or (~places >= sizes).any():
+        raise Unsupported("an index is outside its axis")
+    flat = np.ravel_multi_index(tuple(np.moveaxis(places, -1, 0)), sizes, mode="wrap")
+    return indexing.gather(views.reshape(x, [product(sizes)]), 0, np.asarray(flat))
+
+
+def _keep_triangle(node: Operands) -> Tensor:
+    x = node[0]
+    sizes = (node.b.require_static(size, "the size of a matrix") for size in x.shape[-2:])
+    zero = node.b.constant(np.zeros((), DTYPES[x.element]), x.element)
+    return elementwise.choose(node.b.constant(find_triangle(node, *sizes)), x, zero)
+
+
+def _scatter(read_places: Callable[[Operands], Array], node: Operands) -> Tensor:
     name = node.attribute("reduction", "none")
     if name not in ("none", *_SCATTER_REDUCTIONS):
         raise Unsupported(f"the reduction '{name}'")
@@ -119,7 +144,7 @@ def _scatter(node: Operands) -> Tensor:
         return compute(_SCATTER_REDUCTIONS[name], old.element, old, new)
 
     return indexing.scatter(
-        node[0], _read_indices(node), node[2], None if name == "none" else combine
+        node[0], read_places(node), node[2], None if name == "none" else combine
     )
 
 
@@ -201,7 +226,10 @@ VIEWS: dict[str, Rule] = {
     "Gather": _gather,
     "Concat": _concatenate,
     "Pad": _pad,
-    "ScatterND": _scatter,
+    "GatherElements": _gather_elements,
+    "ScatterND": functools.partial(_scatter, _read_indices),
+    "ScatterElements": functools.partial(_scatter, _find_places),
+    "Trilu": _keep_triangle,
     "Expand": _expand,
     "ConstantOfShape": _fill,
     "Tile": _tile,

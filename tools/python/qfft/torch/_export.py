@@ -10,7 +10,7 @@ from torch.export.graph_signature import InputKind, OutputKind
 
 from qfft._ir import Unsupported
 from qfft._ir.builder import check
-from qfft.torch._recurrent import keep_lengths_dynamic
+from qfft.torch._lengths import Substitutes, keep_lengths_dynamic
 from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
 
 
@@ -24,7 +24,8 @@ def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
         raise ValueError(f"the name must be an identifier, but is {name!r}")
     if not isinstance(program, torch.export.ExportedProgram):
-        program = torch.export.export(program, *args, **kwargs)
+        with Substitutes():
+            program = torch.export.export(program, *args, **kwargs)
     # This only replaces the ops that work in place.
     program = program.run_decompositions({})
     if any(spec.kind != OutputKind.USER_OUTPUT for spec in program.graph_signature.output_specs):

@@ -152,10 +152,12 @@ def _pad(
 
 
 def _unfold(b: Builder, x: Tensor, dimension: int, size: Dim, step: Dim, **_: Any) -> Tensor:
-    if x.rank == 0 or dimension % x.rank != x.rank - 1:
-        raise Unsupported("unfolding any axis but the last")
+    axis = views.wrap_axis(dimension, x.rank)
+    order = [*range(axis), *range(axis + 1, x.rank), axis]
     length, hop = b.require_static(size, "the size"), b.require_static(step, "the step")
-    return b.op("frame", x, element=x.element, rank=x.rank + 1, frame_length=length, hop=hop)
+    x = views.transpose(x, order)
+    frames = b.op("frame", x, element=x.element, rank=x.rank + 1, frame_length=length, hop=hop)
+    return views.transpose(frames, [*map(order.index, range(x.rank)), x.rank])
 
 
 def _concatenate(element: str, tensors: list[Tensor], dim: int, fake: Any, **_: Any) -> Tensor:

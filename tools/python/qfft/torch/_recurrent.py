@@ -1,13 +1,8 @@
 """Rules for recurrent layers and their cells."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
-from unittest import mock
-
-import torch
-from torch._decomp import decomposition_table
 
 from qfft._ir import Tensor, Unsupported, recurrent, scalars, views
 from qfft._ir.elementwise import convert
@@ -60,28 +55,6 @@ def _run_cell(
     cell = make_cell(**dict(zip(_WEIGHTS + _BIASES, parameters, strict=True)))
     x, *initial = (views.unsqueeze(y, 0) for y in (x, *_as_list(hx)))
     return [convert(views.select(y, 0, 0), element) for y in recurrent.run(x, [cell], initial)[1:]]
-
-
-@contextlib.contextmanager
-def keep_lengths_dynamic() -> Iterator[None]:
-    """Torch finds a layer's shapes by unrolling it, which fixes the length at the example's."""
-    key = torch._C.DispatchKey.CompositeImplicitAutograd
-    with contextlib.ExitStack() as stack:
-        for op in (getattr(torch.ops.aten, name).input for name in _CELLS):
-            rule = functools.partial(_find_shapes, op.py_kernels[key])
-            stack.enter_context(mock.patch.dict(op.py_kernels, {key: rule}))
-            stack.enter_context(mock.patch.dict(decomposition_table, {op: rule}))
-            stack.callback(op._dispatch_cache.clear)
-            op._dispatch_cache.clear()
-        yield
-
-
-def _find_shapes(unroll: Callable[..., Any], x: Any, *arguments: Any) -> tuple[Any, ...]:
-    if isinstance(steps := x.shape[time := int(arguments[-1])], int):
-        return tuple(unroll(x, *arguments))
-    outputs, *states = unroll(x.narrow(time, 0, 1), *arguments)
-    shape = [steps if axis == time else size for axis, size in enumerate(outputs.shape)]
-    return outputs.new_empty(shape), *states
 
 
 def _as_list(states: Tensor | Sequence[Tensor]) -> Sequence[Tensor]:

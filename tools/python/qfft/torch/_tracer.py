@@ -53,6 +53,7 @@ _FACTORIES = (
     "scalar_tensor",
     "zeros",
 )
+_FILLS = {"zeros": 0, "zeros_like": 0, "new_zeros": 0, "ones": 1, "ones_like": 1, "new_ones": 1}
 _LARGEST_FACTORY = 1 << 16
 # Ops with many results, as slices.
 _SPLITS: dict[Any, Callable[..., list[torch.Tensor]]] = {
@@ -224,11 +225,13 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        name = op._schema.name.removeprefix("aten::").removeprefix("prim::")
+        name = op._schema.name.removeprefix("aten::").removeprefix("prim::").removeprefix("qfft::")
         if op._schema.is_mutable:
             raise Unsupported(f"{op} works in place")
         if name in _QUERIES:
             return op(*args, **kwargs)
+        if name in _FILLS and (name not in _FACTORIES or not all(type(n) is int for n in args[0])):
+            return self._fill(_FILLS[name], op(*args, **kwargs))
         if name in _FACTORIES:
             return self._evaluate_factory(op, args, kwargs)
         if name not in RULES:
@@ -264,6 +267,19 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         for output, result in zip(outputs, results, strict=False):
             self.bind(output, result)
         self.has_kernel |= name in KERNELS
+        return fake
+
+    def _fill(self, value: int, fake: torch.Tensor) -> torch.Tensor:
+        _check_plain(fake)
+        if 0 in map(label_of, fake.shape):
+            raise Unsupported("a tensor without elements")
+        with (
+            torch._subclasses.fake_tensor.unset_fake_temporarily(),
+            torch._C._DisableTorchDispatch(),
+        ):
+            scalar = to_numpy(torch.tensor(value, dtype=fake.dtype))
+        element = self.builder.constant(scalar, element_of(fake.dtype))
+        self.bind(fake, views.broadcast(element, [self.builder.size(n) for n in fake.shape]))
         return fake
 
     def _evaluate_factory(self, op: Any, args: Any, kwargs: Any) -> torch.Tensor:
