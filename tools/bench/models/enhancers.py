@@ -29,12 +29,16 @@ def _compare(name: str, path: Path, frames: Any) -> Row:
         first = frame.astype(np.float32).reshape(first.shape)
         _, *states = kernel(first, *states)
     feeds = dict(zip(feeds, [first, *states], strict=True))
-    *theirs, ours = race(
-        bind(session, feeds),
-        open_in_openvino(path.read_bytes(), feeds),
-        lambda: kernel(first, *states),
-    )
-    times = "ONNX Runtime {}, OpenVINO {}".format(*map(format_duration, theirs))
+    rivals = {"ONNX Runtime": bind(session, feeds)}
+    try:
+        rivals["OpenVINO"] = open_in_openvino(path.read_bytes(), feeds)
+    except RuntimeError as error:
+        print(
+            f"{name}: OpenVINO cannot load it {str(error).split('--')[-1].strip()!r}",
+            file=sys.stderr,
+        )
+    *theirs, ours = race(*rivals.values(), lambda: kernel(first, *states))
+    times = ", ".join(map("{} {}".format, rivals, map(format_duration, theirs)))
     print(f"{name}: {times}; imported and compiled in {compiling:.1f} s", file=sys.stderr)
     return Row(f"{name}, compiled whole", [min(theirs), ours], agreement, 80)
 

@@ -21,10 +21,12 @@ _LIBRARY.define(
 )
 
 
-@torch.library.register_fake("qfft::istft", lib=_LIBRARY)
 def _find_signal_shape(x: Any, *arguments: Any) -> Any:
     is_complex = arguments[8:] == (True,)
     return x.new_empty([*x.shape[:-2], arguments[7]], dtype=x.dtype if is_complex else x.real.dtype)
+
+
+torch.library.register_fake("qfft::istft", _find_signal_shape, lib=_LIBRARY)
 
 
 @contextlib.contextmanager
@@ -49,7 +51,7 @@ def _find_layer_shapes(unroll: Callable[..., Any], x: Any, *arguments: Any) -> t
     return outputs.new_empty(shape), *states
 
 
-class Substitutes(TorchFunctionMode):
+class Substitutes(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if func is torch.istft and isinstance(kwargs.get("length"), torch.SymInt):
@@ -63,5 +65,5 @@ def _pool(
     x: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, dilation: Any = 1, **others: Any
 ) -> Any:
     sizes = (1, kernel_size), (1, stride or kernel_size), (0, padding), (1, dilation)
-    pairs = ([height, width if isinstance(width, int) else width[0]] for height, width in sizes)
+    pairs: Any = ([h, w if isinstance(w, int) else w[0]] for h, w in sizes)
     return functional.max_pool2d(x.unsqueeze(-2), *pairs, **others).squeeze(-2)
