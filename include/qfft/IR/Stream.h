@@ -4,6 +4,7 @@
 #define QFFT_IR_STREAM_H
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::qfft {
