@@ -4,6 +4,7 @@
 
 #include "Files.h"
 #include "Outputs.h"
+#include "mlir/IR/Builders.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 

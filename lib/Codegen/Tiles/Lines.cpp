@@ -55,7 +55,7 @@ void qfft::emitInLines(Reader &reader, const Schedule &schedule,
                        Destination &result) {
   Kernel &kernel = reader.kernel;
   Shape shape = kernel.shapeOf(result.tensor);
-  Shape lines(ArrayRef(shape).take_front(schedule.leading));
+  Shape lines(shape.begin(), shape.begin() + schedule.leading);
   std::fill_n(shape.begin(), schedule.leading, 1);
   Shape first = kernel.shapeOf(schedule.stages.front().op->getOperand(0));
   Index cycles = product(ArrayRef(first).drop_front(schedule.leading));
