@@ -33,7 +33,7 @@ class Causal(nn.Module):
 
     def forward(self, x):
         y = self.first(nn.functional.pad(x, (4, 0)))
-        y = y + torch.tanh(self.second(y)[..., :-3])
+        y = y + torch.tanh(self.second(y + torch.ones_like(y))[..., :-3])
         return nn.functional.avg_pool1d(nn.functional.interpolate(y, scale_factor=2), 3)
 
 

@@ -2,6 +2,7 @@
 // RUN: qfft-opt %t/layer.mlir --qfft-stream --remarks 2> %t/remarks | FileCheck %t/layer.mlir
 // RUN: FileCheck %t/layer.mlir --check-prefix=REMARK < %t/remarks
 // RUN: qfft-opt %t/layer.mlir --qfft-stream | qfft-opt --qfft-to-llvm -o /dev/null
+// RUN: qfft-opt %t/layer.mlir --qfft-stream --qfft-to-vector | mlir-opt -o /dev/null
 // RUN: qfft-compile %t/layer.mlir --stream -o %t/layer.o --header %t/layer.h
 // RUN: FileCheck %t/layer.mlir --check-prefix=HEADER < %t/layer.h
 // RUN: qfft-opt %t/spectrum.mlir --qfft-stream --verify-diagnostics

@@ -66,16 +66,29 @@ def _find_steps(indices: Array) -> list[int] | None:
     return steps
 
 
+def _wrap_places(x: Tensor, places: Array) -> tuple[Array, list[int]]:
+    """The places counted from the start, and the sizes of the first axes, which they index."""
+    indexed = x.shape[: places.shape[-1]]
+    sizes = [x.builder.require_static(size, "the size of an indexed axis") for size in indexed]
+    if (places >= sizes).any() or (~places >= sizes).any():
+        raise Unsupported("an index is outside its axis")
+    return places % sizes, sizes
+
+
+def gather_elements(x: Tensor, places: Array) -> Tensor:
+    """Each row of `places` names one element."""
+    places, sizes = _wrap_places(x, places)
+    flat = np.ravel_multi_index(tuple(np.moveaxis(places, -1, 0)), sizes)
+    return gather(views.reshape(x, [math.prod(sizes)]), 0, np.asarray(flat))
+
+
 def scatter(x: Tensor, indices: Array, updates: Tensor, combine: Combine | None = None) -> Tensor:
     """Each row of `indices` names a place on the first axes. Without `combine`, the last wins."""
     b, depth = x.builder, indices.shape[-1]
     if not indices.size:
         raise Unsupported("a tensor without elements")
-    sizes = [b.require_static(size, "the size of an indexed axis") for size in x.shape[:depth]]
-    places, rest = indices.reshape(-1, depth), x.shape[depth:]
-    if (places >= sizes).any() or (~places >= sizes).any():
-        raise Unsupported("an index is outside its axis")
-    places = places % sizes
+    places, sizes = _wrap_places(x, indices.reshape(-1, depth))
+    rest = x.shape[depth:]
     updates = views.cast(updates, [*indices.shape[:-1], *rest])
 
     corner, box = places[0], (np.ptp(places, axis=0) + 1).tolist()

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from qfft._ir import elementwise, products, scalars, views
 from qfft._ir.builder import Dim, Tensor, Unsupported, join, product
-from qfft._ir.elementwise import compute, convert
+from qfft._ir.elementwise import compute, convert, widen
 from qfft._ir.generic import fill, make_empty
 from qfft._ir.scalars import Scalar
-from qfft._types import is_float, precision_of
+from qfft._types import precision_of
 
 Activation = Callable[[Scalar], Scalar]
 
@@ -180,10 +180,8 @@ def run(
 
 def accumulate(x: Tensor, axis: int, *, is_exclusive: bool, is_reversed: bool) -> Tensor:
     """Running sums along `axis`."""
-    if not is_float(x.element):
-        raise Unsupported(f"arithmetic on {x.element}")
     order = [axis, *(other for other in range(x.rank) if other != axis)]
-    b, rows = x.builder, views.transpose(convert(x, precision_of(x.element)), order)
+    b, rows = x.builder, views.transpose(widen(x), order)
     steps, *rest = rows.shape
     rows = views.reshape(rows, [steps, 1, product(rest)])
 

@@ -156,6 +156,14 @@ def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
     return select(x.compare("ogt", 0), x, x * slope)
 
 
+def hard_swish(x: Scalar) -> Scalar:
+    return x * hard_sigmoid(x)
+
+
+def mish(x: Scalar) -> Scalar:
+    return x * tanh(softplus(x))
+
+
 def elu(x: Scalar, alpha: Scalar, input_scale: Scalar | None = None) -> Scalar:
     scaled = x if input_scale is None else x * input_scale
     return select(x.compare("ogt", 0), x, _vectorized("math.expm1", scaled) * alpha)

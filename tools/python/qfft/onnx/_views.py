@@ -119,15 +119,6 @@ def _find_places(node: Operands) -> Array:
     return np.moveaxis(places, 0, -1)
 
 
-def _gather_elements(node: Operands) -> Tensor:
-    x, places = node[0], _find_places(node)
-    sizes = [node.b.require_static(size, "the size of an indexed axis") for size in x.shape]
-    if (places >= sizes).any() or (~places >= sizes).any():
-        raise Unsupported("an index is outside its axis")
-    flat = np.ravel_multi_index(tuple(np.moveaxis(places, -1, 0)), sizes, mode="wrap")
-    return indexing.gather(views.reshape(x, [product(sizes)]), 0, np.asarray(flat))
-
-
 def _keep_triangle(node: Operands) -> Tensor:
     x = node[0]
     sizes = (node.b.require_static(size, "the size of a matrix") for size in x.shape[-2:])
@@ -226,7 +217,7 @@ VIEWS: dict[str, Rule] = {
     "Gather": _gather,
     "Concat": _concatenate,
     "Pad": _pad,
-    "GatherElements": _gather_elements,
+    "GatherElements": lambda node: indexing.gather_elements(node[0], _find_places(node)),
     "ScatterND": functools.partial(_scatter, _read_indices),
     "ScatterElements": functools.partial(_scatter, _find_places),
     "Trilu": _keep_triangle,
