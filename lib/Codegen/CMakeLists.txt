@@ -13,8 +13,10 @@ qfft_add_library(Codegen
   Convolution/Staging.cpp
   Convolution/Sweep.cpp
   Convolution/Weights.cpp
+  Emit/Buffer.cpp
   Emit/Functions.cpp
   Emit/Kernel.cpp
+  Emit/Loops.cpp
   Emit/Vectors.cpp
   Fft/Algorithms.cpp
   Fft/Axes.cpp
