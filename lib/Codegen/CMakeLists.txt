@@ -39,6 +39,7 @@ qfft_add_library(Codegen
   Pointwise/Parts.cpp
   Pointwise/Reduction.cpp
   Sharing.cpp
+  Tiles/Cuts.cpp
   Tiles/Hops.cpp
   Tiles/Lines.cpp
   Tiles/RowChain.cpp

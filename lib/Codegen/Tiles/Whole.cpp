@@ -6,19 +6,6 @@
 using namespace mlir;
 using namespace mlir::qfft;
 
-std::unique_ptr<Epilogue> qfft::makeEpilogue(Reader &reader,
-                                             const Schedule &schedule,
-                                             Destinations results,
-                                             Operation *leader) {
-  SmallVector<Destination *> written;
-  for (auto [output, result] : llvm::zip_equal(schedule.outputs, results))
-    if (output.writer == leader)
-      written.push_back(&result);
-  if (written.empty())
-    return nullptr;
-  return std::make_unique<Epilogue>(reader, leader->getResult(0), written);
-}
-
 LogicalResult qfft::emitWhole(Reader &reader, const Schedule &schedule,
                               Destinations results) {
   Kernel &kernel = reader.kernel;
