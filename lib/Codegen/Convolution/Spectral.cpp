@@ -8,7 +8,7 @@
 
 #include "Spectral.h"
 
-#include "Codegen/Fft/Sequence.h"
+#include "Codegen/Fft/Algorithms.h"
 #include "Codegen/Matrix/Product.h"
 
 using namespace mlir;

@@ -3,8 +3,8 @@
 #ifndef QFFT_CODEGEN_FFT_AXISPASS_H
 #define QFFT_CODEGEN_FFT_AXISPASS_H
 
+#include "Algorithms.h"
 #include "Runtime/RuntimeFft.h"
-#include "Sequence.h"
 
 namespace mlir::qfft {
 

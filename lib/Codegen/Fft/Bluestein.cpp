@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Algorithms.h"
 #include "Runtime/Roots.h"
 #include "Sweep.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -151,7 +152,7 @@ private:
       if (getRange(i).first < outCount)
         work.write(i, lanes, x);
     };
-    emitConvolution(kernel, inner, style, ends, filter, ends);
+    emitCyclicConvolution(kernel, inner, style, ends, filter, ends);
     OpBuilder::InsertionGuard guard(kernel.b);
     kernel.b.setInsertionPoint(beginning);
     clear(work, std::min(readEnd, inner.n));

@@ -14,7 +14,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sequence.h"
+#include "Algorithms.h"
 #include "qfft/IR/ElementTypes.h"
 
 using namespace mlir;
@@ -373,9 +373,9 @@ void qfft::emitCooleyTukey(Kernel &kernel, const FftPlan &plan, Kind kind,
       .emit(in, out);
 }
 
-void qfft::emitConvolution(Kernel &kernel, const FftPlan &plan,
-                           const Style &style, const Sequence &in,
-                           const Sequence &filter, const Sequence &out) {
+void qfft::emitCyclicConvolution(Kernel &kernel, const FftPlan &plan,
+                                 const Style &style, const Sequence &in,
+                                 const Sequence &filter, const Sequence &out) {
   CooleyTukey(kernel, plan, Kind::Complex, style, in.isSplit, true)
       .convolve(in, filter, &out);
 }

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sequence.h"
+#include "Algorithms.h"
 #include "Support/Fft/Shuffles.h"
 #include "qfft/IR/ElementTypes.h"
 

@@ -243,3 +243,31 @@ Sequence qfft::withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n) {
     return x;
   });
 }
+
+Sequence qfft::asPairs(const Sequence &samples, const Style &style) {
+  if (style.transforms > 1)
+    return {[=](const Index &i, const Lanes &) {
+              return ComplexExpr{samples.read(2 * i, 1).re,
+                                 samples.read(2 * i + 1, 1).re};
+            },
+            [=](const Index &i, const Lanes &, const ComplexExpr &z) {
+              samples.write(2 * i, 1, {z.re, {}});
+              samples.write(2 * i + 1, 1, {z.im, {}});
+            },
+            false,
+            {}};
+  return {[=](const Index &i, const Lanes &lanes) {
+            return deinterleave(samples.read(2 * i, 2 * lanes.size()).re)
+                .map([&](const Expr &part) { return lanes.arrange(part); });
+          },
+          [=](const Index &i, const Lanes &lanes, const ComplexExpr &z) {
+            Expr both = interleave(
+                z.map([&](const Expr &part) { return lanes.restore(part); }));
+            samples.write(2 * i, 2 * lanes.size(), {both, {}});
+          },
+          false,
+          [=](const Index &i, const Lanes &lanes) {
+            if (samples.prefetch)
+              samples.prefetch(2 * i, 2 * lanes.size());
+          }};
+}

@@ -5,7 +5,6 @@
 
 #include "Codegen/Access/Memory.h"
 #include "Pace.h"
-#include "qfft/Support/FftPlan.h"
 #include "qfft/Support/Roots.h"
 
 namespace mlir::qfft {
@@ -101,60 +100,11 @@ private:
   int64_t width, spread;
 };
 
-/// Emits the transform of `in` to `out`. A complex one runs forward. It reads
-/// all of `in` before it writes, so the two may be one, unless disposable.
-void emitTransform(Kernel &kernel, const FftPlan &plan, TransformKind kind,
-                   const Style &style, const Sequence &in, const Sequence &out);
-/// The part of `emitTransform` for splits and grids.
-void emitCooleyTukey(Kernel &kernel, const FftPlan &plan, TransformKind kind,
-                     const Style &style, const Sequence &in,
-                     const Sequence &out);
-
-/// The cyclic convolution of `in` and a signal, times their length, for a split
-/// or a grid. What `in` gives as a null number is zero.
-void emitConvolution(Kernel &kernel, const FftPlan &plan, const Style &style,
-                     const Sequence &in, const Sequence &filter,
-                     const Sequence &out);
-/// The `filter` for that: the signal's bins, in the order of their use.
-Sequence makeFilter(Kernel &kernel, const FftPlan &plan, const Style &style,
-                    ArrayRef<Wide> bins);
-/// The same, computed by the kernel. It has a vector for each column in each
-/// run of rows.
-void emitFilter(Kernel &kernel, const FftPlan &plan, const Style &style,
-                const Sequence &signal, const Sequence &filter);
-/// The part for `bluestein`.
-void emitBluestein(Kernel &kernel, const FftPlan &plan, TransformKind kind,
-                   const Style &style, const Sequence &in, const Sequence &out);
-/// The part for `packed`.
-void emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
-                const Sequence &in, const Sequence &out);
-
 /// Zeroes the imaginary parts of bins 0 and `n/2` of a real transform.
 Sequence withRealEnds(Kernel &kernel, const Sequence &bins, int64_t n);
 
 /// Pairs of neighbouring samples as complex numbers.
 Sequence asPairs(const Sequence &samples, const Style &style);
-
-/// The even and odd samples of a real signal are the parts of one complex
-/// signal, whose bins `k` and `half - k` together give the same two bins of the
-/// real one. This goes from the complex bins to the real ones, or back.
-struct Halves {
-  void joinEnds() const;
-  /// The twiddle is `-i/2` times the root `k`, or backward the conjugate of
-  /// twice that.
-  void join(const Index &k, const Lanes &lanes,
-            function_ref<ComplexExpr()> twiddle) const;
-
-  Index half;
-  bool isForward;
-  const Sequence &from, &to;
-};
-
-/// About how long one vector's worth of transforms of length `n` takes.
-inline Index estimateCycles(const Index &n) {
-  constexpr int64_t kTypicalLength = 1 << 12;
-  return n * (llvm::Log2_64(n.getConstant().value_or(kTypicalLength)) + 1);
-}
 
 } // namespace mlir::qfft
 

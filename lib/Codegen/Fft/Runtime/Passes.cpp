@@ -8,7 +8,7 @@
 
 #include "Passes.h"
 
-#include "Codegen/Fft/Sequence.h"
+#include "Codegen/Fft/Algorithms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Support/Limits.h"

@@ -3,7 +3,7 @@
 #ifndef QFFT_CODEGEN_FFT_RUNTIME_RUNTIMEFFT_H
 #define QFFT_CODEGEN_FFT_RUNTIME_RUNTIMEFFT_H
 
-#include "Codegen/Fft/Sequence.h"
+#include "Codegen/Fft/Algorithms.h"
 #include "Passes.h"
 
 namespace mlir::qfft {
