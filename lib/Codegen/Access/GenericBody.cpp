@@ -315,12 +315,9 @@ private:
       return {b, b.createOrFold<arith::IndexCastOp>(
                      VectorType::get(width, type), getElements(index).re)};
     Position position = getPosition(index);
-    auto spread = [&](const Index &scalar) {
-      return broadcast(Expr::fromIndex(b, scalar).to(type), width);
-    };
     Expr offsets = run.lanes.getOffsets(b, b.getI64Type()).to(type);
-    offsets = offsets * spread(position.step);
-    return spread(position.first) + offsets;
+    offsets = offsets * broadcastIndex(b, position.step, type, width);
+    return broadcastIndex(b, position.first, type, width) + offsets;
   }
 
   /// Whether all elements of the run have one `value`.

@@ -135,9 +135,9 @@ ComplexExpr Memory::toElements(const Expr &scalars, const Lanes &lanes) const {
 ComplexExpr Memory::lookUp(ArrayRef<Expr> positions) const {
   Expr offsets = positions.front().like(0);
   for (auto [along, stride] : llvm::zip_equal(positions, strides)) {
-    Expr step =
-        Expr::fromIndex(kernel->b, stride * parts).to(elementType(along));
-    offsets = offsets + along * broadcast(step, widthOf(along));
+    Expr step = broadcastIndex(kernel->b, stride * parts, elementType(along),
+                               widthOf(along));
+    offsets = offsets + along * step;
   }
   Expr first = buffer.gather(offsets).to(getCarrier(element));
   return {first, parts == 2 ? buffer.from(1).gather(offsets) : Expr()};
@@ -244,9 +244,8 @@ qfft::gatherElements(Kernel &kernel, Type type, const Lanes &lanes,
       [&](const Index &i, const Kernel::Values &parts) {
         ComplexExpr next = element(i).map(
             [&](const Expr &part) { return widen(part, lanes.size()); });
-        Expr lane = Expr::fromIndex(b, i).to(b.getI32Type());
-        return select(offsets == broadcast(lane, lanes.size()), next,
-                      ComplexExpr::fromParts(parts))
+        Expr lane = broadcastIndex(b, i, b.getI32Type(), lanes.size());
+        return select(offsets == lane, next, ComplexExpr::fromParts(parts))
             .getParts();
       }));
 }

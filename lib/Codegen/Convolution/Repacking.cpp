@@ -205,9 +205,8 @@ private:
     Lookup startOf(kernel, starts), termsFrom(kernel, map.firstTerms),
         signOf(kernel, map.signs), zeroPointsIn(kernel, map.zeroPointCounts);
     auto spread = [&](const Index &number, const Expr &model) {
-      return broadcast(
-          Expr::fromIndex(kernel.b, number).to(model.getElementType()),
-          widthOf(model));
+      return broadcastIndex(kernel.b, number, model.getElementType(),
+                            widthOf(model));
     };
     auto gather = [&](const Index &term, int64_t vector, const Index &step) {
       Expr sum;

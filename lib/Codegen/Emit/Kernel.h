@@ -134,6 +134,10 @@ func::FuncOp makeKernelFunction(Location loc, StringRef name,
 
 Shape delinearize(const Index &flat, ArrayRef<Index> shape);
 
+/// How much of `extent` lies in the tile of `size` that starts at `first`,
+/// which is a multiple of `size`.
+Index countInTile(const Index &extent, const Index &first, int64_t size);
+
 } // namespace mlir::qfft
 
 #endif // QFFT_CODEGEN_EMIT_KERNEL_H

@@ -219,6 +219,10 @@ Index Kernel::getRunStart(const Index &run, int64_t width,
   return begin;
 }
 
+Index qfft::countInTile(const Index &extent, const Index &first, int64_t size) {
+  return extent.isKnownMultipleOf(size) ? size : min(extent - first, size);
+}
+
 void Kernel::forRuns(const Index &extent, int64_t width,
                      function_ref<void(const Index &, int64_t)> body,
                      bool oftenShort) {

@@ -10,7 +10,6 @@
 namespace mlir::qfft {
 
 using Mask = SmallVector<int64_t, 32>;
-static constexpr int64_t kBlockBytes = 16;
 
 static Mask makeMask(int64_t count, function_ref<int64_t(int64_t)> source) {
   return llvm::map_to_vector<32>(llvm::seq(count), source);
@@ -78,6 +77,11 @@ Expr broadcast(const Expr &scalar, int64_t width) {
   ImplicitLocOpBuilder &b = scalar.getBuilder();
   return {b, b.createOrFold<vector::BroadcastOp>(
                  VectorType::get(width, scalar.getElementType()), scalar)};
+}
+
+Expr broadcastIndex(ImplicitLocOpBuilder &b, const Index &index, Type type,
+                    int64_t width) {
+  return broadcast(Expr::fromIndex(b, index).to(type), width);
 }
 
 ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar,

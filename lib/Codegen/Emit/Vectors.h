@@ -8,6 +8,9 @@
 
 namespace mlir::qfft {
 
+/// Shuffles that stay within blocks of this size are the quickest.
+inline constexpr int64_t kBlockBytes = 16;
+
 /// Which of a run of elements each lane of a vector holds.
 class Lanes {
 public:
@@ -43,6 +46,9 @@ Expr fromCarrier(const Expr &carried, Type element);
 
 int64_t widthOf(const Expr &vector);
 Expr broadcast(const Expr &scalar, int64_t width);
+/// `index` in each lane, as an integer of `type`.
+Expr broadcastIndex(ImplicitLocOpBuilder &b, const Index &index, Type type,
+                    int64_t width);
 /// Takes a scalar of any element type.
 ComplexExpr broadcastScalar(ImplicitLocOpBuilder &b, Value scalar,
                             int64_t width);

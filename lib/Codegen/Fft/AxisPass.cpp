@@ -202,7 +202,8 @@ private:
   /// it lies, which separates the parts too. It is loaded 128 bits at a time,
   /// since a load into the upper half of a register saves a shuffle.
   int64_t getChunk(const Side &side, bool isInput) const {
-    int64_t scalars = isInput ? std::min(lanes, 16 / byteSize(real)) : lanes;
+    int64_t scalars =
+        isInput ? std::min(lanes, kBlockBytes / byteSize(real)) : lanes;
     int64_t chunk = side.port.getMemory() ? scalars / side.getParts() : lanes;
     return side.limit(chunk);
   }
@@ -213,7 +214,7 @@ private:
         rows, [&](const Sequence &row) { return row.read(start, chunk); });
     auto columnsOf = [&](function_ref<Expr(const ComplexExpr &)> scalarsOf) {
       SmallVector<Expr> vectors = llvm::map_to_vector(pieces, scalarsOf);
-      int64_t block = std::min(lanes, 16 / byteSize(real));
+      int64_t block = std::min(lanes, kBlockBytes / byteSize(real));
       if (widthOf(vectors.front()) > block) {
         for (Expr &vector : vectors)
           vector = widen(vector, lanes);

@@ -226,7 +226,7 @@ private:
       isInRegisters = true;
     } else {
       if (rowBytes % kConflictBytes == 0)
-        pitch += divideCeilSigned(64 * second.n, rowBytes);
+        pitch += divideCeilSigned(kCacheLine * second.n, rowBytes);
       middle = Sequence::scratch(kernel, inner, rowRuns * pitch);
     }
   }

@@ -108,9 +108,7 @@ void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
                  kernel.target.getLanes(byteSize(task.real));
 
   kernel.parallelLoop(ceilDiv(outer, group), cycles, [&](const Index &tile) {
-    Index count = outer.isKnownMultipleOf(group)
-                      ? group
-                      : min(outer - tile * group, group);
+    Index count = countInTile(outer, tile * group, group);
     auto allocate = [&](bool isInput) {
       bool isComplex = task.isComplex(isInput);
       Shape size = {group * most, task.count(isInput)};

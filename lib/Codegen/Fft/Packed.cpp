@@ -59,7 +59,7 @@ void qfft::emitPacked(Kernel &kernel, const FftPlan &plan, const Style &style,
     if (!contents.empty())
       inputs.emplace(results, ShuffleNetwork::find(
                                   contents, pass.getContents(/*isInput=*/true),
-                                  16 / byteSize(style.real)));
+                                  kBlockBytes / byteSize(style.real)));
     contents = pass.getContents(/*isInput=*/false);
     results.assign(contents.size(), {});
     std::optional<Twiddles> twiddles;

@@ -184,9 +184,7 @@ private:
     int64_t axis = last - flat;
     auto emitBlock = [&](Shape position) {
       Index first = position[axis] * rows;
-      Index count = shape[axis].isKnownMultipleOf(rows)
-                        ? Index(rows)
-                        : min(shape[axis] - first, rows);
+      Index count = countInTile(shape[axis], first, rows);
       kernel.loop(0, count, [&](const Index &row) {
         position[axis] = first + row;
         copy(position, length);

@@ -201,8 +201,8 @@ private:
             if (extent.isKnownMultipleOf(width))
               return Values{combine(sum[0], readAt(first, width))};
             Index start = min(first, extent - width);
-            Expr repeated = broadcast(
-                Expr::fromIndex(b, first - start).to(b.getI32Type()), width);
+            Expr repeated =
+                broadcastIndex(b, first - start, b.getI32Type(), width);
             Expr terms = readAt(start, width);
             return Values{combine(
                 sum[0], select(offsets < repeated, getNeutral(width), terms))};

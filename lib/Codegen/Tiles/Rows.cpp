@@ -35,9 +35,7 @@ LogicalResult qfft::emitInRowTiles(Reader &reader, const Schedule &schedule,
                  kCyclesPerElement * chain.size();
   kernel.parallelLoops(tiles, cycles, [&](Shape origin) {
     origin[axis] = origin[axis] * rows;
-    Index count = shape[axis].isKnownMultipleOf(rows)
-                      ? rows
-                      : min(shape[axis] - origin[axis], rows);
+    Index count = countInTile(shape[axis], origin[axis], rows);
     auto forRows = [&](Value tensor, function_ref<void(const Index &)> body) {
       Shape own = kernel.shapeOf(tensor);
       Condition hasRows = true;

@@ -25,14 +25,10 @@ void Strided::store(const Index &i, const ComplexExpr &x) const {
   first.store(place + toImaginary, x.im);
 }
 
-static Expr toWord(ImplicitLocOpBuilder &b, const Index &index) {
-  return Expr::fromIndex(b, index).to(b.getI32Type());
-}
-
 Expr qfft::countFrom(Kernel &kernel, const Index &first, int64_t width) {
   ImplicitLocOpBuilder &b = kernel.b;
   Expr offsets = Lanes(width).getOffsets(b, b.getI32Type());
-  return broadcast(toWord(b, first), width) + offsets;
+  return broadcastIndex(b, first, b.getI32Type(), width) + offsets;
 }
 
 /// The Taylor series of `cos x` or `sin x / x`, up to the power `degree` of the
@@ -52,7 +48,8 @@ ComplexExpr qfft::computeRoots(Type real, const Expr &j, const Expr &k,
   ImplicitLocOpBuilder &b = j.getBuilder();
   Type wide = b.getF64Type();
   int64_t width = widthOf(j);
-  Expr length = toWord(b, n), wideLength = length.to(wide);
+  Expr length = Expr::fromIndex(b, n).to(b.getI32Type());
+  Expr wideLength = length.to(wide);
   Expr perProduct = broadcast(4 / wideLength, width);
   Expr perRest = broadcast(llvm::numbers::pi / 2 / wideLength, width);
   Expr wideJ = j.to(wide), wideK = k.to(wide);
@@ -84,7 +81,7 @@ void RootGrid::fill(Kernel &kernel, const Index &columns,
     Expr column = countFrom(kernel, run * width, width);
     Strided roots = getColumn(run * width);
     kernel.loop(0, rows, [&](const Index &row) {
-      Expr factor = broadcast(toWord(kernel.b, row), width);
+      Expr factor = broadcastIndex(kernel.b, row, kernel.b.getI32Type(), width);
       roots.store(row, computeRoots(buffer.getScalarType(), factor, column, n));
     });
   });
