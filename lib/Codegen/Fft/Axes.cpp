@@ -74,7 +74,7 @@ struct AxisSchedule {
                        : kMaxTransformLength;
   }
 
-  bool isStreaming() const {
+  bool exceedsCache() const {
     Index bytes = 2 * byteSize(real);
     for (const Index &size : shape)
       bytes = bytes * size.getConstant().value_or(kMaxSize);
@@ -95,7 +95,7 @@ struct AxisSchedule {
                     real,
                     fft.isForward,
                     scale,
-                    isStreaming()};
+                    exceedsCache()};
       if (!(mostInner <= 1).isTrue() && !chosen.hasColumns())
         return emitInterleaved(kernel, task, prefix, shape, mostInner, in, out);
       emitAxisPass(kernel, task, prefix, shape, in, out);

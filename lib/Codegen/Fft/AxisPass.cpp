@@ -78,7 +78,7 @@ private:
   Pace prefetchNext(const Shape &origin, int64_t rows, int64_t work) const {
     Pace pace;
     // The next row of a long transform would only crowd out this one.
-    if (!task.isStreaming || !isLastAxis() || task.runtime ||
+    if (!task.exceedsCache || !isLastAxis() || task.runtime ||
         product(batch).is(1) ||
         (getBytes(in) > kernel.target.l2Bytes / 2).isTrue())
       return pace;
@@ -308,7 +308,7 @@ private:
       if (isFull.isTrue()) {
         // Columns lie far apart, so each access asks for the next one's lines.
         auto runAhead = [&](const Side &side, const Index &i) {
-          if (task.isStreaming)
+          if (task.exceedsCache)
             prefetchRun(side.port, moved(runAt(i).first, lanes), lanes,
                         getElementBytes(side));
           return runAt(i);

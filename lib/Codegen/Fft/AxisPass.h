@@ -20,7 +20,7 @@ struct AxisTask {
   /// What the results are multiplied by, if anything.
   Expr scale;
   /// Whether the tensor is too large to stay in the cache.
-  bool isStreaming;
+  bool exceedsCache;
 
   /// The elements of one transform's input or output.
   Index count(bool isInput) const {

@@ -103,7 +103,7 @@ void qfft::emitInterleaved(Kernel &kernel, const AxisTask &task,
   group = std::clamp<int64_t>(outer.getConstant().value_or(group), 1, group);
   AxisTask onRows = task;
   onRows.axis = 1;
-  onRows.isStreaming = false;
+  onRows.exceedsCache = false;
   Index cycles = group * most * estimateCycles(task.n) /
                  kernel.target.getLanes(byteSize(task.real));
 
