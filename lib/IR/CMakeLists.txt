@@ -5,7 +5,6 @@ qfft_add_library(IR
   Folds.cpp
   FourierOps.cpp
   Index.cpp
-  Stream.cpp
   Kernels/Descriptions.cpp
   Kernels/GenericWindows.cpp
   Kernels/KernelOp.cpp
@@ -15,8 +14,11 @@ qfft_add_library(IR
   Kernels/Reductions.cpp
   Kernels/Schedule.cpp
   Kernels/ViewWindows.cpp
+  LayoutShapes.cpp
   Ops.cpp
   QuantizationOps.cpp
   Rules.cpp
   SignalOps.cpp
+  StaticSizes.cpp
+  Stream.cpp
   LINK QFFT::Support)
