@@ -11,12 +11,12 @@ using namespace mlir::qfft;
 
 Value qfft::transformLayout(ImplicitLocOpBuilder &b, Value tensor,
                             const Layout &source, const Layout &target) {
+  if (source == target)
+    return tensor;
   // The inverse of a transform is that transform's input.
   Value made = tensor;
   while (auto cast = made.getDefiningOp<tensor::CastOp>())
     made = cast.getSource();
-  if (source == target)
-    return tensor;
   if (auto inverse = made.getDefiningOp<LayoutTransformOp>();
       inverse && inverse.getSrcLayout().getText() == target.str() &&
       inverse.getDstLayout().getText() == source.str())

@@ -61,10 +61,10 @@ static int64_t findParameter(OpTy op, const Constant &parameter,
 static double roundTo(Type type, double value) {
   if (type.isF64())
     return value;
-  APFloat narrow(value);
-  bool inexact = false;
   if (type.isF32())
     return static_cast<float>(value);
+  APFloat narrow(value);
+  bool inexact = false;
   narrow.convert(cast<FloatType>(type).getFloatSemantics(),
                  APFloat::rmNearestTiesToEven, &inexact);
   return narrow.convertToDouble();

@@ -81,12 +81,11 @@ namespace {
 
 /// How the indices of one read follow from the loops.
 struct Indices {
-  Indices(linalg::GenericOp op, AffineMap map) : used(op.getNumLoops()) {
+  explicit Indices(AffineMap map) : used(~getUnusedDimsBitVector(map)) {
     for (AffineExpr expr : map.getResults()) {
       auto dim = dyn_cast<AffineDimExpr>(expr);
       loops.push_back(dim ? dim.getPosition() : kNoLoop);
     }
-    used = ~getUnusedDimsBitVector(map);
   }
 
   Indices(linalg::GenericOp op, tensor::ExtractOp extract)
@@ -208,7 +207,7 @@ struct GenericWindows : WindowModel<GenericWindows, linalg::GenericOp> {
           !op.payloadUsesValueFromOperand(&operand))
         continue;
       AffineMap map = op.getMatchingIndexingMap(&operand);
-      Window &window = add(operand.get(), {op, map});
+      Window &window = add(operand.get(), Indices(map));
       if (map.isIdentity())
         window.fit = Window::Fit::Same;
     }

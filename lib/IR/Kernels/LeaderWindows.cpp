@@ -44,16 +44,15 @@ struct ConvolutionWindows : WindowModel<ConvolutionWindows<OpTy>, OpTy> {
   }
 };
 
-template <typename OpTy>
-struct OverlapWindows : WindowModel<OverlapWindows<OpTy>, OpTy> {
+struct OverlapWindows : WindowModel<OverlapWindows, OverlapAddOp> {
   static constexpr Cut kCut = Cut::Hops;
 
-  static int64_t getLength(OpTy op) {
+  static int64_t getLength(OverlapAddOp op) {
     return op.getInput().getType().getShape().back();
   }
   std::string findObstacle(Operation *operation) const {
     constexpr int64_t kMostOverlap = 64;
-    auto op = cast<OpTy>(operation);
+    auto op = cast<OverlapAddOp>(operation);
     int64_t length = getLength(op);
     return !isHalf(elementType(op)) && ShapedType::isStatic(length) &&
                    op.getHop() <= length && length <= kMostOverlap * op.getHop()
@@ -61,7 +60,7 @@ struct OverlapWindows : WindowModel<OverlapWindows<OpTy>, OpTy> {
                : kUntuned;
   }
   SmallVector<Window> getWindows(Operation *operation) const {
-    auto op = cast<OpTy>(operation);
+    auto op = cast<OverlapAddOp>(operation);
     Window window{op.getInput(), rankOf(op) - 1, {}};
     window.places = llvm::divideCeil(getLength(op), op.getHop());
     return {window};
@@ -79,5 +78,5 @@ void qfft::attachLeaderWindows(MLIRContext &context) {
   attach<TransformWindows, FftC2COp, FftR2COp, FftC2ROp>(context);
   attach<ConvolutionWindows, Conv2DOp, Conv2DTransposeOp, QnnConv2DOp,
          QnnConv2DTransposeOp>(context);
-  attach<OverlapWindows, OverlapAddOp>(context);
+  attachLeader<OverlapWindows, OverlapAddOp>(context);
 }

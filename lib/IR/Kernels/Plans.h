@@ -16,8 +16,7 @@ FailureOr<ConvolutionPlan> readPlan(Operation *op, StringRef text,
 
 LogicalResult refusePlan(Operation *op, const Twine &reason);
 
-/// Whether a transform of a dynamic length has a plan for
-/// fixed lengths.
+/// Whether a transform of a dynamic length has a plan for fixed lengths.
 bool ignoresPlan(Operation *op);
 
 /// Warns if an op that has no tuned kernel has a plan.
