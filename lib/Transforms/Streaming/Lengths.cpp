@@ -4,8 +4,10 @@
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Tensors.h"
 
 using namespace mlir;
@@ -37,7 +39,7 @@ static bool moveSizesOut(func::FuncOp function) {
   return hasMoved;
 }
 
-ResolvedSizes qfft::resolveAllSizes(func::FuncOp function) {
+static ResolvedSizes resolveAllSizes(func::FuncOp function) {
   // As operands of the return, the sizes stay alive while they are resolved.
   Operation *exit = function.front().getTerminator();
   unsigned results = exit->getNumOperands();
@@ -76,6 +78,54 @@ ResolvedSizes qfft::resolveAllSizes(func::FuncOp function) {
   }
   exit->eraseOperands(results, kept.size());
   return sizes;
+}
+
+/// A slice such as `x[:1]` has the size `min(1, length)`. This makes it 1, so
+/// the signal must be long enough to fill it.
+static bool fillSlices(func::FuncOp function, ArrayRef<int64_t> axes) {
+  bool hasFilled = false;
+  Lengths lengths(function, axes);
+  for (auto slice : function.front().getOps<tensor::ExtractSliceOp>())
+    for (Value size : SmallVector<Value>(slice.getSizes())) {
+      auto at = [&](int64_t length) {
+        return Lengths::Trial(lengths, length).get(size);
+      };
+      auto bounded = size.getDefiningOp<arith::MinSIOp>();
+      if (!bounded || !lengths.dependsOnLength(size) || at(kLate) <= 0 ||
+          at(kLate) > kLongestWait || at(kLate) != at(2 * kLate))
+        continue;
+      ImplicitLocOpBuilder b(slice.getLoc(), bounded->getNextNode());
+      Index full = *at(kLate);
+      size.replaceAllUsesWith(full.materialize(b));
+      cf::AssertOp::create(b, (Index(b, size) == full).materialize(b),
+                           "the signal is shorter than a slice of its start")
+          ->setAttr(kSizeCheckAttr, b.getUnitAttr());
+      hasFilled = true;
+    }
+  return hasFilled;
+}
+
+/// Tells the parts of a concatenation that are signals from those that are not.
+static void showFixedParts(func::FuncOp function, const ResolvedSizes &sizes) {
+  for (auto concat : function.front().getOps<tensor::ConcatOp>())
+    for (OpOperand &part : concat->getOpOperands())
+      if (std::optional<int64_t> size =
+              getConstantIntValue(sizes.lookup(part.get())[concat.getDim()])) {
+        ImplicitLocOpBuilder b(concat.getLoc(), concat);
+        RankedTensorType type = tensorType(part.get());
+        SmallVector<int64_t> shape(type.getShape());
+        shape[concat.getDim()] = *size;
+        part.set(castIfNeeded(b, part.get(), type.clone(shape)));
+      }
+}
+
+ResolvedSizes qfft::resolveSizes(func::FuncOp function,
+                                 ArrayRef<int64_t> axes) {
+  ResolvedSizes sizes = resolveAllSizes(function);
+  if (!fillSlices(function, axes))
+    return sizes;
+  showFixedParts(function, resolveAllSizes(function));
+  return resolveAllSizes(function);
 }
 
 Lengths::Lengths(func::FuncOp function, ArrayRef<int64_t> axes) {

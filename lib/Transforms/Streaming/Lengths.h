@@ -11,10 +11,18 @@
 
 namespace mlir::qfft {
 
+/// In steps of input.
+inline constexpr int64_t kLongestWait = 1 << 22;
+/// A length at which all has settled.
+inline constexpr int64_t kLate = int64_t{1} << 32;
+
 /// Each size of each tensor in a function's own block, as arithmetic on the
 /// sizes of its arguments.
 using ResolvedSizes = DenseMap<Value, SmallVector<OpFoldResult>>;
-ResolvedSizes resolveAllSizes(func::FuncOp function);
+
+/// Rewrites `function` to compute them. `axes` has the time axis of each
+/// argument, or -1.
+ResolvedSizes resolveSizes(func::FuncOp function, ArrayRef<int64_t> axes);
 
 /// The function's own arithmetic, run for any length of its signals.
 class Lengths {

@@ -21,9 +21,7 @@ using namespace mlir;
 using namespace mlir::qfft;
 
 /// In steps of input.
-static constexpr int64_t kLongestPeriod = 1 << 20, kLongestWait = 1 << 22;
-/// A length at which all has settled.
-static constexpr int64_t kLate = int64_t{1} << 32;
+static constexpr int64_t kLongestPeriod = 1 << 20;
 
 InFlightDiagnostic qfft::refuseStream(Operation *op) {
   return emitError(op->getLoc()) << getSourceName(op) << " cannot stream: ";
@@ -356,55 +354,12 @@ LogicalResult Timeline::simulate() {
   return success();
 }
 
-/// A slice such as `x[:1]` has the size `min(1, length)`. This makes it 1, so
-/// the signal must be long enough to fill it.
-static bool fillSlices(func::FuncOp function, ArrayRef<int64_t> axes) {
-  bool hasFilled = false;
-  Lengths lengths(function, axes);
-  for (auto slice : function.front().getOps<tensor::ExtractSliceOp>())
-    for (Value size : SmallVector<Value>(slice.getSizes())) {
-      auto at = [&](int64_t length) {
-        return Lengths::Trial(lengths, length).get(size);
-      };
-      auto bounded = size.getDefiningOp<arith::MinSIOp>();
-      if (!bounded || !lengths.dependsOnLength(size) || at(kLate) <= 0 ||
-          at(kLate) > kLongestWait || at(kLate) != at(2 * kLate))
-        continue;
-      ImplicitLocOpBuilder b(slice.getLoc(), bounded->getNextNode());
-      Index full = *at(kLate);
-      size.replaceAllUsesWith(full.materialize(b));
-      cf::AssertOp::create(b, (Index(b, size) == full).materialize(b),
-                           "the signal is shorter than a slice of its start")
-          ->setAttr(kSizeCheckAttr, b.getUnitAttr());
-      hasFilled = true;
-    }
-  return hasFilled;
-}
-
-/// Tells the parts of a concatenation that are signals from those that are not.
-static void showFixedParts(func::FuncOp function, const ResolvedSizes &sizes) {
-  for (auto concat : function.front().getOps<tensor::ConcatOp>())
-    for (OpOperand &part : concat->getOpOperands())
-      if (std::optional<int64_t> size =
-              getConstantIntValue(sizes.lookup(part.get())[concat.getDim()])) {
-        ImplicitLocOpBuilder b(concat.getLoc(), concat);
-        RankedTensorType type = tensorType(part.get());
-        SmallVector<int64_t> shape(type.getShape());
-        shape[concat.getDim()] = *size;
-        part.set(castIfNeeded(b, part.get(), type.clone(shape)));
-      }
-}
-
 FailureOr<Timeline> Timeline::get(func::FuncOp function, int64_t axis) {
   Timeline timeline;
   timeline.function = function;
-  timeline.sizes = resolveAllSizes(function);
   timeline.description.argumentAxes.assign(function.getNumArguments(), -1);
   timeline.description.argumentAxes.front() = axis;
-  if (fillSlices(function, timeline.description.argumentAxes)) {
-    showFixedParts(function, resolveAllSizes(function));
-    timeline.sizes = resolveAllSizes(function);
-  }
+  timeline.sizes = resolveSizes(function, timeline.description.argumentAxes);
   for (BlockArgument stranger; failed(timeline.findTracks(stranger));)
     if (!std::exchange(stranger, {}))
       return failure();
