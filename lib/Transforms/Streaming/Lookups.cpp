@@ -30,7 +30,7 @@ LogicalResult qfft::checkBody(const Timeline &timeline, const Track &track) {
   SetVector<Value> followers;
   getUsedValuesDefinedAbove(op->getRegions(), followers);
   // What a loop starts from, or what fills a tensor, is no size.
-  if (auto structured = dyn_cast<DestinationStyleOpInterface>(op))
+  if (isa<DestinationStyleOpInterface>(op))
     followers.insert_range(op->getOperands());
   else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     followers.insert_range(loop.getInits());

@@ -41,22 +41,12 @@ static std::optional<Access> findAccess(OpOperand &use, int64_t axis) {
                                                    : ShapedType::kDynamic};
 }
 
-static bool followsFrom(Value value, Operation *op,
-                        function_ref<bool(Value)> isTime) {
-  SetVector<Value> sources;
-  sources.insert(value);
-  for (size_t next = 0; next < sources.size(); ++next)
-    if (Operation *source = sources[next].getDefiningOp();
-        source && op->isProperAncestor(source))
-      sources.insert_range(source->getOperands());
-  return llvm::any_of(sources, isTime);
-}
-
 /// Visits each read, in the body of `op`, of a tensor of dynamic length from
 /// outside at an index that follows from time.
 static void
 visitLookups(Operation *op, function_ref<bool(Value)> isTime,
              function_ref<void(OpOperand &, int64_t, Access)> visitor) {
+  auto isInside = [&](Operation *other) { return op->isProperAncestor(other); };
   op->getRegion(0).walk([&](Operation *inner) {
     if (!isa<tensor::ExtractOp, tensor::ExtractSliceOp>(inner))
       return;
@@ -67,7 +57,7 @@ visitLookups(Operation *op, function_ref<bool(Value)> isTime,
       if (Access access = *findAccess(use, axis);
           ShapedType::isDynamic(size) && access.index &&
           ShapedType::isStatic(access.extent) &&
-          followsFrom(access.index->get(), op, isTime))
+          llvm::any_of(traceBack(access.index->get(), isInside), isTime))
         return visitor(use, axis, access);
   });
 }

@@ -5,6 +5,7 @@
 
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Transforms/Tensors.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::qfft {
 
@@ -27,6 +28,18 @@ inline void registerReaches(DialectRegistry &registry) {
 bool isBatchLoop(Operation *op);
 /// The operands that give the shape of a new tensor, a view or a part.
 ValueRange getDynamicSizes(Operation *op);
+
+/// `value` and what it follows from through the ops that `passes` accepts, the
+/// nearest first.
+inline SetVector<Value> traceBack(Value value,
+                                  function_ref<bool(Operation *)> passes) {
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next)
+    if (Operation *op = sources[next].getDefiningOp(); op && passes(op))
+      sources.insert_range(op->getOperands());
+  return sources;
+}
 
 /// The reaches of the op whose `rows` are wanted, which is known to have them.
 inline SmallVector<Reach> getReaches(const Rows &rows) {

@@ -37,22 +37,22 @@ Index Dependence::countReady(ImplicitLocOpBuilder &b,
              : select(count >= least, ready, 0, b);
 }
 
-/// An argument, with no time axis so far, from which `size` follows.
+/// An argument, with no time axis so far, from which `size` follows. It gets
+/// one in `axes`.
 static BlockArgument findStranger(OpFoldResult size,
                                   SmallVectorImpl<int64_t> &axes) {
-  SetVector<Value> sources;
-  if (auto value = dyn_cast<Value>(size))
-    sources.insert(value);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    auto dim = sources[next].getDefiningOp<tensor::DimOp>();
+  auto value = dyn_cast<Value>(size);
+  if (!value)
+    return {};
+  auto isArithmetic = [](Operation *op) { return !isa<tensor::DimOp>(op); };
+  for (Value source : traceBack(value, isArithmetic)) {
+    auto dim = source.getDefiningOp<tensor::DimOp>();
     auto argument = dim ? dyn_cast<BlockArgument>(dim.getSource()) : nullptr;
     if (argument && dim.getConstantIndex() &&
         axes[argument.getArgNumber()] < 0) {
       axes[argument.getArgNumber()] = *dim.getConstantIndex();
       return argument;
     }
-    if (Operation *op = sources[next].getDefiningOp(); op && !dim)
-      sources.insert_range(op->getOperands());
   }
   return {};
 }
