@@ -2,9 +2,9 @@
 
 #include "Loops.h"
 
+#include "Transforms/Checks/SizeCheck.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
@@ -111,10 +111,7 @@ void qfft::requireSameSizes(ImplicitLocOpBuilder &b, Value yielded,
   for (auto [after, before] :
        llvm::zip_equal(getShape(b, yielded), getShape(b, buffer)))
     agree = agree && after == before;
-  if (!agree.isTrue())
-    cf::AssertOp::create(b, agree.materialize(b),
-                         "a tensor changes its size from turn to turn")
-        ->setAttr(kSizeCheckAttr, b.getUnitAttr());
+  addSizeCheck(b, agree, "a tensor changes its size from turn to turn");
 }
 
 void qfft::carryInOneBuffer(const CarriedTensor &carried) {

@@ -2,6 +2,7 @@
 
 #include "Lengths.h"
 
+#include "Transforms/Checks/SizeCheck.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -97,9 +98,8 @@ static bool fillSlices(func::FuncOp function, ArrayRef<int64_t> axes) {
       ImplicitLocOpBuilder b(slice.getLoc(), bounded->getNextNode());
       Index full = *at(kLate);
       size.replaceAllUsesWith(full.materialize(b));
-      cf::AssertOp::create(b, (Index(b, size) == full).materialize(b),
-                           "the signal is shorter than a slice of its start")
-          ->setAttr(kSizeCheckAttr, b.getUnitAttr());
+      addSizeCheck(b, Index(b, size) == full,
+                   "the signal is shorter than a slice of its start");
       hasFilled = true;
     }
   return hasFilled;

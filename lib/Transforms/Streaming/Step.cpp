@@ -9,6 +9,7 @@
 
 #include "Reaches.h"
 #include "Timeline.h"
+#include "Transforms/Checks/SizeCheck.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "qfft/IR/Dialect.h"
@@ -152,12 +153,6 @@ private:
     return timeline.tensors.find(tensor)->second;
   }
 
-  void require(const Condition &holds, StringRef complaint) {
-    if (!holds.isTrue())
-      cf::AssertOp::create(b, holds.materialize(b), complaint)
-          ->setAttr(kSizeCheckAttr, b.getUnitAttr());
-  }
-
   /// Whether the function takes signals of `length`.
   Condition takes(const Index &length) {
     IRMapping values = timeline.lengths->clone(b, mapping, length);
@@ -175,18 +170,20 @@ private:
     for (auto [argument, axis] : llvm::drop_begin(
              llvm::zip(function.getArguments(), stream.argumentAxes)))
       if (axis >= 0)
-        require(getShape(b, argument)[axis] == count,
-                "the chunks' lengths differ");
+        addSizeCheck(b, getShape(b, argument)[axis] == count,
+                     "the chunks' lengths differ");
     constexpr int64_t kEndless = int64_t{1} << 46;
-    require(start >= 0 && start < kEndless, "the position is out of range");
-    require(takes(shortest), "the sizes beside time do not agree");
+    addSizeCheck(b, start >= 0 && start < kEndless,
+                 "the position is out of range");
+    addSizeCheck(b, takes(shortest), "the sizes beside time do not agree");
     // A stream may go on for longer than any tensor can.
     Index excess = max(total - stream.horizon, 0);
     Index like = max(total - excess + excess % stream.period, shortest);
     Condition isLast = Condition(&b, ends) && total >= shortest;
-    require(!Condition(&b, ends) || (total == 0 && shortest > 0) ||
-                (isLast && takes(like)),
-            "the function takes no signal of this length");
+    addSizeCheck(b,
+                 !Condition(&b, ends) || (total == 0 && shortest > 0) ||
+                     (isLast && takes(like)),
+                 "the function takes no signal of this length");
 
     auto countAt = [&](const Index &steps, const Condition &isEnd) {
       IRMapping sizes =
@@ -226,8 +223,8 @@ private:
     if ((begin - before[track]).is(0) && (begin + size - after[track]).is(0))
       return chunks.lookup(tensor);
     Index offset = begin - getOrigin(tensor);
-    require(size == 0 || (offset >= 0 && begin + size <= after[track]),
-            "the state lacks rows that an op reads");
+    addSizeCheck(b, size == 0 || (offset >= 0 && begin + size <= after[track]),
+                 "the state lacks rows that an op reads");
     return castIfNeeded(b, slice(b, buffers.lookup(tensor), axis, offset, size),
                         tensor.getType());
   }
@@ -239,7 +236,7 @@ private:
         RankedTensorType::get(getStaticShape(shape), elementType(value)),
         b.getLoc());
     for (auto [given, size] : llvm::zip_equal(getShape(b, state), shape))
-      require(given == size, "the state does not suit the chunk");
+      addSizeCheck(b, given == size, "the state does not suit the chunk");
     states.emplace_back(value, rows);
     return state;
   }
