@@ -1,5 +1,6 @@
 //===- Models.cpp - What each op does about layouts -----------------------===//
 
+#include "Transforms/Parameters.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -95,19 +96,10 @@ struct Convolution : External<Convolution, ConvolutionOpInterface> {
 };
 
 struct Quantization : External<Quantization, ElementwiseOpInterface> {
-  static std::optional<int64_t> getAxis(Operation *op) {
-    auto axis = op->getAttrOfType<IntegerAttr>("axis");
-    return axis ? std::optional(axis.getInt()) : std::nullopt;
-  }
-
-  static bool hasBlockSize(Operation *op) {
-    return op->getInherentAttr("block_size").value_or(Attribute()) != nullptr;
-  }
-
   bool canCarryLayout(Operation *op, const Layout &from,
                       const Layout &to) const {
-    std::optional<int64_t> axis = getAxis(op);
-    return !axis || (hasBlockSize(op)
+    std::optional<int64_t> axis = findInteger(op, "axis");
+    return !axis || (findInteger(op, "block_size")
                          ? isPlain(from, to)
                          : !from.isBlocked() && staysWhole(*axis, from, to));
   }
@@ -115,12 +107,12 @@ struct Quantization : External<Quantization, ElementwiseOpInterface> {
   Value carryLayout(Operation *op, ImplicitLocOpBuilder &b, const Layout &from,
                     const Layout &to, ValueRange operands) const {
     SmallVector<Value> moved(operands);
-    if (hasBlockSize(op))
+    if (findInteger(op, "block_size"))
       for (Value &parameter : llvm::drop_begin(moved))
         if (rankOf(parameter) == from.getRank())
           parameter = transformLayout(b, parameter, from, to);
     return copyWith(b, op, moved, [&](Operation *copy) {
-      if (std::optional<int64_t> axis = getAxis(op))
+      if (std::optional<int64_t> axis = findInteger(op, "axis"))
         copy->setAttr("axis", b.getI64IntegerAttr(follow(*axis, from, to)));
     });
   }
@@ -368,9 +360,8 @@ void qfft::registerLayoutExternalModels(DialectRegistry &registry) {
       if (name.hasInterface<ConvolutionOpInterface>())
         name.attachInterface<Convolution>();
       else if (name.hasInterface<ElementwiseOpInterface>())
-        llvm::is_contained(name.getAttributeNames(), "axis")
-            ? name.attachInterface<Quantization>()
-            : name.attachInterface<Broadcasting>();
+        takesParameters(name) ? name.attachInterface<Quantization>()
+                              : name.attachInterface<Broadcasting>();
     }
     attach<Transform, FftC2COp, FftR2COp, FftC2ROp, FftOp, IfftOp, RfftOp,
            IrfftOp, HfftOp, IhfftOp, FftShiftOp, IfftShiftOp>(context);

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Parameters.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/TilingInterface.h"
 #include "qfft/IR/ElementTypes.h"
@@ -64,21 +65,13 @@ static void narrowTransform(OpTy op, Tile &tile) {
   tile.copy->removeAttr(kPlanAttr);
 }
 
-static std::optional<int64_t> findInteger(Operation *op, StringRef name) {
-  auto attr = dyn_cast_or_null<IntegerAttr>(
-      op->getInherentAttr(name).value_or(Attribute()));
-  return attr ? std::optional(attr.getInt()) : std::nullopt;
-}
-
 /// A tile of a blocked axis grows to whole blocks.
 static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
   Shape begins = tile.offsets, sizes = tile.sizes;
   int64_t rank = sizes.size();
-  std::optional<int64_t> axis = findInteger(op, "axis"),
-                         blockSize = findInteger(op, "block_size");
-  if (blockSize) {
-    int64_t blocked = wrapAxis(*axis, rank);
+  if (std::optional<int64_t> blockSize = findInteger(op, "block_size")) {
+    int64_t blocked = wrapAxis(*findInteger(op, "axis"), rank);
     Index end =
         ceilDiv(begins[blocked] + sizes[blocked], *blockSize) * *blockSize;
     begins[blocked] = begins[blocked] / *blockSize * *blockSize;
@@ -88,13 +81,9 @@ static void narrowElementwise(ElementwiseOpInterface op, Tile &tile) {
     tile.narrow(0, dim, begins[dim], sizes[dim]);
     tile.offsets[dim] = tile.offsets[dim] - begins[dim];
   }
-  bool broadcasts =
-      !llvm::is_contained(op->getName().getAttributeNames(), "axis");
   for (unsigned i : llvm::seq(1U, op->getNumOperands())) {
     Value tensor = op->getOperand(i);
-    Operand operand = broadcasts
-                          ? Operand::broadcast(tensor, rank)
-                          : Operand::parameter(tensor, rank, axis, blockSize);
+    Operand operand = describeOperand(op, tensor);
     for (auto [place, dim, size] :
          llvm::enumerate(operand.dims, getShape(b, tensor)))
       if (dim.axis)

@@ -1,6 +1,7 @@
 //===- LayerReaches.cpp - How qfft's ops read along time ------------------===//
 
 #include "Reaches.h"
+#include "Transforms/Parameters.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -11,12 +12,6 @@ using Values = SmallVector<Value>;
 static Value finish(Operation *copy, const Rows &rows) {
   copy->getResult(0).setType(withAnyLength(rows.result.getType(), rows.axis));
   return copy->getResult(0);
-}
-
-static std::optional<int64_t> findInteger(Operation *op, StringRef name) {
-  auto attr = dyn_cast_or_null<IntegerAttr>(
-      op->getInherentAttr(name).value_or(Attribute()));
-  return attr ? std::optional(attr.getInt()) : std::nullopt;
 }
 
 /// Each output takes `length` inputs, and starts `stride` after the last.
@@ -85,15 +80,9 @@ static Value addUpHops(ImplicitLocOpBuilder &b, Value frames, int64_t hop,
 }
 
 static Reaches findReaches(ElementwiseOpInterface op, int64_t axis) {
-  int64_t rank = rankOf(op->getResult(0));
-  bool broadcasts =
-      !llvm::is_contained(op->getName().getAttributeNames(), "axis");
   SmallVector<Reach> reaches = {{op->getOperand(0), axis}};
   for (Value tensor : op->getOperands().drop_front()) {
-    Operand operand =
-        broadcasts ? Operand::broadcast(tensor, rank)
-                   : Operand::parameter(tensor, rank, findInteger(op, "axis"),
-                                        findInteger(op, "block_size"));
+    Operand operand = describeOperand(op, tensor);
     for (auto [place, dim] : llvm::enumerate(operand.dims))
       if (dim.axis == axis && dim.blockSize != 1)
         return createStringError("its blocks lie along time");
