@@ -146,9 +146,20 @@ static void narrowOverlapAdd(OverlapAddOp op, Tile &tile) {
   begin = begin - first * hop;
 }
 
-/// Gives the copy only the inputs that reach the tile. It crops nothing, so
-/// that its attributes do not depend on where the tile lies.
-static void narrowSpatialAxes(const ConvolutionGeometry &geometry, Tile &tile) {
+/// Whether the copy computes all of the spatial axis `name`.
+static bool staysWhole(const ConvolutionGeometry &geometry, char name,
+                       const Tile &tile) {
+  int64_t axis = geometry.out.findOuter(name);
+  return geometry.data.getBlocking(name) != 1 ||
+         geometry.out.getBlocking(name) != 1 ||
+         (tile.sizes[axis] - tile.whole[axis]).is(0);
+}
+
+/// Gives the copy of a transposed convolution only the inputs that reach the
+/// tile. It crops nothing, so that its attributes do not depend on where the
+/// tile lies.
+static void narrowTransposedAxes(const ConvolutionGeometry &geometry,
+                                 Tile &tile) {
   ImplicitLocOpBuilder &b = tile.b;
   StringRef names = geometry.getDataAxes().drop_front(2);
   Shape kernel = getLogicalShape(geometry.kernel,
@@ -160,9 +171,7 @@ static void narrowSpatialAxes(const ConvolutionGeometry &geometry, Tile &tile) {
             to = geometry.out.findOuter(name);
     padding[i] = axis.padBegin;
     padding[i + names.size()] = axis.padEnd;
-    if (geometry.data.getBlocking(name) != 1 ||
-        geometry.out.getBlocking(name) != 1 ||
-        (tile.sizes[to] - tile.whole[to]).is(0))
+    if (staysWhole(geometry, name, tile))
       continue;
     tile.holdOneElement(to);
     Index inputs = getShape(b, tile.copy->getOperand(0))[from];
@@ -191,9 +200,7 @@ static void narrowForwardAxes(const ConvolutionGeometry &geometry, Tile &tile) {
        llvm::zip_equal(names, geometry.getSpatialAxes(), kernel)) {
     int64_t from = geometry.data.findOuter(name),
             to = geometry.out.findOuter(name);
-    if (geometry.data.getBlocking(name) != 1 ||
-        geometry.out.getBlocking(name) != 1 ||
-        (tile.sizes[to] - tile.whole[to]).is(0))
+    if (staysWhole(geometry, name, tile))
       continue;
     tile.holdOneElement(to);
     Index inputs = getShape(b, tile.copy->getOperand(0))[from];
@@ -238,7 +245,7 @@ static void narrowConvolution(ConvolutionOpInterface op, Tile &tile) {
   if (geometry.isForward())
     narrowForwardAxes(geometry, tile);
   else
-    narrowSpatialAxes(geometry, tile);
+    narrowTransposedAxes(geometry, tile);
 }
 
 /// Merges the slices that were taken axis by axis, so that a
