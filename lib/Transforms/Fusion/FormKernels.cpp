@@ -53,11 +53,6 @@ struct Readers {
 
 } // namespace
 
-static bool isKernelOp(Operation *op) {
-  auto windows = dyn_cast<WindowOpInterface>(op);
-  return windows && windows.findObstacle().empty();
-}
-
 /// Whether bufferization gives the result its source's memory as it is.
 static bool isReshape(Operation *op) {
   return isView(op) && !isQFFTOp(op) && !isa<tensor::ExtractSliceOp>(op);
@@ -108,7 +103,7 @@ public:
 
   bool run() {
     for (Operation *op : llvm::reverse(ops))
-      if (isKernelOp(op) && !op->use_empty() && !owners.contains(op))
+      if (mayJoinKernel(op) && !op->use_empty() && !owners.contains(op))
         isView(op) ? placeView(op) : place(op);
     bool hasFormed = false;
     for (Draft &draft : drafts)
@@ -302,7 +297,7 @@ private:
       if (!source || depth == kLongest || window.fit != Window::Fit::Same ||
           source->getBlock() != op->getBlock() || !mayFuse(source) ||
           source->getNumResults() != 1 || getOnlyUser(window.tensor) != op ||
-          !isKernelOp(source))
+          !mayJoinKernel(source))
         continue;
       if (SmallVector<Operation *> spine = findSpine(source, depth + 1);
           !spine.empty()) {

@@ -9,7 +9,18 @@
 namespace mlir::qfft {
 
 /// The one op that reads `value`, not counting those that read its sizes.
-Operation *getOnlyUser(Value value);
+inline Operation *getOnlyUser(Value value) {
+  auto users = llvm::make_filter_range(value.getUsers(), [](Operation *user) {
+    return !isa<tensor::DimOp>(user);
+  });
+  return !users.empty() && llvm::all_equal(users) ? *users.begin() : nullptr;
+}
+
+/// Whether a kernel can hold `op` as it is.
+inline bool mayJoinKernel(Operation *op) {
+  auto windows = dyn_cast<WindowOpInterface>(op);
+  return windows && windows.findObstacle().empty();
+}
 
 /// Moves the reshapes around a 1-D convolution past its elementwise neighbours,
 /// and a slice of a transform's rows in front of the transform.

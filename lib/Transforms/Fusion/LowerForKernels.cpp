@@ -64,16 +64,13 @@ struct NameKeeper final : RewriterBase::Listener {
 } // namespace
 
 static bool needsLowering(Operation *op) {
-  auto windows = dyn_cast<WindowOpInterface>(op);
   return isQFFTOp(op) && !isa<KernelOp>(op) &&
-         !isa<KernelOp>(op->getParentOp()) &&
-         !(windows && windows.findObstacle().empty());
+         !isa<KernelOp>(op->getParentOp()) && !mayJoinKernel(op);
 }
 
 /// A tensor that only lends its shape, or is one number, need not be stored.
 static void dropUnreadOperands(linalg::GenericOp op) {
-  if (isa<KernelOp>(op->getParentOp()) ||
-      !cast<WindowOpInterface>(*op).findObstacle().empty())
+  if (isa<KernelOp>(op->getParentOp()) || !mayJoinKernel(op))
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   for (OpOperand &operand : op->getOpOperands()) {

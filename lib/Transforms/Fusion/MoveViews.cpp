@@ -21,13 +21,6 @@ namespace mlir::qfft {
 using namespace mlir;
 using namespace mlir::qfft;
 
-Operation *qfft::getOnlyUser(Value value) {
-  auto users = llvm::make_filter_range(value.getUsers(), [](Operation *user) {
-    return !isa<tensor::DimOp>(user);
-  });
-  return !users.empty() && llvm::all_equal(users) ? *users.begin() : nullptr;
-}
-
 /// For each group of a reshape that only adds or drops sizes of 1, the axis of
 /// `expanded` that it keeps.
 static std::optional<SmallVector<unsigned>>
@@ -287,18 +280,18 @@ static void hoistSlice(Operation *op, const FftDescription &fft) {
 }
 
 void qfft::moveViews(Operation *root) {
-  SmallVector<Operation *> kernels;
+  SmallVector<Operation *> leaders;
   root->walk([&](Operation *op) {
     if (isConvolution(op) || FftDescription::get(op))
-      kernels.push_back(op);
+      leaders.push_back(op);
   });
-  for (Operation *op : kernels) {
+  for (Operation *op : leaders) {
     if (std::optional<FftDescription> fft = FftDescription::get(op))
       hoistSlice(op, *fft);
     else
       sinkCollapses(op->getResult(0));
   }
-  for (Operation *op : llvm::make_filter_range(kernels, isConvolution))
+  for (Operation *op : llvm::make_filter_range(leaders, isConvolution))
     for (OpOperand &operand : op->getOpOperands().take_front(2))
       hoistMovements(operand);
   eraseUnusedOps(root);
