@@ -1,6 +1,7 @@
 //===- MoveViews.cpp - Views out from between ops that could fuse ---------===//
 
 #include "Fusion.h"
+#include "Transforms/Raising/Raising.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -124,12 +125,10 @@ static bool movesElements(Operation *op) {
     return pad.getConstantPaddingValue() &&
            matchPattern(pad.getConstantPaddingValue(), m_AnyZeroFloat());
   if (auto generic = dyn_cast<linalg::GenericOp>(op))
-    return generic.isSingleInputOutput() && generic.isAllParallelLoops() &&
+    return copiesInput(generic) &&
            generic.getIndexingMapsArray().back().isPermutation() &&
            isa<TensorType>(op->getOperand(0).getType()) &&
-           llvm::hasSingleElement(*generic.getBody()) &&
-           generic.getBody()->back().getOperand(0) ==
-               generic.getBody()->getArgument(0);
+           llvm::hasSingleElement(*generic.getBody());
   return isView(op) && !isQFFTOp(op) &&
          isa<RankedTensorType>(op->getResult(0).getType());
 }

@@ -359,11 +359,9 @@ private:
   Value addInitial(Value sums) {
     Operand addend(initial);
     auto source = initial.getDefiningOp<linalg::GenericOp>();
-    if (source && source.isSingleInputOutput() && source.isAllParallelLoops() &&
+    if (source && copiesInput(source) &&
         source.getIndexingMapsArray().back().isIdentity() &&
-        source.getIndexingMapsArray().front().isProjectedPermutation() &&
-        source.getBody()->back().getOperand(0) ==
-            source.getBody()->getArgument(0)) {
+        source.getIndexingMapsArray().front().isProjectedPermutation()) {
       addend.tensor = source->getOperand(0);
       addend.dims.clear();
       for (AffineExpr loop : source.getIndexingMapsArray().front().getResults())

@@ -30,6 +30,12 @@ struct SumOfProducts {
   Type sumType;
 };
 
+/// Whether each element of the result is one of the only input, unchanged.
+inline bool copiesInput(linalg::GenericOp op) {
+  return op.isSingleInputOutput() && op.isAllParallelLoops() &&
+         op.getBody()->back().getOperand(0) == op.getBody()->getArgument(0);
+}
+
 /// Whether `op` is the compiler's to rewrite, and has one result and a
 /// reduction.
 bool mayRaise(linalg::GenericOp op);

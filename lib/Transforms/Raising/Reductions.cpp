@@ -126,9 +126,7 @@ static Value raiseReduction(ImplicitLocOpBuilder &b, linalg::GenericOp op) {
     if (!op.getIndexingMapsArray().back().isFunctionOfDim(loop))
       reduced.push_back(axis);
   Value input = markFused(b, terms.getResult(0));
-  if (terms.isSingleInputOutput() &&
-      terms.getIndexingMapsArray().front().isIdentity() &&
-      terms.getBody()->back().getOperand(0) == terms.getBody()->getArgument(0))
+  if (copiesInput(terms) && terms.getIndexingMapsArray().front().isIdentity())
     input = terms->getOperand(0);
   // The op wants the same sizes to be static in both.
   SmallVector<int64_t> kept;

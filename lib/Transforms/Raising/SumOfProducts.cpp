@@ -38,10 +38,8 @@ bool Factor::hasPlainZeroPoint() const {
 
 static void lookThroughTransposes(Factor &factor) {
   while (auto op = factor.tensor.getDefiningOp<linalg::GenericOp>()) {
-    if (!op.isSingleInputOutput() || !op.hasPureTensorSemantics() ||
-        !op.isAllParallelLoops() || isHostOp(op) ||
+    if (!op.hasPureTensorSemantics() || !copiesInput(op) || isHostOp(op) ||
         !isa<RankedTensorType>(op->getOperand(0).getType()) ||
-        op.getBody()->back().getOperand(0) != op.getBody()->getArgument(0) ||
         !llvm::all_of(op.getIndexingMapsArray(),
                       [](AffineMap map) { return map.isPermutation(); }))
       return;
