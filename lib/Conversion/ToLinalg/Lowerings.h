@@ -20,6 +20,7 @@ void populateConvolutionLowerings(RewritePatternSet &patterns);
 void populateVolumeLowerings(RewritePatternSet &patterns);
 
 Expr roundToInteger(const Expr &x, Rounding rounding);
+Expr zeroIfNaN(const Expr &x);
 /// Converts a whole number in a float to the nearest value of `storage`; NaN
 /// gives 0.
 Expr saturateFloat(const Expr &whole, Type storage);

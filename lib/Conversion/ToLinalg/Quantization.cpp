@@ -25,7 +25,7 @@ static Expr widenFor(const Expr &whole, Type storage) {
   return isI32(storage) ? whole.to(whole.getBuilder().getF64Type()) : whole;
 }
 
-static Expr zeroIfNaN(const Expr &x) {
+Expr qfft::zeroIfNaN(const Expr &x) {
   return select(isNumber(x), x, x.like(0));
 }
 

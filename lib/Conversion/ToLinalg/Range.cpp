@@ -59,7 +59,7 @@ static AdjustedRange adjust(QuantizeRangeOp op, const Levels &levels, Expr low,
 
 static Expr quantize(QuantizeRangeOp op, const Levels &levels, Expr x,
                      const AdjustedRange &range) {
-  x = select(isNumber(x), x, x.like(0));
+  x = zeroIfNaN(x);
   if (op.getMode() == RangeMode::MinFirst) {
     constexpr double kLargestFloatInI32 = 2147483520;
     Expr origin = roundAway(range.low * range.factor) - levels.lowest;
