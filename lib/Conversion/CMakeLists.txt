@@ -18,6 +18,7 @@ qfft_add_library(Conversion
   ToQFFT/ExpandComposites.cpp
   ToQFFT/Import.cpp
   ToQFFT/LowerTosa.cpp
+  ToQFFT/Passes.cpp
   ToQFFT/Quant.cpp
   ToQFFT/Stablehlo.cpp
   ToQFFT/StripQuantTypes.cpp
