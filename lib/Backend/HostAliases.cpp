@@ -3,6 +3,7 @@
 #include "HostAliases.h"
 
 #include "Loops.h"
+#include "OneShot.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

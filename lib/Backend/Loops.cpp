@@ -2,6 +2,7 @@
 
 #include "Loops.h"
 
+#include "OneShot.h"
 #include "Transforms/Checks/SizeCheck.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -98,11 +99,6 @@ qfft::findCarriedTensors(Operation *root,
     }
   });
   return found;
-}
-
-Value qfft::copyTensor(ImplicitLocOpBuilder &b, Value tensor) {
-  return AllocTensorOp::create(b, cast<RankedTensorType>(tensor.getType()),
-                               ValueRange(), tensor);
 }
 
 void qfft::requireSameSizes(ImplicitLocOpBuilder &b, Value yielded,

@@ -31,8 +31,6 @@ findCarriedTensors(Operation *root,
 /// analysis must have inserted its copies, so that all ops work in place.
 void carryInOneBuffer(const CarriedTensor &carried);
 
-/// A copy that One-Shot Bufferize keeps.
-Value copyTensor(ImplicitLocOpBuilder &b, Value tensor);
 /// Asserts that what a loop yields fits the buffer that it carries.
 void requireSameSizes(ImplicitLocOpBuilder &b, Value yielded, Value buffer);
 

@@ -1,7 +1,6 @@
 //===- OneShot.cpp - What One-Shot Bufferize would get wrong --------------===//
 
 #include "OneShot.h"
-#include "Loops.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -13,6 +12,11 @@
 
 using namespace mlir;
 using namespace mlir::bufferization;
+
+Value qfft::copyTensor(ImplicitLocOpBuilder &b, Value tensor) {
+  return AllocTensorOp::create(b, cast<RankedTensorType>(tensor.getType()),
+                               ValueRange(), tensor);
+}
 
 /// Upstream would update a mutable global in place.
 static void copyGlobal(ml_program::GlobalLoadOp load) {
