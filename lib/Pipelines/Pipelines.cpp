@@ -39,25 +39,38 @@ static void addPreparationOfLayers(OpPassManager &pm) {
   pm.addPass(createFuseQuantizersPass());
 }
 
-static void addPreparation(OpPassManager &pm, bool portable) {
-  pm.addPass(createInlineKernelsPass());
+/// In a host, functions keep their calls and their signatures. `keepsHostOps`
+/// leaves out the passes that would rewrite ops outside the kernels.
+static void addChecksAndDecomposition(OpPassManager &pm, bool inHost,
+                                      bool keepsHostOps) {
   // Folding would hide a bad constant, and dropping an op its constraints.
-  pm.addPass(createValidatePass());
-  pm.addPass(createExpandComplexPass());
-  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createValidatePass({inHost}));
+  if (!keepsHostOps) {
+    pm.addPass(createExpandComplexPass());
+    pm.addPass(createConvertElementwiseToLinalgPass());
+  }
   pm.addPass(createSnapshotBuffersPass());
   pm.addPass(createCheckSizesPass());
-  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
-  pm.addPass(createSymbolDCEPass());
-  pm.addPass(createValidatePass());
-  pm.addPass(createInferShapesPass());
+  if (!inHost) {
+    pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+    pm.addPass(createSymbolDCEPass());
+    pm.addPass(createValidatePass());
+  }
+  pm.addPass(createInferShapesPass({/*keepSignatures=*/inHost}));
   addCleanUp(pm);
   // An inferred size may be beyond a limit.
-  pm.addPass(createValidatePass());
+  pm.addPass(createValidatePass({inHost}));
   pm.addPass(createDecomposePass());
-  pm.addPass(createLinalgGeneralizeNamedOpsPass());
-  pm.addPass(createConvertComplexToStandardPass());
+  if (!keepsHostOps) {
+    pm.addPass(createLinalgGeneralizeNamedOpsPass());
+    pm.addPass(createConvertComplexToStandardPass());
+  }
   addCleanUp(pm);
+}
+
+static void addPreparation(OpPassManager &pm, bool portable) {
+  pm.addPass(createInlineKernelsPass());
+  addChecksAndDecomposition(pm, /*inHost=*/false, /*keepsHostOps=*/false);
   if (!portable)
     addPreparationOfLayers(pm);
 }
@@ -92,13 +105,6 @@ void qfft::buildKernelPipeline(OpPassManager &pm,
 
 void qfft::buildToVectorPipeline(OpPassManager &pm,
                                  const ToVectorOptions &options) {
-  auto addForAllOps = [&](std::unique_ptr<Pass> pass) {
-    if (!options.keepHostOps)
-      pm.addPass(std::move(pass));
-  };
-  auto addValidation = [&] {
-    pm.addPass(createValidatePass({/*inHost=*/true}));
-  };
   pm.addPass(
       createSetTargetPass({options.cpu, options.triple, options.threads}));
   pm.addPass(createInlineKernelsPass());
@@ -109,20 +115,11 @@ void qfft::buildToVectorPipeline(OpPassManager &pm,
     pm.addPass(createMarkHostOpsPass());
   }
   pm.addPass(createCheckSupportPass({/*inHost=*/true}));
-  addForAllOps(createLowerTosaPass());
-  addForAllOps(createExpandCompositesPass());
-  addValidation();
-  addForAllOps(createExpandComplexPass());
-  addForAllOps(createConvertElementwiseToLinalgPass());
-  pm.addPass(createSnapshotBuffersPass());
-  pm.addPass(createCheckSizesPass());
-  pm.addPass(createInferShapesPass({/*keepSignatures=*/true}));
-  addCleanUp(pm);
-  addValidation();
-  pm.addPass(createDecomposePass());
-  addForAllOps(createLinalgGeneralizeNamedOpsPass());
-  addForAllOps(createConvertComplexToStandardPass());
-  addCleanUp(pm);
+  if (!options.keepHostOps) {
+    pm.addPass(createLowerTosaPass());
+    pm.addPass(createExpandCompositesPass());
+  }
+  addChecksAndDecomposition(pm, /*inHost=*/true, options.keepHostOps);
   addPreparationOfLayers(pm);
   buildKernelPipeline(pm, {});
   addCleanUp(pm);
