@@ -256,8 +256,12 @@ class Builder:
             raise Unsupported(f"{role} is not constant")
         return size
 
+    def broadcast(self, left: Dim, right: Dim) -> Dim:
+        """The size that two others broadcast to, by NumPy's rule."""
+        return left if right == 1 else right if left == 1 else self.unify(left, right)
+
     def unify(self, left: Dim, right: Dim) -> Dim:
-        """The size that two others broadcast to, neither of them a static 1."""
+        """The one size that two others must be, neither of them a static 1."""
         if not self.are_equal(left, right):
             raise Unsupported("its operands' sizes are not known to be equal")
         return left
@@ -285,6 +289,11 @@ class Builder:
             for axis, size in enumerate(shape)
         )
         return self.label(Tensor(self, name, element, sizes), shape)
+
+
+def require_identifier(name: str) -> None:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError(f"the name must be an identifier, but is {name!r}")
 
 
 def _print_ops(ops: Iterable[tuple[str, str]]) -> str:

@@ -20,12 +20,11 @@ def map_elements(function: Callable[..., Scalar], element: str, *operands: Tenso
     shape: list[Dim] = [1] * rank
     for operand in operands:
         for axis, size in enumerate(operand.shape, rank - operand.rank):
-            if size != 1:
-                shape[axis] = size if shape[axis] == 1 else operand.builder.unify(shape[axis], size)
+            shape[axis] = operand.builder.broadcast(shape[axis], size)
 
     leader = next((x for x in operands if x.shape == tuple(shape)), None)
     order = leader.transposes[1] if leader and leader.transposes else tuple(range(rank))
-    stored = [shape[order.index(loop)] for loop in range(rank)]
+    stored = [shape[axis] for axis in views.invert(order)]
     inputs = []
     for operand in operands:
         loops = order[rank - operand.rank :]
@@ -53,7 +52,7 @@ def compute(
         raise Unsupported(f"arithmetic on {domain}")
     domain = complex_of(domain) if is_complex(domain) else precision_of(domain)
 
-    def widen(*values: Scalar) -> Scalar:
+    def call_in_domain(*values: Scalar) -> Scalar:
         body: Body = values[0].body
         tensors = iter(values)
         return function(
@@ -63,7 +62,7 @@ def compute(
             )
         )
 
-    return map_elements(widen, element, *(x for x in operands if isinstance(x, Tensor)))
+    return map_elements(call_in_domain, element, *(x for x in operands if isinstance(x, Tensor)))
 
 
 def convert(x: Tensor, element: str) -> Tensor:

@@ -78,7 +78,7 @@ def convolve(
     y = views.cast(y, shape)
     if is_1d:
         y = views.select(y, layout.index("H"), 0)
-    y = views.transpose(y, [order.index(axis) for axis in range(rank)])
+    y = views.transpose(y, views.invert(order))
     taps, offset = given[1].value, bias.value if bias else 0
     if taps is None or offset is None or zero_points:
         return y

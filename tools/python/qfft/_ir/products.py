@@ -25,8 +25,7 @@ def multiply_matrices(left: Tensor, right: Tensor, element: str = "") -> Tensor:
     batch = len(shape)
     for x in left, right:
         for axis, size in enumerate(x.shape[:-2], batch - (x.rank - 2)):
-            if size != 1:
-                shape[axis] = size if shape[axis] == 1 else b.unify(shape[axis], size)
+            shape[axis] = b.broadcast(shape[axis], size)
     if left.shape[-1] != (depth_size := right.shape[-2:][0]) and all(
         isinstance(size, int) for size in (left.shape[-1], depth_size)
     ):
@@ -91,8 +90,7 @@ def einsum(equation: str, operands: Sequence[Tensor]) -> Tensor:
     sizes: dict[str, Dim] = dict.fromkeys(wanted + "".join(terms), 1)
     for term, x in zip(terms, operands, strict=True):
         for letter, size in zip(term, x.shape, strict=True):
-            if size != 1:
-                sizes[letter] = size if sizes[letter] == 1 else b.unify(sizes[letter], size)
+            sizes[letter] = b.broadcast(sizes[letter], size)
     loops = {letter: f"d{loop}" for loop, letter in enumerate(sizes)}
     inputs = [
         in_memory(

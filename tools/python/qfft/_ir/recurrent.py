@@ -192,7 +192,7 @@ def accumulate(x: Tensor, axis: int, *, is_exclusive: bool, is_reversed: bool) -
 
     empty = make_empty(b, rows.element, [steps, 1, *rows.shape[1:]])
     sums, _ = b.loop(steps, [empty, fill(b, rows.element, rows.shape[1:], 0)], advance)
-    sums = views.transpose(views.reshape(sums, [steps, *rest]), [*map(order.index, range(x.rank))])
+    sums = views.transpose(views.reshape(sums, [steps, *rest]), views.invert(order))
     return convert(sums, x.element)
 
 

@@ -99,8 +99,8 @@ def normalize_batch(
     if len(numbers) < len(values) or element not in ("f32", "f64"):
         x = widen(x)
         deviation = compute(lambda v: (v + epsilon).apply("math.sqrt"), x.element, variance)
-        mean, deviation = on_channels(center, x), on_channels(deviation, x)
-        y = compute(lambda v, m, d: (v - m) / d, x.element, x, mean, deviation)
+        center, deviation = on_channels(center, x), on_channels(deviation, x)
+        y = compute(lambda v, m, d: (v - m) / d, x.element, x, center, deviation)
         return scale_and_shift(
             y, scale and on_channels(scale, x), shift and on_channels(shift, x), element
         )
@@ -126,6 +126,6 @@ def find_range(x: Tensor) -> tuple[Tensor, Tensor]:
     """The least and the greatest of 0 and all of `x`."""
     low, high = (reduce(op, x, range(x.rank), False) for op in ("minimumf", "maximumf"))
     return (
-        compute(lambda v: scalars.clamp(v, None, 0), low.element, low),
-        compute(lambda v: scalars.clamp(v, 0), high.element, high),
+        compute(lambda v: scalars.minimum(v, 0), low.element, low),
+        compute(lambda v: scalars.maximum(v, 0), high.element, high),
     )

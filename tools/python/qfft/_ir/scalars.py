@@ -144,12 +144,24 @@ def conjugate(x: Scalar) -> Scalar:
     return x.apply("complex.conj") if is_complex(x.element) else x
 
 
+def maximum(x: Scalar, y: Scalar | float) -> Scalar:
+    return x.apply("arith.maximumf", y)
+
+
+def minimum(x: Scalar, y: Scalar | float) -> Scalar:
+    return x.apply("arith.minimumf", y)
+
+
 def clamp(
     x: Scalar, low: Scalar | float | None = None, high: Scalar | float | None = None
 ) -> Scalar:
     """Keeps a NaN in any operand."""
-    x = x if low is None else x.apply("arith.maximumf", low)
-    return x if high is None else x.apply("arith.minimumf", high)
+    x = x if low is None else maximum(x, low)
+    return x if high is None else minimum(x, high)
+
+
+def relu(x: Scalar) -> Scalar:
+    return maximum(x, 0)
 
 
 def leaky_relu(x: Scalar, slope: Scalar | float) -> Scalar:
@@ -197,7 +209,7 @@ def softplus(x: Scalar) -> Scalar:
     decay = exp(-abs(x))
     rounded = decay + 1
     tail = select(rounded.compare("oeq", 1), decay, log(rounded) * (decay / (rounded - 1)))
-    return clamp(x, 0) + tail
+    return relu(x) + tail
 
 
 def softsign(x: Scalar) -> Scalar:

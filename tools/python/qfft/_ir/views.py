@@ -37,9 +37,7 @@ def cast(x: Tensor, shape: Sequence[Dim]) -> Tensor:
     if tensor_type(x.element, shape) == x.type:
         return replace(x, shape=tuple(shape))
     if x.transposes:
-        return in_stored_order(
-            x, lambda y, order: cast(y, [shape[order.index(i)] for i in range(x.rank)])
-        )
+        return in_stored_order(x, lambda y, order: cast(y, [shape[i] for i in invert(order)]))
     return x.builder.define(f"tensor.cast {x} : {x.type} to", x.element, shape)
 
 
@@ -62,9 +60,14 @@ def transpose(x: Tensor, order: Sequence[int]) -> Tensor:
     moved = [axis for axis in order if x.shape[axis] != 1]
     if moved == sorted(moved):
         return reshape(x, shape)
-    indices = [f"d{list(order).index(axis)}" for axis in range(x.rank)]
+    indices = [f"d{loop}" for loop in invert(order)]
     result = make_generic(x.builder, x.element, shape, [(x, indices)], lambda _, value: value)
     return replace(result, transposes=(x, tuple(order)))
+
+
+def invert(order: Sequence[int]) -> list[int]:
+    """The order that undoes a transpose by `order`."""
+    return [order.index(axis) for axis in range(len(order))]
 
 
 def swap_last_axes(x: Tensor) -> Tensor:

@@ -91,8 +91,9 @@ def _each(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 
 
 def _multiply_all(node: Parameters, x: Array, *_: Array) -> Any:
-    axes = node.numbers("axes", 1) or range(0 if node.attribute("noop_with_empty_axes") else x.ndim)
-    return np.prod(x, tuple(axes), keepdims=bool(node.attribute("keepdims", 1)))
+    return np.prod(
+        x, tuple(node.reduced_axes(x.ndim)), keepdims=bool(node.attribute("keepdims", 1))
+    )
 
 
 def _require_small(count: float) -> None:

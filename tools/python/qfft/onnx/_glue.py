@@ -54,9 +54,9 @@ def _power(node: Operands) -> Tensor:
 
 def _clip_by_tensors(node: Operands) -> Tensor:
     x = node[0]
-    for position, op in (1, "arith.maximumf"), (2, "arith.minimumf"):
+    for position, limit in (1, scalars.maximum), (2, scalars.minimum):
         if bound := node.optional(position):
-            x = compute(lambda u, v, op=op: u.apply(op, v), x.element, x, bound)
+            x = compute(limit, x.element, x, bound)
     return x
 
 
@@ -88,7 +88,7 @@ def _is_infinite(node: Operands) -> Tensor:
         lambda x: x.compare("oeq", high).apply("arith.ori", x.compare("oeq", low)),
         "i1",
         node[0],
-        domain="f64" if node[0].element == "f64" else "f32",
+        domain=node[0].element,
     )
 
 
@@ -107,7 +107,7 @@ GLUE: dict[str, Rule] = {
     "Exp": _map(scalars.exp),
     "Log": _map(scalars.log),
     "Sigmoid": _map(scalars.sigmoid),
-    "Relu": _map(lambda x: scalars.clamp(x, 0)),
+    "Relu": _map(scalars.relu),
     "LeakyRelu": _map(scalars.leaky_relu, alpha=0.01),
     "Elu": _map(scalars.elu, alpha=1),
     "Gelu": lambda node: compute(
@@ -115,8 +115,8 @@ GLUE: dict[str, Rule] = {
     ),
     "Clip": _clip,
     "Pow": _power,
-    "Max": _fold(scalars.clamp),
-    "Min": _fold(lambda x, y: scalars.clamp(x, None, y)),
+    "Max": _fold(scalars.maximum),
+    "Min": _fold(scalars.minimum),
     "Cast": lambda node: convert(node[0], element_of(node.attribute("to"))),
     "Identity": lambda node: node[0],
     "CastLike": lambda node: convert(node[0], node[1].element),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qfft._ir import Unsupported
-from qfft._ir.builder import check
+from qfft._ir.builder import check, require_identifier
 from qfft.onnx._graph import Graph
 from qfft.onnx._grouping import group_reasons
 from qfft.onnx._kernels import KERNELS
@@ -37,8 +37,7 @@ def import_model(
     `constants` fixes inputs, and `sizes` fixes named dynamic sizes. Raises `Unsupported`, with the
     nodes' names, if nothing can be taken or, with `whole`, if anything cannot.
     """
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise ValueError(f"the name must be an identifier, but is {name!r}")
+    require_identifier(name)
     graph = Graph(model, constants or {}, sizes or {})
     make_builder = functools.partial(NamedSizes, graph.size_names())
     nodes, refusals = find_refusals(graph, make_builder, follows_sizes=True)

@@ -17,7 +17,7 @@ from google.protobuf.message import DecodeError, EncodeError
 from onnx import TensorProto
 
 from qfft._partition import schedule
-from qfft.onnx._functions import inline_functions
+from qfft.onnx._functions import Callee, inline_functions
 from qfft.onnx._protos import all_nodes, find_reads, given_names, inner_graphs
 from qfft.onnx._tensors import name_of
 
@@ -32,7 +32,7 @@ class _TooLarge(Exception):
     pass
 
 
-def load(source: Source) -> tuple[Any, dict[tuple[str, str, str], str]]:
+def load(source: Source) -> tuple[Any, dict[Callee, str]]:
     """A copy of the model, and why each function that it still calls was not inlined."""
     name = "the model" if isinstance(source, onnx.ModelProto) else f"'{source}'"
     try:

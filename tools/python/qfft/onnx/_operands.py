@@ -68,6 +68,10 @@ class Parameters:
             raise Unsupported(f"its {name} is not one number")
         return default if numbers is None else numbers[0]
 
+    def reduced_axes(self, rank: int) -> Sequence[int]:
+        axes = self.numbers("axes", 1)
+        return axes or range(0 if self.attribute("noop_with_empty_axes") else rank)
+
     def slices(self) -> list[tuple[int, Any, Any, int]]:
         """The axis, start, end and step of each range of a `Slice`."""
         starts, ends = self.sizes("starts", 1) or [], self.sizes("ends", 2) or []

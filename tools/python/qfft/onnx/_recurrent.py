@@ -12,7 +12,7 @@ from qfft.onnx._operands import Operands, Rule
 
 # Each function, and the defaults of the alpha and the beta that it takes.
 _ACTIVATIONS: dict[str, tuple[Callable[..., Scalar], tuple[float, ...]]] = {
-    "relu": (lambda x: scalars.clamp(x, 0), ()),
+    "relu": (scalars.relu, ()),
     "tanh": (scalars.tanh, ()),
     "sigmoid": (scalars.sigmoid, ()),
     "affine": (lambda x, a, b: x * a + b, (1, 0)),

@@ -3,7 +3,7 @@
 import functools
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from qfft._ir import Tensor, Unsupported, recurrent, reductions, scalars, views
 from qfft._ir.elementwise import compute, convert, widen
@@ -21,14 +21,10 @@ def _same(x: Scalar) -> Scalar:
     return x
 
 
-def _find_axes(node: Operands) -> Sequence[int]:
-    axes = node.numbers("axes", 1)
-    return axes or range(0 if node.attribute("noop_with_empty_axes") else node[0].rank)
-
-
 def _reduce(op: str, before: Map = _same, after: Map = _same) -> Rule:
     def rule(node: Operands) -> Tensor:
-        x, axes, keeps = node[0], _find_axes(node), bool(node.attribute("keepdims", 1))
+        x, keeps = node[0], bool(node.attribute("keepdims", 1))
+        axes = node.reduced_axes(x.rank)
         size = x.shape[views.wrap_axis(axes[0], x.rank)] if len(axes) == 1 else None
         if op == "addf" and isinstance(size, int) and 0 < size <= _SHORT_SUM:
             total = compute(
@@ -46,8 +42,9 @@ def _reduce(op: str, before: Map = _same, after: Map = _same) -> Rule:
 
 
 def _mean(node: Operands) -> Tensor:
-    mean = reductions.mean(node[0], _find_axes(node), bool(node.attribute("keepdims", 1)))
-    return convert(mean, node[0].element)
+    x = node[0]
+    mean = reductions.mean(x, node.reduced_axes(x.rank), bool(node.attribute("keepdims", 1)))
+    return convert(mean, x.element)
 
 
 def _softmax(logarithm: bool, node: Operands) -> Tensor:
@@ -106,7 +103,7 @@ def _normalize_length(node: Operands) -> Tensor:
 
 
 def _log_sum_exp(node: Operands) -> Tensor:
-    x, axes = widen(node[0]), _find_axes(node)
+    x, axes = widen(node[0]), node.reduced_axes(node[0].rank)
     # An infinite maximum would give NaN.
     largest = compute(
         lambda v: scalars.select(abs(v).compare("olt", math.inf), v, v.like(0)),

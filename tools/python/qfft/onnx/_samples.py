@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 
 from qfft._types import Array
 from qfft.onnx._graph import Graph
-from qfft.onnx._protos import inner_nodes
+from qfft.onnx._protos import all_nodes
 
 Sample: TypeAlias = Mapping[str, Any]
 Samples: TypeAlias = Sample | Array | Iterable[Sample | Array]
@@ -128,7 +128,7 @@ class Session:
 
 
 def _seed(model: Any) -> None:
-    for node in (n for outer in model.graph.node for n in (outer, *inner_nodes(outer))):
+    for node in all_nodes(model.graph.node):
         may_train = node.op_type == "Dropout" and len(node.input) > 2
         is_random = node.domain in ("", "ai.onnx") and (node.op_type in _RANDOM_OPS or may_train)
         if is_random and all(attribute.name != "seed" for attribute in node.attribute):

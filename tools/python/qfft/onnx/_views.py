@@ -23,8 +23,8 @@ _PAD_MODES = {"constant": "constant", "reflect": "reflect", "edge": "replicate",
 _SCATTER_REDUCTIONS: dict[str, Callable[..., Scalar]] = {
     "add": operator.add,
     "mul": operator.mul,
-    "max": scalars.clamp,
-    "min": lambda x, y: scalars.clamp(x, None, y),
+    "max": scalars.maximum,
+    "min": scalars.minimum,
 }
 
 
@@ -143,8 +143,7 @@ def _expand(node: Operands) -> Tensor:
     x, shape = node[0], node.sizes("shape", 1) or []
     shape = [1] * (x.rank - len(shape)) + shape
     for axis, size in enumerate(x.shape, len(shape) - x.rank):
-        if size != 1:
-            shape[axis] = size if shape[axis] == 1 else node.b.unify(size, shape[axis])
+        shape[axis] = node.b.broadcast(size, shape[axis])
     return views.broadcast(x, _require_elements(shape))
 
 

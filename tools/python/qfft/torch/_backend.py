@@ -292,9 +292,7 @@ def _store(tensor: Tensor, fake: torch.Tensor) -> Tensor:
 
 
 def _describe_result(fake: torch.Tensor) -> Result:
-    order = memory_order(fake)
-    inverse = [order.index(axis) for axis in range(fake.ndim)]
-    return Result(fake.dtype, _unless_plain(inverse), fake.is_conj())
+    return Result(fake.dtype, _unless_plain(views.invert(memory_order(fake))), fake.is_conj())
 
 
 def _unless_plain(order: list[int]) -> Order:

@@ -1,6 +1,5 @@
 """The MLIR of a whole exported program."""
 
-import re
 from typing import Any
 
 import torch
@@ -9,7 +8,7 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.export.graph_signature import InputKind, OutputKind
 
 from qfft._ir import Unsupported
-from qfft._ir.builder import check
+from qfft._ir.builder import check, require_identifier
 from qfft.torch._lengths import Substitutes, keep_lengths_dynamic
 from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
 
@@ -21,8 +20,7 @@ def export(program: Any, *args: Any, name: str = "main", **kwargs: Any) -> str:
     The function takes the program's tensor inputs, in order, and holds its parameters as constants.
     Raises `Unsupported`, with the node's name, if qfft cannot take all of it.
     """
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise ValueError(f"the name must be an identifier, but is {name!r}")
+    require_identifier(name)
     if not isinstance(program, torch.export.ExportedProgram):
         with Substitutes():
             program = torch.export.export(program, *args, **kwargs)

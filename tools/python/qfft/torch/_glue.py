@@ -157,7 +157,7 @@ def _unfold(b: Builder, x: Tensor, dimension: int, size: Dim, step: Dim, **_: An
     length, hop = b.require_static(size, "the size"), b.require_static(step, "the step")
     x = views.transpose(x, order)
     frames = b.op("frame", x, element=x.element, rank=x.rank + 1, frame_length=length, hop=hop)
-    return views.transpose(frames, [*map(order.index, range(x.rank)), x.rank])
+    return views.transpose(frames, [*views.invert(order), x.rank])
 
 
 def _concatenate(element: str, tensors: list[Tensor], dim: int, fake: Any, **_: Any) -> Tensor:
@@ -206,11 +206,11 @@ RULES: dict[str, Rule] = {
     "rsub": _sum(operator.sub, "other", "x"),
     "mul": _map(operator.mul, "x", "other"),
     "div": _map(operator.truediv, "x", "other"),
-    "maximum": _map(scalars.clamp, "x", "other"),
-    "minimum": _map(lambda x, other: scalars.clamp(x, None, other), "x", "other"),
+    "maximum": _map(scalars.maximum, "x", "other"),
+    "minimum": _map(scalars.minimum, "x", "other"),
     **dict.fromkeys(("clamp", "clamp_min", "clamp_max"), _map(scalars.clamp, "x", "min", "max")),
     "hardtanh": _map(scalars.clamp, "x", "min_val", "max_val"),
-    "relu": _map(lambda x: scalars.clamp(x, 0), "x"),
+    "relu": _map(scalars.relu, "x"),
     "leaky_relu": _map(scalars.leaky_relu, "x", "negative_slope"),
     **dict.fromkeys(("neg", "_neg_view"), _map(operator.neg, "x")),
     "reciprocal": _map(lambda x: x.like(1) / x, "x"),

@@ -84,10 +84,6 @@ def _framing(
     return window, {"n_fft": b.require_static(n_fft, "n_fft"), "hop": hop}
 
 
-def _swap_last(x: Tensor) -> Tensor:
-    return views.transpose(x, [*range(x.rank - 2), x.rank - 1, x.rank - 2])
-
-
 def _stft(
     b: Builder,
     x: Tensor,
@@ -120,7 +116,8 @@ def _stft(
         normalized=normalized,
         **framing,
     )
-    return _swap_last(spectra) if is_complex(element) else views.as_real(_swap_last(spectra))
+    spectra = views.swap_last_axes(spectra)
+    return spectra if is_complex(element) else views.as_real(spectra)
 
 
 def _istft(
@@ -139,7 +136,7 @@ def _istft(
     if window and part_of(window.element) not in (part_of(element), "f64"):
         raise Unsupported(f"torch would round the window's envelope to {window.element}")
     window, framing = _framing(b, element, n_fft, hop_length, win_length, window)
-    spectra = _swap_last(_in_precision(views.make_static(x, [-2]), element))
+    spectra = views.swap_last_axes(_in_precision(views.make_static(x, [-2]), element))
     return b.op(
         "istft",
         spectra,
@@ -212,7 +209,7 @@ def _choose_parameters(
 ) -> list[Tensor]:
     low, high = _find_range(x)
     steps = quant_max - quant_min
-    scale = compute(lambda a, z: scalars.clamp((z - a) / steps, eps), "f32", low, high)
+    scale = compute(lambda a, z: scalars.maximum((z - a) / steps, eps), "f32", low, high)
     least, most = (_scalar(b, bound, "i32") for bound in (quant_min, quant_max))
     offset = compute(operator.neg, "f32", low)
     return _as_parameters(
@@ -225,7 +222,7 @@ def _choose_symmetric_parameters(
 ) -> list[Tensor]:
     steps = (quant_max - quant_min) / 2
     scale = compute(
-        lambda a, z: scalars.clamp(scalars.clamp(-a, z) / steps, eps), "f32", *_find_range(x)
+        lambda a, z: scalars.maximum(scalars.maximum(-a, z) / steps, eps), "f32", *_find_range(x)
     )
     return _as_parameters(scale, _scalar(b, 128 * (dtype == torch.uint8), "i32"))
 

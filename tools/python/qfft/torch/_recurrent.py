@@ -10,7 +10,7 @@ from qfft._ir.recurrent import Cell, GruCell, LstmCell
 
 _CELLS: dict[str, Callable[..., Cell]] = {
     "rnn_tanh": functools.partial(Cell, activations=[scalars.tanh]),
-    "rnn_relu": functools.partial(Cell, activations=[lambda x: scalars.clamp(x, 0)]),
+    "rnn_relu": functools.partial(Cell, activations=[scalars.relu]),
     "gru": functools.partial(GruCell, gates="rzh", activations=[scalars.sigmoid, scalars.tanh]),
     "lstm": functools.partial(
         LstmCell, gates="ifco", activations=[scalars.sigmoid, scalars.tanh, scalars.tanh]

@@ -180,7 +180,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         stored = self.builder.argument(
             element_of(fake.dtype), [label_of(fake.shape[i]) for i in order]
         )
-        self.bind(fake, views.transpose(stored, [order.index(i) for i in range(fake.ndim)]))
+        self.bind(fake, views.transpose(stored, views.invert(order)))
 
     def add_constant(self, fake: torch.Tensor, real: torch.Tensor) -> None:
         self.bind(fake, self.builder.constant(to_numpy(real), element_of(real.dtype)))
