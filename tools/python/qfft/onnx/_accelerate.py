@@ -14,12 +14,12 @@ import onnx
 from qfft._files import protect_inputs, write_files
 from qfft._ir import Unsupported
 from qfft.onnx._graph import Graph, Node
-from qfft.onnx._kernels import KERNELS
 from qfft.onnx._library import build_library, find_headers
 from qfft.onnx._load import Source, find_files
 from qfft.onnx._protos import inner_nodes
 from qfft.onnx._regions import Region, Report, find_regions
 from qfft.onnx._rewrite import replace_regions
+from qfft.onnx._rules import KERNELS
 from qfft.onnx._samples import Samples, read_samples
 from qfft.onnx._selection import Check, Selector
 from qfft.onnx._singular import find_fragile

@@ -10,9 +10,9 @@ from qfft._ir import Unsupported
 from qfft._ir.builder import check, require_identifier
 from qfft.onnx._graph import Graph
 from qfft.onnx._grouping import group_reasons
-from qfft.onnx._kernels import KERNELS
 from qfft.onnx._load import Source
 from qfft.onnx._regions import Region, Report, find_regions, write_region
+from qfft.onnx._rules import KERNELS
 from qfft.onnx._translate import NO_SUCH_OP, NamedSizes, find_refusals
 
 _FOLLOWS = re.compile("is unknown|not known to be equal")

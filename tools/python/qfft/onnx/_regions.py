@@ -10,8 +10,8 @@ from qfft._ir.builder import check
 from qfft._partition import partition
 from qfft.onnx._graph import Graph, Node
 from qfft.onnx._grouping import abridge, group_reasons, op_of
-from qfft.onnx._kernels import KERNELS
 from qfft.onnx._protos import inner_nodes
+from qfft.onnx._rules import KERNELS
 from qfft.onnx._translate import Function
 
 _MOST_LISTED_REGIONS = 12

@@ -9,18 +9,13 @@ from qfft._ir import Builder, Dim, Size, Tensor, Unsupported, formulas
 from qfft._ir.builder import check, join
 from qfft.onnx._constants import FOLDABLE, fold
 from qfft.onnx._functions import callee_of
-from qfft.onnx._glue import GLUE
 from qfft.onnx._graph import Graph, Info, Node
-from qfft.onnx._kernels import KERNELS, WINDOWS
 from qfft.onnx._operands import Operands
-from qfft.onnx._reductions import REDUCTIONS
-from qfft.onnx._sampling import SAMPLING
+from qfft.onnx._rules import KERNELS, RULES
 from qfft.onnx._shapes import Shapes
 from qfft.onnx._sizes import evaluate, find_sources
 from qfft.onnx._tensors import ELEMENT_CODES, element_of, make_constant, storage_of
-from qfft.onnx._views import VIEWS
 
-_RULES = {**GLUE, **VIEWS, **REDUCTIONS, **SAMPLING, **KERNELS, **WINDOWS}
 NO_SUCH_OP = "qfft has no such op"
 # Earlier opsets broadcast by other rules.
 _OLDEST_OPSET = 7
@@ -64,7 +59,7 @@ class Function:
             self.tensors[name] = builder.argument(storage_of(info.code), info.shape)
 
     def add(self, node: Node) -> None:
-        results = _RULES[node.op](Operands(self.graph, node, self.builder, self.get))
+        results = RULES[node.op](Operands(self.graph, node, self.builder, self.get))
         results = [results] if isinstance(results, Tensor) else results[: len(node.proto.output)]
         for name, result in zip(node.proto.output, results, strict=True):
             info = self.graph.infos.get(name)
@@ -103,7 +98,7 @@ def find_refusals(
     for node in graph.nodes:
         try:
             shapes.infer(node)
-            if node.op in _RULES or node.op in FOLDABLE:
+            if node.op in RULES or node.op in FOLDABLE:
                 _require_opset(node.op, graph.opset)
             if fold(graph, node, follows_sizes):
                 continue
@@ -131,7 +126,7 @@ def _require_opset(op: str, opset: int) -> None:
 
 
 def _probe(graph: Graph, node: Node, builder: Builder) -> None:
-    if node.op not in _RULES:
+    if node.op not in RULES:
         raise Unsupported(graph.kept_functions.get(callee_of(node.proto), NO_SUCH_OP))
     if node.op not in ("QuantizeLinear", "DequantizeLinear"):
         for code in filter(None, (graph.infos[name].code for name in node.reads)):
