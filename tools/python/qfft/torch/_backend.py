@@ -19,9 +19,10 @@ from qfft._ir import Tensor, Unsupported, elementwise, scalars, views
 from qfft._native import CompileError
 from qfft._partition import partition, schedule
 from qfft.torch import _effects as effects
+from qfft.torch._builder import TorchBuilder, label_of
 from qfft.torch._call import Order, Result, SubgraphCall, Variant
 from qfft.torch._tensors import memory_order, to_numpy
-from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
+from qfft.torch._tracer import Tracer, example_of, tensors_in
 
 _log = logging.getLogger("qfft.torch")
 

@@ -9,8 +9,9 @@ from torch.export.graph_signature import InputKind, OutputKind
 
 from qfft._ir import Unsupported
 from qfft._ir.builder import check, require_identifier
+from qfft.torch._builder import TorchBuilder, label_of
 from qfft.torch._lengths import Substitutes, keep_lengths_dynamic
-from qfft.torch._tracer import TorchBuilder, Tracer, example_of, label_of, tensors_in
+from qfft.torch._tracer import Tracer, example_of, tensors_in
 
 
 @keep_lengths_dynamic()

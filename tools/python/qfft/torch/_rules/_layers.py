@@ -6,12 +6,13 @@ from typing import Any
 
 import torch
 
-from qfft._ir import Builder, Dim, Tensor, Unsupported, layers, products, reductions, views
+from qfft._ir import Dim, Tensor, Unsupported, layers, products, reductions, views
 from qfft._ir.elementwise import convert
+from qfft.torch._builder import TorchBuilder
 
 
 def _convolution(
-    b: Builder,
+    b: TorchBuilder,
     x: Tensor,
     weight: Tensor,
     bias: Tensor | None,
@@ -24,8 +25,7 @@ def _convolution(
     **_: Any,
 ) -> Tensor:
     def spatial(values: Sequence[Dim]) -> list[int]:
-        fixed = [b.require_static(value, "a stride or a padding") for value in values]
-        return fixed * (weight.rank - 2) if len(fixed) == 1 else fixed
+        return b.spatial(values, weight.rank - 2, "a stride or a padding")
 
     if isinstance(padding, str):
         taps = zip(spatial(weight.shape[2:]), spatial(dilation), strict=True)

@@ -1,7 +1,7 @@
 """Rules for pooling, resizing and indexing."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,17 +19,17 @@ from qfft._ir import (
 )
 from qfft._ir.elementwise import convert, widen
 from qfft._types import Array
+from qfft.torch._builder import TorchBuilder
 
 
-def _read_windows(count: int, b: Builder, kernel_size: list[Dim], **a: Any) -> list[pooling.Window]:
-    def spatial(values: Sequence[Dim]) -> list[int]:
-        fixed = [b.require_static(value, "a window") for value in values]
-        return fixed * count if len(fixed) == 1 else fixed
-
+def _read_windows(
+    count: int, b: TorchBuilder, kernel_size: list[Dim], **a: Any
+) -> list[pooling.Window]:
     lists = kernel_size, a["stride"] or kernel_size, a.get("dilation", [1]), a["padding"]
+    fixed = (b.spatial(values, count, "a window") for values in lists)
     return [
         pooling.Window(size, stride, dilation, margin, margin, a["ceil_mode"])
-        for size, stride, dilation, margin in zip(*map(spatial, lists), strict=True)
+        for size, stride, dilation, margin in zip(*fixed, strict=True)
     ]
 
 
@@ -65,7 +65,9 @@ def _locate(mode: str, length: Any, size: Any, scale: float, at: Array) -> Array
     return np.asarray((at + 0.5 * (mode == "exact")).astype(np.float32) * np.float32(1 / scale))
 
 
-def _resize(kind: str, mode: str, b: Any, x: Tensor, element: str, fake: Any, **a: Any) -> Tensor:
+def _resize(
+    kind: str, mode: str, b: TorchBuilder, x: Tensor, element: str, fake: Any, **a: Any
+) -> Tensor:
     factors = a.get("scale_factors") or [v for name, v in a.items() if name.startswith("scales")]
     mode, how = "corners" if a.get("align_corners") else mode, resampling.Filter(kind)
     x = x if kind == "nearest" else widen(x)

@@ -8,11 +8,20 @@ ignores those that it does not name.
 from collections.abc import Callable
 
 from qfft._ir import Tensor
-from qfft.torch import _glue, _kernels, _layers, _recurrent, _sampling
+from qfft.torch._rules import (
+    _glue,
+    _layers,
+    _quantizers,
+    _recurrent,
+    _sampling,
+    _transforms,
+    _views,
+)
 
 KERNELS: dict[str, Callable[..., Tensor | list[Tensor]]] = {
-    **_kernels.RULES,
+    **_transforms.RULES,
+    **_quantizers.RULES,
     **_layers.LAYERS,
     **_recurrent.RULES,
 }
-RULES = {**_glue.RULES, **_layers.REDUCTIONS, **_sampling.RULES, **KERNELS}
+RULES = {**_glue.RULES, **_views.RULES, **_layers.REDUCTIONS, **_sampling.RULES, **KERNELS}
