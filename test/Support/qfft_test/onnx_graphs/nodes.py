@@ -1,171 +1,14 @@
-"""Random ONNX graphs, in any opset.
-
-A node is kept if ONNX Runtime runs it, so no rule of ONNX's is restated.
-"""
-
-import functools
-import random
-from dataclasses import dataclass, field
+"""Random nodes, which may or may not be valid."""
 
 import numpy as np
 from onnx import TensorProto, defs, helper, numpy_helper
 
-from .onnx_models import open_session
+from .graph import code_of, noise
 
 FLOATS = [np.float32] * 6 + [np.float64, np.float16]
 STORAGE = [np.int8, np.uint8] * 2 + [np.int16, np.uint16, np.int32]
-SPECIAL = [0, -0.0, 1, -1, 1e-8, 100, np.inf, -np.inf, np.nan]
 EXTREME = [2**63 - 1, -(2**63), 2**31 - 1, -(2**31)]
-MOST_ELEMENTS = 4000
-# These add many terms, so each result's error follows the largest.
-MIXING = {"DFT", "STFT", "ConvTranspose", "Conv", "MatMul", "Gemm", "Softmax", "LogSoftmax"}
-MIXING |= {f"{kind}Normalization" for kind in ("Batch", "Instance", "Layer")}
-MIXING |= {"RNN", "GRU", "LSTM", "AveragePool", "GlobalAveragePool", "Resize", "Sum", "Mean"}
-EXTREMES = {"ReduceMax", "ReduceMin", "MaxPool", "GlobalMaxPool"}
 RESULT_COUNTS = {"Split": 2, "RNN": 2, "GRU": 2, "LSTM": 3}
-EXACT = {
-    *("Abs", "Clip", "Concat", "Constant", "ConstantOfShape", "Expand", "Flatten", "Gather"),
-    *("Identity", "Max", "Min", "Neg", "Pad", "Relu", "Reshape", "Slice", "Split", "Squeeze"),
-    *("Transpose", "Unsqueeze", "Where"),
-}
-
-
-def code_of(dtype):
-    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-
-
-def assemble(opset, nodes, inputs, outputs, constants):
-    graph = helper.make_graph(
-        nodes,
-        "graph",
-        inputs,
-        list(map(helper.make_empty_tensor_value_info, outputs)),
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
-
-
-@functools.cache
-def newest_opset():
-    node = helper.make_node("Neg", ["x"], ["y"])
-    for opset in range(defs.onnx_opset_version(), 0, -1):
-        try:
-            open_session(assemble(opset, [node], [], ["y"], {"x": np.ones(1, np.float32)}))
-        except Exception:
-            continue
-        return opset
-    raise AssertionError("ONNX Runtime runs no opset")
-
-
-def noise(generator, shape, dtype, special=0.0):
-    if np.dtype(dtype).kind in "iu":
-        limits = np.iinfo(dtype)
-        return generator.integers(max(limits.min, -300), min(limits.max, 300), shape, dtype, True)
-    x = generator.standard_normal(shape)
-    x = np.where(generator.random(shape) < special, generator.choice(SPECIAL, shape), x)
-    return np.asarray(x, dtype)
-
-
-class Step:
-    """A node, with a session that runs it alone."""
-
-    def __init__(self, opset, node, values):
-        self.node, self.reads = node, list(dict.fromkeys(filter(None, node.input)))
-        inputs = [
-            helper.make_tensor_value_info(name, code_of(values[name].dtype), None)
-            for name in self.reads
-        ]
-        self.session = open_session(assemble(opset, [node], inputs, node.output, {}), None, False)
-
-    def run(self, values):
-        results = self.session.run(None, {name: values[name] for name in self.reads})
-        return dict(zip(self.node.output, results, strict=True))
-
-
-@dataclass
-class Graph:
-    opset: int
-    inputs: dict
-    """The type and the sizes of each. A dynamic size is a name."""
-    sizes: list[dict]
-    """For each run."""
-    special: float
-    constants: dict = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
-
-    def make_inputs(self, run):
-        generator = np.random.default_rng(run)
-        return {
-            name: noise(generator, [self.sizes[run].get(s, s) for s in shape], dtype, self.special)
-            for name, (dtype, shape) in self.inputs.items()
-        }
-
-    def evaluate(self, feeds, disturb=lambda step, y, values: y):
-        """Every value, one node at a time."""
-        values = self.constants | feeds
-        for step in self.steps:
-            values |= {name: disturb(step, y, values) for name, y in step.run(values).items()}
-        return values
-
-    def disturbed(self, feeds, seed, sign):
-        """Every value, with an error of some ulps after each inexact node.
-
-        With a `sign` of 0, what is smaller than that error becomes 0 instead.
-        """
-        generator = np.random.default_rng(seed)
-        has_convolution = any(
-            step.node.op_type.startswith(("Conv", "MatMul", "Gemm")) for step in self.steps
-        )
-
-        def disturb(step, y, values):
-            op, operands = step.node.op_type, [values[name] for name in step.reads]
-            signs = (sign or 1) * generator.choice([-1, 1] if seed else [1], y.shape)
-            if op == "QuantizeLinear":
-                # A layer may run in integers, and ONNX does not say what a NaN becomes.
-                limits = np.iinfo(y.dtype)
-                moved = np.clip(y + has_convolution * signs, limits.min, limits.max)
-                anything = generator.integers(limits.min, limits.max, y.shape)
-                return np.asarray(np.where(np.isnan(operands[0]), anything, moved), y.dtype)
-            # Whether ONNX Runtime sees a NaN depends on where it lies.
-            if op in EXTREMES and y.dtype.kind == "f" and np.isnan(operands[0]).any():
-                return np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
-            if y.dtype.kind != "f" or op in EXACT or not y.size:
-                return y
-            floats = [x for x in (y, *operands) if x.dtype.kind == "f" and x.size]
-            size = abs(y).astype(np.float64)
-            if op in MIXING or op.startswith("Reduce"):
-                size = 16 * np.max([abs(x).max().astype(np.float64) for x in floats])
-                if op in MIXING and not np.isfinite(size):
-                    return (
-                        np.full_like(y, np.nan) if sign > 0 else noise(generator, y.shape, y.dtype)
-                    )
-            elif op.endswith("Window") or op in (
-                "Elu",
-                "Sigmoid",
-                "Tanh",
-                "Sin",
-                "Cos",
-                "Erf",
-                "Gelu",
-                "Softplus",
-                "Mish",
-                "HardSigmoid",
-                "HardSwish",
-                "Selu",
-                "Celu",
-            ):
-                size = size + 1
-            # ONNX Runtime has its windows and its twiddle factors in f32.
-            is_narrow = op.endswith(("Window", "FT"))
-            epsilon = max(np.finfo(x.dtype).eps for x in floats + [np.float32(0)] * is_narrow)
-            error = signs * size * float(epsilon) * (2 if y.dtype == np.float16 else 4)
-            if not sign:
-                return np.asarray(np.where(abs(y) < abs(error), 0, y), y.dtype)
-            error *= generator.uniform(1, 2, y.shape)
-            return np.asarray(np.where(np.isfinite(error), y + error, y), y.dtype)
-
-        return self.evaluate(feeds, disturb)
 
 
 class Writer:
@@ -524,8 +367,8 @@ class Writer:
             ]
         )
 
-    def foreign(self, x):
-        """What qfft must leave, or may only fold."""
+    def other(self, x):
+        """Among them are ops that qfft must leave, or may only fold."""
         return self.pick(
             [
                 (self.pick(["Ceil", "Sinh", "Asinh", "Hardmax"]), [x], {}),
@@ -535,17 +378,6 @@ class Writer:
                 ("MaxPool", [x], {"kernel_shape": [2], "strides": [2], "ceil_mode": self._flag()}),
             ]
         )
-
-
-KERNELS = [["as_signal", "dft"], ["as_signal", "stft"], ["dft"], ["quantize"], ["dequantize"]]
-KERNELS += [["convolution"]] * 3 + [["quantize", "dequantize", "convolution", "quantize"]]
-KERNELS += [["product"], ["normalize"], ["recurrent"]] * 2 + [["convolution", "normalize"]]
-OTHERS = (
-    "unary binary slice " * 2 + "power clip reduce cast reshape squeeze transpose split gather "
-)
-OTHERS += "concatenate pad window shape from_sizes constant foreign "
-OTHERS += "scatter shuffle pool resize"
-RUNS = [["compare", "choose"], ["shape", "of_sizes", "from_sizes"]]
 
 
 def make_node(opset, op, operands, parameters, constants, first_result):
@@ -569,101 +401,3 @@ def make_node(opset, op, operands, parameters, constants, first_result):
     }
     results = [f"v{first_result + i}" for i in range(RESULT_COUNTS.get(op, 1))]
     return helper.make_node(op, list(map(name_of, operands)), results, **attributes)
-
-
-def _try_step(graph, rng, kind, values):
-    """The values after one more node, or None if ONNX Runtime refuses it."""
-    writer, constants = Writer(rng, values), dict(graph.constants)
-    try:
-        op, operands, parameters = getattr(writer, kind)(writer.value())
-        count = sum(name[0] == "v" for name in values)
-        node = make_node(graph.opset, op, operands, parameters, constants, count)
-        step = Step(graph.opset, node, values | constants)
-        results = step.run(values | constants)
-        # With constant operands and known ranks, ONNX Runtime checks more.
-        open_session(write_plainly(graph, [*graph.steps, step], constants, results), None, False)
-    # Its errors have no base class of their own.
-    except Exception:
-        return None
-    sizes = [y.size for y in results.values()]
-    if max(sizes) > MOST_ELEMENTS or (not min(sizes) and rng.random() < 0.9):
-        return None
-    graph.steps.append(step)
-    graph.constants = constants
-    return values | constants | results
-
-
-def random_graph(seed):
-    rng = random.Random(seed)
-    opset = rng.randint(rng.choice([7, 7, 17]), newest_opset())
-    sizes = [rng.choice([1, 2, 3, 4]) for _ in range(3)] + [rng.choice([1, 2, 5, 8, 11, 18])]
-    dynamic = {f"n{i}": size for i, size in enumerate(sizes) if rng.random() < 0.3}
-    shape = [f"n{i}" if f"n{i}" in dynamic else size for i, size in enumerate(sizes)]
-    shape = shape[rng.choice([0, 0, 1, 1, 1, 2, 3]) :]
-    inputs = {"v0": (rng.choice(FLOATS), shape)}
-    if rng.random() < 0.5:
-        inputs["v1"] = rng.choice([inputs["v0"][0], rng.choice(STORAGE)]), shape
-    others = {name: max(size + rng.choice([-1, 0, 1, 3]), 1) for name, size in dynamic.items()}
-    graph = Graph(opset, inputs, [dynamic, others], rng.choice([0, 0, 0.2]))
-
-    values = graph.make_inputs(0)
-    runs = rng.choices(KERNELS, k=rng.randint(1, 2))
-    runs += [[kind] for kind in rng.choices(OTHERS.split(), k=rng.randint(2, 10))]
-    runs += rng.choices(RUNS, k=rng.randint(0, 1))
-    rng.shuffle(runs)
-    with np.errstate(all="ignore"):
-        for kind in (kind for run in runs for kind in run):
-            attempts = (_try_step(graph, rng, kind, values) for _ in range(6))
-            values = next(filter(None, attempts), values)
-    made = [name for step in graph.steps for name in step.node.output]
-    read = {name for step in graph.steps for name in step.reads}
-    graph.outputs = [name for name in made if name not in read or rng.random() < 0.15] or ["v0"]
-    return graph
-
-
-def write_plainly(graph, steps, constants, outputs):
-    inputs = [
-        helper.make_tensor_value_info(name, code_of(dtype), shape)
-        for name, (dtype, shape) in graph.inputs.items()
-    ]
-    return assemble(graph.opset, [step.node for step in steps], inputs, outputs, constants)
-
-
-def write_as_exporters_do(graph, seed):
-    """With functions, nodes out of order, and declared shapes that hold for one run or none."""
-    rng = random.Random(seed)
-    model = write_plainly(graph, graph.steps, graph.constants, graph.outputs)
-    model.opset_import.append(helper.make_opsetid("local", 1))
-    for node in model.graph.node:
-        if rng.random() < 0.1 and all(node.input):
-            model.functions.append(_outline(node, f"f{len(model.functions)}", graph.opset, rng))
-    if rng.random() < 0.3:
-        nodes = rng.sample(list(model.graph.node), len(model.graph.node))
-        del model.graph.node[:]
-        model.graph.node.extend(nodes)
-    if rng.random() < 0.3:
-        for name, x in graph.evaluate(graph.make_inputs(0)).items():
-            if name[0] == "v" and name not in (*graph.inputs, *graph.outputs):
-                shape = [rng.choice([size] * 4 + [size + 1, "n0"]) for size in x.shape]
-                info = helper.make_tensor_value_info(name, code_of(x.dtype), shape)
-                model.graph.value_info.append(info)
-    return model
-
-
-def _outline(node, name, opset, rng):
-    """Makes `node` the call of a function, whose attributes are given or are defaults."""
-    inputs, outputs = [f"x{i}" for i in range(len(node.input))], list(node.output)
-    inner = helper.make_node(node.op_type, inputs, outputs)
-    inner.attribute.extend(helper.make_attribute_ref(a.name, a.type) for a in node.attribute)
-    for reference in inner.attribute:
-        reference.ref_attr_name = reference.name
-    function = helper.make_function(
-        "local", name, inputs, outputs, [inner], [helper.make_opsetid("", opset)]
-    )
-    if rng.random() < 0.5:
-        function.attribute.extend(attribute.name for attribute in node.attribute)
-    else:
-        function.attribute_proto.extend(node.attribute)
-        node.ClearField("attribute")
-    node.domain, node.op_type = "local", name
-    return function
