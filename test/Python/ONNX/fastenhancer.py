@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import qfft.onnx
-from qfft_test.onnx_models import decibels, enhance, open_session, read_speech
+from qfft_test.enhancers import cut_frames, enhance
+from qfft_test.onnx_models import decibels, open_session, read_speech
 
 models = Path(os.environ["QFFT_TEST_DATA"], "fastenhancer")
 
@@ -22,7 +23,7 @@ def open_both(name, kernels):
 
 speech = read_speech(sys.argv[2])
 sessions = open_both("fastenhancer_t.onnx", {"DFT": 2, "ConvTranspose": 1})
-assert decibels(*(enhance(session, speech) for session in sessions)) > 70
+assert decibels(*(enhance(session, cut_frames(speech)) for session in sessions)) > 70
 
 sessions = open_both("fspen.spec.onnx", {"ConvTranspose": 3})
 spectrum = np.fft.rfft(speech[20000:20512] * np.hanning(512)).astype(np.complex64)

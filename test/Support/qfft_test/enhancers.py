@@ -1,5 +1,7 @@
 """The speech enhancers of the test data. Each takes a frame and its state, and gives both."""
 
+import itertools
+
 import numpy as np
 
 WINDOW = np.sin(np.pi * np.arange(512) / 512)
@@ -29,11 +31,26 @@ def as_function(session):
     return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))
 
 
-def stream(function, session, frames):
-    """The output for each frame, with the state fed back. `session` tells the shapes."""
-    first, *states = (np.zeros(value.shape, np.float32) for value in session.get_inputs())
-    outputs = []
+def _run(function, session, frames):
+    """Each step's inputs and its output, with the state fed back. `session` tells the shapes."""
+    feeds = {value.name: np.zeros(value.shape, np.float32) for value in session.get_inputs()}
+    first, *states = feeds.values()
     for frame in frames:
-        output, *states = function(frame.astype(np.float32).reshape(first.shape), *states)
-        outputs.append(output)
-    return np.array(outputs)
+        inputs = frame.astype(np.float32).reshape(first.shape), *states
+        output, *states = function(*inputs)
+        yield dict(zip(feeds, inputs, strict=True)), output
+
+
+def stream(function, session, frames):
+    """The output for each frame."""
+    return np.array([output for _, output in _run(function, session, frames)])
+
+
+def enhance(session, frames):
+    return stream(as_function(session), session, frames)
+
+
+def find_middle_feeds(session, frames):
+    """The inputs of the step halfway through, whose state is a real one."""
+    steps = _run(as_function(session), session, frames)
+    return next(itertools.islice(steps, len(frames) // 2, None))[0]

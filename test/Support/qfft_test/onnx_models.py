@@ -11,8 +11,6 @@ from onnx import helper, numpy_helper
 from onnxruntime import quantization
 from qfft import _onnx_command
 
-_HOP = 256
-
 
 def make_model(signature, body, opset=20, **constants):
     """A model in ONNX's text syntax, with arrays as its initializers."""
@@ -70,22 +68,6 @@ def quantize(source, destination, feeds, ops=("ConvTranspose",), **options):
 def read_speech(path):
     with wave.open(str(path)) as file:
         return np.frombuffer(file.readframes(file.getnframes()), "<i2").astype(np.float32) / 32768
-
-
-def enhancer_feeds(session, speech):
-    """Streams speech through FastEnhancer, and yields each step's inputs and its output."""
-    signal, *caches = session.get_inputs()
-    feeds = {cache.name: np.zeros(cache.shape, np.float32) for cache in caches}
-    length = signal.shape[1]
-    for start in range(0, len(speech) - length, _HOP):
-        feeds = feeds | {signal.name: speech[None, start : start + length]}
-        output, *state = session.run(None, feeds)
-        yield feeds, output[0]
-        feeds = {cache.name: value for cache, value in zip(caches, state, strict=True)}
-
-
-def enhance(session, speech):
-    return np.concatenate([output for _, output in enhancer_feeds(session, speech)])
 
 
 def expose(model, names):

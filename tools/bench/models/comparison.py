@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -43,6 +43,20 @@ def race(*contestants: Callable[[], object], threads: int = 1) -> list[float]:
     for _ in range(_RACES):
         timing.race(replace(SETTINGS, threads=threads), runners)
     return [runner.seconds for runner in runners]
+
+
+def race_fastest(
+    name: str,
+    rivals: Mapping[str, Callable[[], object]],
+    with_qfft: Callable[[], object],
+    note: str,
+    threads: int = 1,
+) -> list[float]:
+    """The times of the fastest rival and of qfft. It prints each rival's, and then `note`."""
+    *theirs, ours = race(*rivals.values(), with_qfft, threads=threads)
+    times = (f"{rival} {format_duration(t)}" for rival, t in zip(rivals, theirs, strict=True))
+    print(f"{name}: {', '.join(times)}; {note}", file=sys.stderr)
+    return [min(theirs), ours]
 
 
 def find_data(*parts: str) -> Path | None:

@@ -14,8 +14,7 @@ from qfft_test import onnx_models
 from qfft_test.onnx_models import decibels, open_session
 
 from bench.harness.buffers import Array
-from bench.harness.report import format_duration
-from bench.models.comparison import SETTINGS, Row, race
+from bench.models.comparison import SETTINGS, Row, race_fastest
 from bench.models.piper import SENTENCES, VOICES, Voice
 from bench.models.runtimes import open_in_openvino
 
@@ -48,10 +47,8 @@ def _compare(name: str, model: Any, feeds: dict[str, Array], threads: int, least
     rivals: dict[str, Callable[[], object]] = {"ONNX Runtime": lambda: session.run(None, feeds)}
     if not any(node.op_type == "QuantizeLinear" for node in model.graph.node):
         rivals["OpenVINO"] = open_in_openvino(model.SerializeToString(), feeds, threads)
-    *theirs, ours = race(*rivals.values(), lambda: kernel(x), threads=threads)
-    times = (f"{rival} {format_duration(t)}" for rival, t in zip(rivals, theirs, strict=True))
-    print(f"{name}: {', '.join(times)}; compiled in {compiling:.1f} s", file=sys.stderr)
-    return Row(name, [min(theirs), ours], decibels(kernel(x), session.run(None, feeds)[0]), least)
+    times = race_fastest(name, rivals, lambda: kernel(x), f"compiled in {compiling:.1f} s", threads)
+    return Row(name, times, decibels(kernel(x), session.run(None, feeds)[0]), least)
 
 
 def in_floats() -> Iterator[Row]:

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import qfft.onnx
 from qfft_test import enhancers
 from qfft_test.onnx_models import decibels, open_session, read_speech
 
-from bench.harness.report import format_duration
-from bench.models.comparison import SPEECH, Row, find_data, race
+from bench.models.comparison import SPEECH, Row, find_data, race_fastest
 from bench.models.runtimes import bind, open_in_openvino
 
 
@@ -20,15 +18,12 @@ def _compare(name: str, path: Path, frames: Any) -> Row:
     start = time.perf_counter()
     kernel = qfft.compile(qfft.onnx.import_model(path, whole=True).text)
     compiling, session = time.perf_counter() - start, open_session(path)
-    functions = kernel, enhancers.as_function(session)
-    agreement = decibels(*(enhancers.stream(f, session, frames) for f in functions))
+    agreement = decibels(
+        enhancers.stream(kernel, session, frames), enhancers.enhance(session, frames)
+    )
 
-    feeds = {value.name: np.zeros(value.shape, np.float32) for value in session.get_inputs()}
+    feeds = enhancers.find_middle_feeds(session, frames)
     first, *states = feeds.values()
-    for frame in frames[: len(frames) // 2]:
-        first = frame.astype(np.float32).reshape(first.shape)
-        _, *states = kernel(first, *states)
-    feeds = dict(zip(feeds, [first, *states], strict=True))
     rivals = {"ONNX Runtime": bind(session, feeds)}
     try:
         rivals["OpenVINO"] = open_in_openvino(path.read_bytes(), feeds)
@@ -37,10 +32,9 @@ def _compare(name: str, path: Path, frames: Any) -> Row:
             f"{name}: OpenVINO cannot load it {str(error).split('--')[-1].strip()!r}",
             file=sys.stderr,
         )
-    *theirs, ours = race(*rivals.values(), lambda: kernel(first, *states))
-    times = ", ".join(map("{} {}".format, rivals, map(format_duration, theirs)))
-    print(f"{name}: {times}; imported and compiled in {compiling:.1f} s", file=sys.stderr)
-    return Row(f"{name}, compiled whole", [min(theirs), ours], agreement, 80)
+    note = f"imported and compiled in {compiling:.1f} s"
+    times = race_fastest(name, rivals, lambda: kernel(first, *states), note)
+    return Row(f"{name}, compiled whole", times, agreement, 80)
 
 
 def whole() -> Iterator[Row]:

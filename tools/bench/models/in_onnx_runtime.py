@@ -15,7 +15,7 @@ from onnx import helper
 from qfft.onnx._graph import Graph
 from qfft.onnx._rewrite import cut_out
 from qfft.onnx._translate import StaticLengths, find_refusals
-from qfft_test import onnx_models
+from qfft_test import enhancers, onnx_models
 from qfft_test.onnx_models import decibels, open_session
 
 from bench.harness.buffers import Array
@@ -83,15 +83,9 @@ def _compare(
 def fastenhancer() -> Iterator[Row]:
     if not (path := find_data("fastenhancer", "fastenhancer_t.onnx")):
         return
-    speech = onnx_models.read_speech(SPEECH)
-    steps = list(onnx_models.enhancer_feeds(open_session(path), speech))
-    yield from _compare(
-        "FastEnhancer",
-        path,
-        steps[len(steps) // 2][0],
-        lambda s: onnx_models.enhance(s, speech),
-        70,
-    )
+    frames = enhancers.cut_frames(onnx_models.read_speech(SPEECH))
+    feeds = enhancers.find_middle_feeds(open_session(path), frames)
+    yield from _compare("FastEnhancer", path, feeds, lambda s: enhancers.enhance(s, frames), 70)
 
 
 def piper() -> Iterator[Row]:
