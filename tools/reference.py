@@ -7,6 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
+OP_GROUPS = {
+    "FourierOps": "Fourier transforms",
+    "SignalOps": "Signals",
+    "QuantizationOps": "Quantization",
+    "ScaleOps": "Scaling",
+    "ConvolutionOps": "Convolution",
+    "KernelOps": "Internal",
+}
 PASS_GROUPS = {
     "Transforms": "From qfft to qfft",
     "Conversion": "Into and out of qfft",
@@ -70,6 +78,24 @@ def list_cases(bullets: re.Match[str]) -> str:
     return f"One of {', '.join(f'`{case}`' for case in cases)}.\n"
 
 
+def find_summaries(text: str) -> dict[str, str]:
+    """The summary of each op that `text` documents."""
+    return dict(re.findall(r"^### `qfft\.(\w+)`\n+_(.*)_$", text, flags=re.MULTILINE))
+
+
+def op_table(tablegen: TableGen, ops: set[str]) -> str:
+    """Lists `ops` by the file that defines them, and in its order."""
+    rows = {}
+    for source, group in OP_GROUPS.items():
+        summaries = find_summaries(tablegen.run(f"IR/{source}.td", "-gen-op-doc"))
+        quoted = re.findall(r'"(\w+)"', (INCLUDE / f"qfft/IR/{source}.td").read_text())
+        for number, op in enumerate(sorted(summaries, key=quoted.index)):
+            rows[op] = f"| {'' if number else group} | [`{op}`](#qfft{op}) | {summaries[op]} |\n"
+    if missing := ops - rows.keys():
+        raise SystemExit(f"OP_GROUPS lacks the file that defines {', '.join(sorted(missing))}")
+    return "| Group | Op | Summary |\n|---|---|---|\n" + "".join(rows.values())
+
+
 def op_page(tablegen: TableGen) -> str:
     text = tablegen.run("IR/Ops.td", "-gen-dialect-doc", "-dialect=qfft")
     text = re.sub(r"#### (Operands|Results):\n\n((?:\|.*\n)+)", list_values, text)
@@ -78,14 +104,18 @@ def op_page(tablegen: TableGen) -> str:
     text = text.partition("## Enums\n")[0]
     text = re.sub(r"Enum cases:\n((?:\* .*\n)+)", list_cases, text)
     text = text.replace("\n\n```\n", "\n```\n")
-    ops = re.findall(r"^### `qfft\.(\w+)`", text, flags=re.MULTILINE)
-    index = ", ".join(f"[`{op}`](#qfft{op})" for op in ops)
-    text = text.replace("## Operations\n", f"## Operations\n\n{index}\n")
-    return text.replace("# 'qfft' Dialect", "# The qfft dialect")
+    table = op_table(tablegen, set(re.findall(r"^### `qfft\.(\w+)`", text, flags=re.MULTILINE)))
+    _title, _summary, body = text.lstrip().split("\n\n", 2)
+    return f"# The qfft dialect\n\n{table}\n## Conventions\n\n{body}"
 
 
 def pass_page(tablegen: TableGen) -> str:
-    text = "# Passes\n\n`qfft-opt` runs each pass alone; [tools.md](tools.md) has the pipelines.\n"
+    text = (
+        "# Passes\n\n"
+        "`qfft-opt` runs each pass alone or in [pipelines](tools.md#qfft-opt).\n"
+        "[Architecture](architecture.md#the-pipeline) gives their order, and the\n"
+        "[glossary](glossary.md) defines the terms.\n"
+    )
     for folder, title in PASS_GROUPS.items():
         text += f"\n## {title}\n\n{tablegen.run(f'{folder}/Passes.td', '-gen-pass-doc')}"
     text = re.sub(r"^-([\w-]+ *: )", r"\1", text, flags=re.MULTILINE)

@@ -23,7 +23,8 @@ def QFFT_Dialect : Dialect {
     constraint that a dynamic size breaks is undefined behaviour in the IR;
     compiled code checks it on entry and returns an error.
 
-    A *quantization parameter* takes its granularity from its own shape:
+    A *quantization parameter*, such as a scale or a zero point, takes its
+    granularity from its own shape:
 
     | Shape | Granularity |
     |---|---|
@@ -33,9 +34,11 @@ def QFFT_Dialect : Dialect {
 
     The *storage types* are `i8`, `ui8`, `i16`, `ui16` and `i32`. The *float8
     types* are `f8E4M3FN`, `f8E4M3FNUZ`, `f8E5M2`, `f8E5M2FNUZ`, `f8E4M3`,
-    `f8E4M3B11FNUZ` and `f8E3M4`. In formulas,
-    `rne` rounds to the nearest integer with ties to even, and `rha` with ties
-    away from zero.
+    `f8E4M3B11FNUZ` and `f8E3M4`.
+
+    In formulas, `rne` rounds to the nearest integer with ties to even, and `rha`
+    with ties away from zero. `[p < 0]` is 1 if `p < 0`, and otherwise 0. The
+    *precision* of a transform is `f64` for `f64` data, and otherwise `f32`.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::cf::ControlFlowDialect",

@@ -18,7 +18,7 @@ def QFFT_FftC2COp : QFFT_TransformOp<"fft_c2c"> {
     `y[k] = sum of x[j] * exp(-2*pi*i*j*k/n)` along each of `dims` (default: the
     last), or with `+2*pi*i` if `forward` is false. In either direction,
     `normalization` divides by 1, `sqrt(N)` or `N`, where `N` is the product of
-    the lengths. This is ATen's `_fft_c2c`.
+    the lengths; the default is `none`. This is PyTorch's `aten._fft_c2c`.
 
     - (C1) The input holds complex numbers, and the result those of its
       precision, which is `f32` for `f16` and `bf16`.
@@ -49,7 +49,7 @@ def QFFT_FftR2COp : QFFT_TransformOp<"fft_r2c"> {
     The forward `qfft.fft_c2c` of a real input. With `onesided`, the default,
     the last listed dim keeps its first `n/2 + 1` bins. In a 1-D transform the
     imaginary parts of bin 0, and of bin `n/2` for even `n`, are exactly +0.
-    This is ATen's `_fft_r2c`.
+    This is PyTorch's `aten._fft_r2c`.
 
     - (C1) The input holds floats or integers. The result holds `complex<f64>`
       for `f64`, and otherwise `complex<f32>`.
@@ -79,7 +79,7 @@ def QFFT_FftC2ROp : QFFT_TransformOp<"fft_c2r"> {
     `n = last_dim_size` real samples (default: `2 * (bins - 1)`), taking the
     missing bins as the conjugates of their mirror images. That last step
     ignores the imaginary parts of bin 0, and of bin `n/2` for even `n`. This is
-    ATen's `_fft_c2r`.
+    PyTorch's `aten._fft_c2r`.
 
     - (C1) The input holds complex numbers, and the result floats of its
       precision.
@@ -112,8 +112,9 @@ class QFFT_FamilyOp<string mnemonic, string formula, string types,
 
     It covers `torch.fft.}] # mnemonic # [{` and its `2` and `n` forms. `lengths`
     trims or zero-pads the input at its end, and -1 keeps a default length.
-    `dims` defaults to the last one, or to as many as `lengths` has. Integers,
-    `f16` and `bf16`, real or complex, are transformed in `f32`.
+    `dims` defaults to the last axis, or to as many last axes as `lengths` has
+    entries. `norm` defaults to `backward`. Integers, `f16` and `bf16`, real or
+    complex, are transformed in `f32`.
 
     - (C1) }] # types # [{
     - (C2) `dims` are distinct and within the input's rank. Only `fft` and
@@ -147,7 +148,7 @@ def QFFT_FftOp : QFFT_FamilyOp<"fft", [{
     The forward `qfft.fft_c2c`. `norm<backward>` leaves it unscaled, `ortho`
     divides by `sqrt(N)`, and `forward` by `N`.}], anyToComplex,
     "lengths [16] : (tensor<4x10xf32>) -> tensor<4x16xcomplex<f32>>"> {
-  let summary = "Forward Fourier transform";
+  let summary = "Forward Fourier transform, as `torch.fft.fft`";
 }
 
 def QFFT_IfftOp : QFFT_FamilyOp<"ifft", [{
@@ -160,7 +161,7 @@ def QFFT_IfftOp : QFFT_FamilyOp<"ifft", [{
 def QFFT_RfftOp : QFFT_FamilyOp<"rfft", [{
     The one-sided `qfft.fft_r2c`, scaled as `qfft.fft` is.}], realToComplex,
     "norm<ortho> : (tensor<?x400xf32>) -> tensor<?x201xcomplex<f32>>"> {
-  let summary = "Forward Fourier transform of real data";
+  let summary = "Forward Fourier transform of real data, as `torch.fft.rfft`";
 }
 
 def QFFT_IrfftOp : QFFT_FamilyOp<"irfft", [{

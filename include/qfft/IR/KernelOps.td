@@ -11,7 +11,7 @@ def QFFT_KernelOp : Op<QFFT_Dialect, "kernel",
   let summary = "Ops that run as one, with nothing stored between them";
   let description = [{
     `--qfft-form-kernels` writes this op and `--convert-qfft-to-vector` reads it;
-    programs have no need to. Its operands and results are all that reach
+    you need not write it yourself. Its operands and results are all that reach
     memory. A tensor inside it lives in registers, or a tile at a time in the
     cache. `reasons` says why each result is stored.
 

@@ -11,7 +11,8 @@ def QFFT_QuantizeOp : QFFT_ElementwiseOp<"quantize"> {
     `q = clamp(round(x / scale) + zero_point, quant_min, quant_max)`, as in
     ONNX. The division is in the wider of the input's and the scale's type;
     `f16` and `bf16` are widened to `f32` first. Infinities saturate, and NaN
-    gives the clamped zero point. The bounds default to the storage type's.
+    gives the clamped zero point. The bounds default to the storage type's, and
+    `rounding` to `half_even`.
 
     `reciprocal` multiplies by `1 / scale`, computed in the scale's type and
     rounded to the input's (`f32` at least), as PyTorch does. `offset_first`
@@ -91,7 +92,8 @@ def QFFT_RequantizeOp : QFFT_ElementwiseOp<"requantize"> {
   let summary = "Move integers to another scale and zero point";
   let description = [{
     `y = clamp(R(q - input_zero_point) + output_zero_point)`, where `R`
-    multiplies by `M = input_scale / output_scale` and rounds.
+    multiplies by `M = input_scale / output_scale` and rounds. `rescale` defaults
+    to `upward`.
 
     With `rescale<float>`, `R(v) = rne(f32(v) * f32(M))`, as in XNNPACK. The
     other modes compute `M` in `f64`, write it as `f * 2^e` with `abs(f)` in
@@ -140,7 +142,7 @@ def QFFT_RequantizeFixedOp : QFFT_ElementwiseOp<"requantize_fixed"> {
     | `to_nearest` | `(p + 2^(n-1) - [p < 0]) >> n` | TVM |
     | `double_round` | `upward`, but if `n > 31`, `p` first moves by `2^30`: down if `v < 0`, else up | TFLite, TOSA |
 
-    A shift of 0 or less gives `p * 2^-n`.
+    The default is `upward`. A shift of 0 or less gives `p * 2^-n`.
 
     - (C1) The input holds a storage type or `i64`, and the result a storage
       type.
@@ -186,7 +188,8 @@ def QFFT_QuantizeRangeOp : QFFT_Op<"quantize_range"> {
     | `min_first` | `rha(x * k) - (rha(a * k) - lo)` |
     | `scaled` | `round(clamp(x, L / s, hi / s) * s)` with `s = min(L / a, hi / b)`; the range becomes `[L / s, hi / s]` |
 
-    The arithmetic is in `f32`, and saturates. NaN is quantized as 0 is.
+    The arithmetic is in `f32`, and saturates. NaN is quantized as 0 is. The
+    defaults are `min_combined`, `half_away` and an `ensure_minimum_range` of 0.01.
 
     - (C1) The input and all ranges hold `f32`, and the first result a storage
       type.
@@ -236,7 +239,8 @@ def QFFT_DequantizeRangeOp : QFFT_ElementwiseOp<"dequantize_range"> {
     | `min_first` | `q * d + (rha(a / d) * d - lo * d)` |
     | `scaled` | `q * b / hi` if unsigned, else `q * max(a / L, b / hi)` |
 
-    The arithmetic is in `f32`, and is rounded once to the result's type.
+    The default is `min_combined`. The arithmetic is in `f32`, and is rounded once
+    to the result's type.
 
     - (C1) The input holds a storage type, the ranges `f32`, and the result
       `f32` or `bf16`.

@@ -9,9 +9,9 @@ def QFFT_ScaleOp : QFFT_ElementwiseOp<"scale"> {
   let summary = "Multiply by a broadcast factor";
   let description = [{
     `y = x * scale`. Integers are exact and saturate. `via_float` computes `i32`
-    in `f32`, as AKG does; it changes nothing for the other types, whose results
-    are the same either way. A complex product is `(ac - bd) + (ad + bc)i`, with
-    each operation rounded.
+    in `f32`, as the AKG kernel compiler does; it changes nothing for the other
+    types. A complex product is `(ac - bd) + (ad + bc)i`, with each operation
+    rounded.
 
     - (C1) The input holds floats, `i8`, `ui8`, `i32` or complex numbers, and
       the result holds the same.

@@ -94,10 +94,10 @@ def QFFT_StftOp : QFFT_ShortTimeOp<"stft"> {
   let description = [{
     `torch.stft`, but the result is `[..., frames, bins]`. With `center`, the
     default, the signal is first extended by `n_fft/2` at both ends, by
-    `pad_mode`. It is cut into frames of `n_fft` samples, whatever the window's
-    size, `hop` apart (default: `n_fft/4`). Each is multiplied by the window,
-    which is centred among zeros and defaults to ones, and transformed forward.
-    `normalized` divides by `sqrt(n_fft)`.
+    `pad_mode` (default: `reflect`). It is cut into frames of `n_fft` samples,
+    whatever the window's size, `hop` apart (default: `n_fft/4`). Each is multiplied
+    by the window, which is centred among zeros and defaults to ones, and
+    transformed forward. `normalized` divides by `sqrt(n_fft)`.
 
     - (C1) The input holds numbers, and the result complex numbers of its
       precision. A complex input or window needs `onesided false`.

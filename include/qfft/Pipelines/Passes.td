@@ -115,10 +115,11 @@ def LegalizeFloatsPass : Pass<"qfft-legalize-floats", "ModuleOp"> {
     target lacks are expanded in integers, so the code needs no compiler
     run-time library. Rounding and converting to `i32` become one instruction.
 
-    In `f32`, `math.tanh` becomes vector code, and so do `exp`, `expm1`, `log`,
-    `log2` and `log10` if they have the `afn` flag. Any other `expm1`, `log1p`
-    and `powf` call the C library, past LLVM's rewrites. `clampf`, `fpowi`,
-    `isinf`, `isnormal` and `sincos` become ops that lower to LLVM.
+    In `f32`, `tanh`, `sin`, `cos`, `atan`, `atan2`, `erf` and `powf` become vector
+    code, and so do `exp`, `expm1`, `log`, `log2` and `log10` if they have the `afn`
+    flag. Any other `expm1`, `log1p` or `powf` calls the C library directly, because
+    LLVM's rewrites of them lose digits. `clampf`, `fpowi`, `isinf`, `isnormal` and
+    `sincos` become ops that lower to LLVM.
   }];
   let dependentDialects = ["arith::ArithDialect", "func::FuncDialect",
                            "LLVM::LLVMDialect", "math::MathDialect",

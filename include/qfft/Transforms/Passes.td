@@ -92,7 +92,7 @@ def DecomposePass : Pass<"qfft-decompose", "ModuleOp"> {
 }
 
 def RaiseConvolutionsPass : Pass<"qfft-raise-convolutions", "ModuleOp"> {
-  let summary = "Take the convolutions among linalg's ops";
+  let summary = "Turn linalg's convolutions into qfft's";
   let description = [{
     Turns each `linalg.generic` that is a convolution in one to three dimensions
     into qfft's op: strided, dilated, grouped or depthwise, in floats or with zero
@@ -108,8 +108,9 @@ def DeriveStreamsPass : Pass<"qfft-derive-streams", "ModuleOp"> {
     The last stage of `--qfft-stream`, which first checks and prepares the program.
     Each public `@f` becomes `@f_start`, which gives states of the right sizes, and
     `@f_step`. That takes a chunk, the states, the count of steps so far and whether
-    the signal ends. It gives the rows that are now final, the next states, and how
-    many rows each result has. An op that needs all of time is an error.
+    the signal ends. It returns the time steps that are now final, the next states,
+    and how many steps each result has. An op that needs the whole signal at once
+    is an error.
   }];
   let options = [
     Option<"axis", "axis", "int64_t", "kLastDynamicAxis",
@@ -123,9 +124,10 @@ def TileStacksPass : Pass<"qfft-tile-stacks", "ModuleOp"> {
   let summary = "Run a stack of convolutions tile by tile along time";
   let description = [{
     Puts convolutions that feed each other, and the elementwise ops between them,
-    in a loop over pieces of the signal. Each turn computes its margins again. The
-    tensors inside then stay in the caches, and their size is bounded. It takes a
-    stack whose length is dynamic or long, if the margins add little work.
+    in a loop over pieces of the signal. The tensors inside then stay in the
+    caches, and their size is bounded. Neighbouring pieces overlap, and the overlap
+    is computed twice. So a stack is tiled only if its length is dynamic or long,
+    and the overlap adds little work.
   }];
   let options = [
     Option<"tileBytes", "tile-bytes", "int64_t", "0",
@@ -166,7 +168,8 @@ def FormKernelsPass : Pass<"qfft-form-kernels", "ModuleOp"> {
     shifts and layout transforms run in the first loads or the last stores of a
     transform or a convolution. Transforms pass tiles of rows to each other, to an
     `overlap_add`, and to ops that take a row in another order. Matrix products
-    become `linalg.contract` and reductions `linalg.reduce`, which lead kernels too.
+    become `linalg.contract` and reductions `linalg.reduce`, and other ops fuse
+    with those in the same way.
 
     Remarks name each op that is fused, and give the reason for each tensor that
     is stored and each op that runs as scalar loops. An op marked `qfft.fused` is
