@@ -84,5 +84,6 @@ if any(binary.glob("python/qfft/_native.*so")):
     config.available_features.update(subprocess.check_output(modules, text=True).split())
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("aarch64-runner")
+config.available_features.update(filter(shutil.which, ["chromedriver", "node", "tsc"]))
 if shutil.which("qemu-x86_64"):
     config.available_features.add("x86-emulator")

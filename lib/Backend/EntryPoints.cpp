@@ -12,6 +12,7 @@
 #include "qfft/IR/Dialect.h"
 #include "qfft/IR/ElementTypes.h"
 #include "qfft/Pipelines/Passes.h"
+#include "qfft/Transforms/ModuleTarget.h"
 
 namespace mlir::qfft {
 #define GEN_PASS_DEF_MAKEENTRYPOINTSPASS
@@ -71,9 +72,10 @@ struct CallLayout {
 /// Replaces one bufferized function by its entry points.
 class EntryPoints {
 public:
-  explicit EntryPoints(func::FuncOp function)
+  EntryPoints(func::FuncOp function, const Target &target)
       : function(function), b(function.getLoc(), function),
-        pointer(LLVM::LLVMPointerType::get(b.getContext())) {}
+        pointer(LLVM::LLVMPointerType::get(b.getContext())),
+        sizeType(b.getIntegerType(target.isWasm() ? 32 : 64)) {}
 
   LogicalResult build() {
     if (failed(checkAliases(function)) || failed(analyze()) ||
@@ -193,6 +195,10 @@ private:
     function.walk([&](cf::AssertOp check) { hoist(check, sizes); });
 
     CallLayout layout;
+    auto requireAddressable = [&](const Index &bytes) {
+      if (sizeType.isInteger(32))
+        sizes.require(bytes <= INT32_MAX);
+    };
     bool isKnown = true;
     auto shapeOf = [&](Value value) {
       std::optional<Shape> shape = Shape();
@@ -206,7 +212,8 @@ private:
         llvm::map_to_vector(function.getArguments(), shapeOf);
     for (auto [result, allocation] : llvm::zip(exit.getOperands(), inPlace)) {
       layout.resultShapes.push_back(shapeOf(result));
-      sizes.requireBytes(layout.resultShapes.back(), elementType(result));
+      requireAddressable(
+          sizes.requireBytes(layout.resultShapes.back(), elementType(result)));
     }
     for (const Slot &slot : slots) {
       Index slotBytes = 0;
@@ -234,6 +241,7 @@ private:
     }
     if (!isKnown)
       return failure();
+    requireAddressable(layout.workspaceBytes);
     return layout;
   }
 
@@ -251,10 +259,10 @@ private:
 
   LogicalResult buildWorkspaceSize() {
     FailureOr<CallLayout> layout =
-        startQuery(kWorkspaceSizeSuffix, {}, b.getI64Type(), -1);
+        startQuery(kWorkspaceSizeSuffix, {}, sizeType, -1);
     if (succeeded(layout))
-      func::ReturnOp::create(b,
-                             Value(Expr::fromIndex(b, layout->workspaceBytes)));
+      func::ReturnOp::create(
+          b, Value(Expr::fromIndex(b, layout->workspaceBytes).to(sizeType)));
     return layout;
   }
 
@@ -428,6 +436,8 @@ private:
   func::FuncOp function;
   ImplicitLocOpBuilder b;
   Type pointer;
+  /// C's `size_t`.
+  Type sizeType;
   SmallVector<Type> sizeTypes, integerTypes;
   func::ReturnOp exit;
   /// For each result, the allocation that its pointer replaces, or null.
@@ -441,11 +451,12 @@ private:
 struct MakeEntryPoints final
     : qfft::impl::MakeEntryPointsPassBase<MakeEntryPoints> {
   void runOnOperation() override {
-    if (failed(checkSymbols()))
+    FailureOr<Target> target = getTarget(getOperation());
+    if (failed(target) || failed(checkSymbols()))
       return signalPassFailure();
     for (auto function :
          llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>()))
-      if (function.isPublic() && failed(EntryPoints(function).build()))
+      if (function.isPublic() && failed(EntryPoints(function, *target).build()))
         return signalPassFailure();
     getOperation().walk(spellOutStrides);
     getOperation().walk(declareForC);

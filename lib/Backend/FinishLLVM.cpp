@@ -28,7 +28,8 @@ struct FinishLLVM final : qfft::impl::FinishLLVMPassBase<FinishLLVM> {
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
-      function.setTargetCpu(target->cpu);
+      if (!target->isWasm())
+        function.setTargetCpu(target->cpu);
       function.setTargetFeaturesAttr(
           LLVM::TargetFeaturesAttr::get(b.getContext(), target->features));
       function.setNoUnwind(true);

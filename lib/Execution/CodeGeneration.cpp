@@ -28,9 +28,10 @@ std::unique_ptr<llvm::TargetMachine> qfft::makeMachine(const Target &target) {
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   return std::unique_ptr<llvm::TargetMachine>(
       llvm::TargetRegistry::lookupTarget(triple, unused)
-          ->createTargetMachine(triple, getBaselineCpu(target), "", options,
-                                llvm::Reloc::PIC_, std::nullopt,
-                                llvm::CodeGenOptLevel::Aggressive));
+          ->createTargetMachine(
+              triple, getBaselineCpu(target), "", options,
+              target.isWasm() ? llvm::Reloc::Static : llvm::Reloc::PIC_,
+              std::nullopt, llvm::CodeGenOptLevel::Aggressive));
 }
 
 /// LLVM's loop analyses look back over all the code before a loop, so in a long

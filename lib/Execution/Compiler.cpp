@@ -3,6 +3,7 @@
 #include "qfft/Execution/Compiler.h"
 
 #include "CodeGeneration.h"
+#include "JavaScript.h"
 #include "Link.h"
 #include "Progress.h"
 #include "Wrappers.h"
@@ -143,6 +144,9 @@ LogicalResult Program::addVariant(ModuleOp source,
         return other.cpu == target.cpu;
       }))
     return success();
+  if (target.isWasm() && !targets.empty())
+    return emitError(loc, "a WebAssembly module is for one CPU, as it cannot "
+                          "ask what its engine has");
 
   Progress progress(source.getContext(), llvmState->start);
   PassManager pm(source.getContext());
@@ -230,6 +234,11 @@ bool Program::usesOpenMP() const {
 }
 
 FailureOr<std::string> Program::emit(Format format) const {
+  const Target &target = targets.front();
+  if (format == (target.isWasm() ? Format::SharedLibrary : Format::WasmModule))
+    return emitError(loc, "code for ")
+           << target.triple << " cannot be a "
+           << (target.isWasm() ? ".so" : ".wasm") << " file";
   if (format == Format::LLVMIR) {
     std::string text;
     llvm::raw_string_ostream(text) << *llvmState->module;
@@ -242,16 +251,19 @@ FailureOr<std::string> Program::emit(Format format) const {
   std::unique_ptr<llvm::Module> module = llvm::CloneModule(*llvmState->module);
   if (format == Format::PackedObject)
     addPackedEntryPoints(*module, signatures);
+  if (format == Format::WasmModule)
+    describeForJavaScript(*module, signatures);
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   if (failed(generateCode(*module, *llvmState->machine,
                           format == Format::Assembly, stream)))
-    return emitError(loc, "LLVM cannot emit code for ")
-           << targets.front().triple;
-  if (format != Format::SharedLibrary)
+    return emitError(loc, "LLVM cannot emit code for ") << target.triple;
+  if (format != Format::SharedLibrary && format != Format::WasmModule)
     return std::string(code);
-  llvm::Expected<std::string> library = linkSharedLibrary(
-      code, targets.front(), usesOpenMP(), llvmState->callsUserFunctions);
+  llvm::Expected<std::string> library =
+      target.isWasm() ? linkWasmModule(code, *llvmState->module)
+                      : linkSharedLibrary(code, target, usesOpenMP(),
+                                          llvmState->callsUserFunctions);
   if (!library)
     return emitError(loc, toString(library.takeError()));
   return *library;

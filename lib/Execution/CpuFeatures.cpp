@@ -127,6 +127,9 @@ static SmallVector<Value *> readArmWords(IRBuilder<> &b) {
 }
 
 static SmallVector<FeatureBit> getCheckedFeatures(const qfft::Target &target) {
+  // An engine refuses a whole module if it lacks any of its instructions.
+  if (target.isWasm())
+    return {};
   return filter_to_vector(
       target.isX86() ? ArrayRef(kX86Features) : ArrayRef(kArmFeatures),
       [&](const FeatureBit &bit) { return target.has(bit.feature); });
@@ -164,6 +167,8 @@ void qfft::compileForAnyCpu(Function &function, const Target &target) {
 void qfft::compileForCpu(Function &function, const Target &target) {
   // As `target-cpu`, the name would bring every feature that LLVM knows for it.
   compileForAnyCpu(function, target);
+  if (target.isWasm())
+    return function.addFnAttr("target-features", target.features);
   if (target.cpu != getBaselineCpu(target))
     function.addFnAttr("tune-cpu", target.cpu);
   // Without one, LLVM leaves spilled vectors across cache lines and pages.

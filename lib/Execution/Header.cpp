@@ -1,46 +1,14 @@
 //===- Header.cpp - The C header of compiled code -------------------------===//
 
 #include "Symbols.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "qfft/Execution/Compiler.h"
-#include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 using llvm::formatv;
-
-/// Narrow floats are passed as their bits, and complex numbers as their parts.
-static std::string getCType(Type element) {
-  Type part = partType(element);
-  if (isF32OrF64(part))
-    return part.isF32() ? "float" : "double";
-  bool isUnsigned = isHalf(part) || isNarrowStorage(part) ||
-                    part.isUnsignedInteger() || part.isInteger(1);
-  return formatv("{0}int{1}_t", isUnsigned ? "u" : "", 8 * byteSize(part));
-}
-
-namespace {
-
-/// Gives parameters the program's own names, each of them once.
-class Names {
-public:
-  std::string claim(std::string name) {
-    while (!taken.insert(name).second)
-      name += '_';
-    return name;
-  }
-  std::string get(ArrayRef<std::string> given, StringRef kind, size_t i) {
-    return claim(i < given.size() ? makeParameterName(given[i])
-                                  : (kind + Twine(i)).str());
-  }
-
-private:
-  llvm::StringSet<> taken = {"workspace", "sizes"};
-};
-
-} // namespace
 
 static std::string declareInput(Type type, StringRef name) {
   return formatv(isa<ShapedType>(type) ? "const {0} *{1}" : "{0} {1}",
@@ -50,7 +18,7 @@ static std::string declareInput(Type type, StringRef name) {
 static void declareStream(raw_ostream &os, const Signature &step) {
   const StreamDescription &stream = *step.stream;
   StringRef name = StringRef(step.symbol).drop_back(kStepSuffix.size());
-  Names names;
+  ParameterNames names;
   for (const char *own : {"state", "length", "max_length", "counts"})
     names.claim(own);
   std::string inputs, others, integers, results;
@@ -95,7 +63,7 @@ int {0}_flush(void *state{4}{6}, int64_t *counts, void *workspace);
 
 static void declare(raw_ostream &os, const Signature &signature) {
   SmallVector<std::string> buffers, sizes, integers;
-  Names names;
+  ParameterNames names;
   os << "/*\n";
   for (auto [i, type] : llvm::enumerate(signature.type.getInputs())) {
     std::string name = names.get(signature.inputNames, "input", i);

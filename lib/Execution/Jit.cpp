@@ -3,14 +3,17 @@
 #include "qfft/Execution/Jit.h"
 
 #include "PerfMap.h"
+#include "Toolchain.h"
 #include "Wrappers.h"
 #include "qfft/IR/ElementTypes.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <chrono>
+#include <dlfcn.h>
 
 using namespace mlir;
 using namespace mlir::qfft;
@@ -18,6 +21,7 @@ using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 using llvm::formatv;
+using llvm::sys::DynamicLibrary;
 
 Expected<Array> Array::create(Type element, ArrayRef<int64_t> shape) {
   Array array;
@@ -85,8 +89,19 @@ Jit::~Jit() = default;
 /// With a prefix, a function may be named after one of the C library.
 static constexpr StringLiteral kPrefix = "qfft.jit.";
 
-static Error checkImports(const llvm::object::ObjectFile &object) {
-  using llvm::sys::DynamicLibrary;
+/// Two copies of libomp refuse to share a process, and a public one would take
+/// the calls of a framework that has another.
+static Expected<DynamicLibrary> loadOpenMP() {
+  void *library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
+  if (!library)
+    library = dlopen(getOpenMPLibrary().c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (!library)
+    return createStringError(Twine("threads need libomp: ") + dlerror());
+  return DynamicLibrary(library);
+}
+
+static Error checkImports(const llvm::object::ObjectFile &object,
+                          DynamicLibrary openMP) {
   DynamicLibrary::LoadLibraryPermanently(nullptr);
   for (const llvm::object::SymbolRef &symbol : object.symbols()) {
     std::string name =
@@ -94,6 +109,7 @@ static Error checkImports(const llvm::object::ObjectFile &object) {
     uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
     if ((flags & llvm::object::SymbolRef::SF_Undefined) && !name.empty() &&
         name != "_GLOBAL_OFFSET_TABLE_" &&
+        !openMP.getAddressOfSymbol(name.c_str()) &&
         !DynamicLibrary::SearchForAddressOfSymbol(name))
       return createStringError(
           "@" + name +
@@ -114,19 +130,23 @@ Expected<Jit> Jit::load(StringRef image) {
   if ((*object)->getArch() != jit.engine->getTargetTriple().getArch())
     return createStringError("this machine cannot run code for " +
                              (*object)->makeTriple().getArchName());
-  std::string entry, problem;
+  std::string entry;
+  DynamicLibrary openMP;
   for (const llvm::object::SymbolRef &symbol : (*object)->symbols()) {
     StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
     if (name.starts_with(kPrefix) && name.ends_with(kPackedSuffix))
       entry = name;
-    if (name == "__kmpc_fork_call" &&
-        llvm::sys::DynamicLibrary::LoadLibraryPermanently(
-            QFFT_OPENMP_DIR "/libomp.so", &problem))
-      return createStringError("threads need libomp: " + problem);
+    if (name == "__kmpc_fork_call")
+      if (Error error = loadOpenMP().moveInto(openMP))
+        return error;
   }
+  if (openMP.isValid())
+    jit.engine->getMainJITDylib().addGenerator(
+        std::make_unique<llvm::orc::DynamicLibrarySearchGenerator>(openMP,
+                                                                   '\0'));
   // A host, such as Python, may have loaded libm privately or not at all.
-  llvm::sys::DynamicLibrary::LoadLibraryPermanently("libm.so.6");
-  if (Error error = checkImports(**object))
+  DynamicLibrary::LoadLibraryPermanently("libm.so.6");
+  if (Error error = checkImports(**object, openMP))
     return error;
   if (Error error = jit.engine->addObjectFile(
           llvm::MemoryBuffer::getMemBufferCopy(image)))

@@ -8,6 +8,7 @@
 #include "CpuFeatures.h"
 #include "Wrappers.h"
 #include "qfft/IR/ElementTypes.h"
+#include "qfft/Support/Limits.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -21,7 +22,8 @@ public:
                     const qfft::Target &target)
       : module(module), signature(signature), stream(*signature.stream),
         target(target), b(module.getContext()),
-        step(module.getFunction(signature.symbol)) {
+        step(module.getFunction(signature.symbol)),
+        sizeType(module.getDataLayout().getIntPtrType(module.getContext())) {
     for (mlir::Type type : signature.type.getInputs().slice(
              stream.argumentAxes.size(), stream.countStates(signature.type))) {
       offsets.push_back(sideBytes);
@@ -33,8 +35,13 @@ public:
   }
 
   Error add() {
-    start("_state_size", b.getInt64Ty(), {});
-    b.CreateRet(b.getInt64(kHeadBytes + 2 * sideBytes));
+    int64_t stateBytes = kHeadBytes + 2 * sideBytes;
+    if (!isIntN(sizeType->getBitWidth(), stateBytes))
+      return createStringError("the state of the stream takes " +
+                               Twine(stateBytes) + " bytes, which " +
+                               target.triple + " cannot address");
+    start("_state_size", sizeType, {});
+    b.CreateRet(ConstantInt::get(sizeType, stateBytes));
     Function *reset = start("_reset", b.getVoidTy(), b.getPtrTy());
     b.CreateMemSet(reset->getArg(0), b.getInt8(0), kHeadBytes, Align(1));
     b.CreateRetVoid();
@@ -71,6 +78,10 @@ private:
   void addMaxOutput() {
     Value *length =
         start("_max_output", b.getInt64Ty(), b.getInt64Ty())->getArg(0);
+    // A push refuses any other length, whose product might overflow.
+    length =
+        b.CreateSelect(b.CreateICmpULE(length, b.getInt64(qfft::kMaxElements)),
+                       length, b.getInt64(0));
     Value *share = b.CreateSDiv(b.CreateMul(length, b.getInt64(stream.rate)),
                                 b.getInt64(stream.period));
     b.CreateRet(b.CreateAdd(share, b.getInt64(stream.slack)));
@@ -87,15 +98,14 @@ private:
                                     .drop_back(2);
     SmallVector<Type *> types = {b.getInt64Ty()};
     append_range(types, integers);
-    Function *function =
-        start(qfft::kWorkspaceSizeSuffix, b.getInt64Ty(), types);
+    Function *function = start(qfft::kWorkspaceSizeSuffix, sizeType, types);
     BasicBlock *first = b.GetInsertBlock();
     auto *loop = BasicBlock::Create(b.getContext(), "", function);
     auto *done = BasicBlock::Create(b.getContext(), "", function);
     b.CreateBr(loop);
     b.SetInsertPoint(loop);
     PHINode *position = b.CreatePHI(b.getInt64Ty(), 2);
-    PHINode *most = b.CreatePHI(b.getInt64Ty(), 2);
+    PHINode *most = b.CreatePHI(sizeType, 2);
     auto ask = [&](Value *length, bool ends) {
       SmallVector<Value *> arguments(countSignals(), length);
       append_range(arguments, make_pointer_range(drop_begin(function->args())));
@@ -105,15 +115,16 @@ private:
       return call;
     };
     // A signal that is too short to end has the size -1.
-    Value *flushing = b.CreateBinaryIntrinsic(
-        Intrinsic::smax, ask(b.getInt64(0), true), b.getInt64(0));
+    Value *flushing =
+        b.CreateBinaryIntrinsic(Intrinsic::smax, ask(b.getInt64(0), true),
+                                ConstantInt::get(sizeType, 0));
     Value *next = b.CreateBinaryIntrinsic(
         Intrinsic::umax,
         b.CreateBinaryIntrinsic(Intrinsic::umax, most, flushing),
         ask(function->getArg(0), false));
     Value *later = b.CreateAdd(position, b.getInt64(1));
     for (auto [phi, value] : {std::pair(position, later), {most, next}}) {
-      phi->addIncoming(b.getInt64(0), first);
+      phi->addIncoming(ConstantInt::get(phi->getType(), 0), first);
       phi->addIncoming(value, loop);
     }
     b.CreateCondBr(b.CreateICmpSLE(later, b.getInt64(stream.horizon)), loop,
@@ -177,6 +188,7 @@ private:
   const qfft::Target &target;
   IRBuilder<> b;
   Function *step;
+  IntegerType *sizeType;
   /// Of each state within a side.
   SmallVector<int64_t> offsets;
   int64_t sideBytes = 0;

@@ -4,8 +4,10 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "qfft/Execution/Compiler.h"
+#include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
 using namespace mlir;
@@ -52,7 +54,7 @@ static bool isTakenInHeader(StringRef name) {
   return taken.match(name);
 }
 
-std::string qfft::makeParameterName(StringRef text) {
+static std::string makeParameterName(StringRef text) {
   // Macros of the C library that a model might use as a name.
   static constexpr StringLiteral kMacros =
       "I EOF INFINITY NAN complex imaginary errno stdin stdout stderr";
@@ -64,6 +66,28 @@ std::string qfft::makeParameterName(StringRef text) {
                  llvm::is_contained(llvm::split(kMacros, ' '), name)
              ? "tensor_" + name
              : name;
+}
+
+std::string ParameterNames::claim(std::string name) {
+  while (!taken.insert(name).second)
+    name += '_';
+  return name;
+}
+
+std::string ParameterNames::get(ArrayRef<std::string> given, StringRef kind,
+                                size_t i) {
+  return claim(i < given.size() ? makeParameterName(given[i])
+                                : (kind + Twine(i)).str());
+}
+
+std::string qfft::getCType(Type element) {
+  Type part = partType(element);
+  if (isF32OrF64(part))
+    return part.isF32() ? "float" : "double";
+  bool isUnsigned = isHalf(part) || isNarrowStorage(part) ||
+                    part.isUnsignedInteger() || part.isInteger(1);
+  return llvm::formatv("{0}int{1}_t", isUnsigned ? "u" : "",
+                       8 * byteSize(part));
 }
 
 /// `findFault` says what is wrong with a symbol, or nothing.

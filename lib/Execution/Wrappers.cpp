@@ -88,8 +88,9 @@ void qfft::addDispatchers(Module &module, ArrayRef<Signature> signatures,
   auto *cache = new GlobalVariable(module, b.getInt32Ty(), /*isConstant=*/false,
                                    GlobalValue::InternalLinkage, b.getInt32(0),
                                    "qfft.cpu_variant");
-  Function *detector = makeDetector(module, cache, targets);
   bool runsAnywhere = countCheckedFeatures(targets.back()) == 0;
+  Function *detector =
+      runsAnywhere ? nullptr : makeDetector(module, cache, targets);
 
   for (const Signature &signature : signatures)
     for (StringRef suffix : getSuffixes(signature)) {

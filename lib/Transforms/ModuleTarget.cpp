@@ -36,6 +36,8 @@ FailureOr<Target> qfft::getTarget(Operation *op) {
   if (target->threads < 1 || target->threads > kMaxThreads)
     return emitError(op->getLoc()) << "threads must be in [1, " << kMaxThreads
                                    << "], but is " << target->threads;
+  if (target->isWasm() && target->threads > 1)
+    return emitError(op->getLoc(), "WebAssembly code runs on one thread");
   return *target;
 }
 

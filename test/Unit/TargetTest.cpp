@@ -23,6 +23,9 @@ TEST(Target, FollowsFromTheFeatures) {
   EXPECT_EQ(describe("generic", arm), std::tuple(16, 32, true, Dot::Plain));
   EXPECT_EQ(describe("neoverse-n1", arm), std::tuple(16, 32, true, Dot::Sdot));
   EXPECT_EQ(describe("neoverse-v2", arm), std::tuple(16, 32, true, Dot::Smmla));
+  EXPECT_EQ(describe("", "wasm32"), std::tuple(16, 16, false, Dot::Pairs));
+  EXPECT_EQ(describe("relaxed-simd", "wasm32"),
+            std::tuple(16, 16, true, Dot::Pairs));
 }
 
 TEST(Target, EmulationKeepsTheInstructions) {

@@ -16,6 +16,7 @@ from bench.harness.results import Entry, RowResult
 from bench.harness.settings import Settings
 from bench.rivals import ducc, ipp
 from bench.suites import catalogue
+from bench.wasm.rivals import pocketfft_directory
 
 
 def _make_parser() -> argparse.ArgumentParser:
@@ -93,6 +94,7 @@ def main() -> int:
     options = parser.parse_intermixed_args()
     if options.lint_flags:
         headers = [f"-isystem{rival.include_directory()}" for rival in (ducc, ipp)]
+        headers.append(f"-isystem{pocketfft_directory()}")
         print("-std=c++17 -march=haswell", *headers)
         return 0
     if options.threads < 1:

@@ -39,9 +39,11 @@ qfft::readSource(StringRef path) {
 static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 importModel(StringRef path, const char *tool) {
   namespace sys = llvm::sys;
+  // In the Python package, the executable is the interpreter.
   std::string self = sys::fs::getMainExecutable(tool, nullptr);
-  auto importer =
-      sys::findProgramByName("qfft-onnx", sys::path::parent_path(self));
+  SmallVector<StringRef> folders = {sys::path::parent_path(tool),
+                                    sys::path::parent_path(self)};
+  auto importer = sys::findProgramByName("qfft-onnx", folders);
   if (!importer)
     importer = sys::findProgramByName("qfft-onnx");
   if (!importer)

@@ -1,15 +1,15 @@
 //===- qfft-opt.cpp - mlir-opt with the qfft dialect and passes -----------===//
 
 #include "Driver.h"
+#include "Main.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 using namespace mlir::qfft;
 namespace cl = llvm::cl;
 
-static LogicalResult run(int argc, char **argv) {
+LogicalResult qfft::optMain(int argc, char **argv) {
   addVersionPrinter();
   registerAllPasses();
   registerPassesAndPipelines();
@@ -43,9 +43,4 @@ static LogicalResult run(int argc, char **argv) {
   if (failed(status) || output == "-")
     return status;
   return report(writeFiles(result));
-}
-
-int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  return asMainReturnCode(run(argc, argv));
 }

@@ -8,6 +8,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
 
 #include <fstream>
 #include <sndfile.hh>
@@ -66,11 +67,18 @@ static Expected<Array> toArray(const Recording &recording, Type element,
   return array;
 }
 
+static Expected<Recording> listen(Decoder &decoder, int64_t count) {
+  Recording part = decoder.read(count);
+  if (!part.error.empty())
+    return createStringError(part.error);
+  if (!part.warning.empty())
+    llvm::WithColor::warning() << part.warning << "\n";
+  return part;
+}
+
 static Expected<Recording> decodeAudio(const std::string &path) {
-  Expected<Listener> listen = openRecording(path);
-  if (!listen)
-    return listen.takeError();
-  return (*listen)(INT64_MAX);
+  return listen(*std::unique_ptr<Decoder>(qfftOpenRecording(path.c_str())),
+                INT64_MAX);
 }
 
 static Expected<Recording> decodeAudioFrom(StringRef path, StringRef contents) {
@@ -101,8 +109,8 @@ Expected<Array> qfft::readAudio(StringRef path, StringRef contents,
 Expected<ChunkReader> qfft::openAudio(const std::string &path,
                                       RankedTensorType expected, int64_t axis,
                                       int &sampleRate) {
-  Expected<Listener> listen = openRecording(path);
-  Expected<Recording> head = listen ? (*listen)(0) : listen.takeError();
+  std::shared_ptr<Decoder> decoder(qfftOpenRecording(path.c_str()));
+  Expected<Recording> head = listen(*decoder, 0);
   if (!head)
     return head.takeError();
   sampleRate = head->rate;
@@ -110,9 +118,8 @@ Expected<ChunkReader> qfft::openAudio(const std::string &path,
   SmallVector<int64_t> shape(expected.getRank(), 1);
   shape.resize(std::max<size_t>(shape.size(), axis + 1 + (head->channels > 1)));
   shape.back() = head->channels;
-  return [=, listen =
-                 std::move(*listen)](int64_t count) mutable -> Expected<Array> {
-    Expected<Recording> part = listen(count);
+  return [=](int64_t count) mutable -> Expected<Array> {
+    Expected<Recording> part = listen(*decoder, count);
     if (!part)
       return part.takeError();
     shape[axis] = part->countFrames();

@@ -7,18 +7,17 @@
 
 #include "Decoder.h"
 
-#include "llvm/Support/Endian.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/WithColor.h"
+#include <algorithm>
+#include <tuple>
 
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/intreadwrite.h>
 #include <libswresample/swresample.h>
 }
 
 using namespace mlir::qfft;
-using llvm::createStringError;
 
 // Among FFmpeg's other formats are playlists, which open further files.
 static constexpr const char *kFormats =
@@ -42,8 +41,7 @@ static int getRecordedRate(const AVCodecContext &decoder) {
   constexpr int kRateOffset = 12;
   if (decoder.codec_id == AV_CODEC_ID_OPUS &&
       decoder.extradata_size >= kRateOffset + 4)
-    if (int rate =
-            llvm::support::endian::read32le(decoder.extradata + kRateOffset);
+    if (int rate = AV_RL32(decoder.extradata + kRateOffset);
         rate >= 8000 && rate <= 24000)
       return rate;
   return decoder.sample_rate;
@@ -51,11 +49,13 @@ static int getRecordedRate(const AVCodecContext &decoder) {
 
 namespace {
 
-class Decoder {
+class FFmpegDecoder final : public Decoder {
 public:
-  Decoder() = default;
-  Decoder(const Decoder &) = delete;
-  ~Decoder() {
+  explicit FFmpegDecoder(const std::string &path) {
+    openingStatus = open(path);
+  }
+  FFmpegDecoder(const FFmpegDecoder &) = delete;
+  ~FFmpegDecoder() override {
     swr_free(&converter);
     av_frame_free(&frame);
     av_packet_free(&packet);
@@ -63,11 +63,11 @@ public:
     avformat_close_input(&file);
   }
 
-  /// These return FFmpeg's status.
-  int open(const std::string &path);
-  llvm::Expected<Recording> read(int64_t count);
+  Recording read(int64_t count) override;
 
 private:
+  /// These return FFmpeg's status.
+  int open(const std::string &path);
   int decode(int64_t count);
   int64_t countFrames() const { return given + recording.countFrames(); }
   /// Of an uncompressed file.
@@ -93,7 +93,7 @@ private:
   std::string name;
   /// What has been decoded, and not yet given.
   Recording recording;
-  int stream = 0, lastCount = 0;
+  int openingStatus = 0, stream = 0, lastCount = 0;
   int64_t readBytes = 0, given = 0;
   bool hasEnded = false;
   std::tuple<int, int, int> encoding;
@@ -101,7 +101,7 @@ private:
 
 } // namespace
 
-int Decoder::open(const std::string &path) {
+int FFmpegDecoder::open(const std::string &path) {
   name = path;
   file->format_whitelist = av_strdup(kFormats);
   if (int status = avformat_open_input(&file, ("file:" + path).c_str(), nullptr,
@@ -127,7 +127,7 @@ int Decoder::open(const std::string &path) {
 }
 
 /// Stays a packet ahead, since the end may trim the last.
-int Decoder::decode(int64_t count) {
+int FFmpegDecoder::decode(int64_t count) {
   for (; !hasEnded && recording.countFrames() - lastCount < count;
        av_packet_unref(packet)) {
     int status = av_read_frame(file, packet);
@@ -148,7 +148,7 @@ int Decoder::decode(int64_t count) {
   return 0;
 }
 
-int Decoder::finish() {
+int FFmpegDecoder::finish() {
   hasEnded = true;
   // FFmpeg's own trimming cuts a Vorbis stream of one page in the wrong place.
   int64_t length = file->streams[stream]->duration;
@@ -158,7 +158,7 @@ int Decoder::finish() {
   return convert(nullptr, 0);
 }
 
-int Decoder::append() {
+int FFmpegDecoder::append() {
   if (encoding != std::tuple(frame->sample_rate, frame->ch_layout.nb_channels,
                              frame->format))
     return AVERROR_INPUT_CHANGED;
@@ -166,7 +166,7 @@ int Decoder::append() {
   return convert(frame->extended_data, frame->nb_samples);
 }
 
-int Decoder::convert(uint8_t **planes, int count) {
+int FFmpegDecoder::convert(uint8_t **planes, int count) {
   std::vector<double> &samples = recording.samples;
   size_t filled = samples.size(), channels = recording.channels;
   int room = swr_get_out_samples(converter, count);
@@ -178,24 +178,33 @@ int Decoder::convert(uint8_t **planes, int count) {
   return made;
 }
 
-llvm::Expected<Recording> Decoder::read(int64_t count) {
+static Recording refuse(std::string cause) {
+  Recording refusal;
+  refusal.error = std::move(cause);
+  return refusal;
+}
+
+Recording FFmpegDecoder::read(int64_t count) {
+  if (openingStatus < 0)
+    return refuse("this is neither a .npy file nor audio: " +
+                  describe(openingStatus));
   bool hadEnded = hasEnded;
   if (int status = decode(count); status < 0)
-    return createStringError(llvm::formatv(
-        "after {0} samples, {1}", countFrames(),
-        status == AVERROR_INPUT_CHANGED
-            ? "the sample rate or the number of channels changes"
-            : "the audio is damaged, or another stream is joined to it: " +
-                  describe(status)));
+    return refuse(
+        "after " + std::to_string(countFrames()) + " samples, " +
+        (status == AVERROR_INPUT_CHANGED
+             ? "the sample rate or the number of channels changes"
+             : "the audio is damaged, or another stream is joined to it: " +
+                   describe(status)));
   if (hasLoggedError)
-    return createStringError("the audio is damaged: a part of it fails its "
-                             "checksum or cannot be decoded");
+    return refuse("the audio is damaged: a part of it fails its "
+                  "checksum or cannot be decoded");
   // Tags take less than this.
   constexpr int64_t kMostTrailingBytes = 4096;
   if (hasEnded && !hadEnded && countUnreadBytes() > kMostTrailingBytes)
-    llvm::WithColor::warning()
-        << "'" << name << "': " << countUnreadBytes()
-        << " bytes follow the length that the header gives, and are not read\n";
+    recording.warning =
+        "'" + name + "': " + std::to_string(countUnreadBytes()) +
+        " bytes follow the length that the header gives, and are not read";
   count = std::min(count, recording.countFrames());
   given += count;
   Recording part = std::move(recording);
@@ -205,12 +214,8 @@ llvm::Expected<Recording> Decoder::read(int64_t count) {
   return part;
 }
 
-llvm::Expected<Listener> mlir::qfft::openRecording(const std::string &path) {
+Decoder *mlir::qfft::qfftOpenRecording(const char *path) {
   hasLoggedError = false;
   av_log_set_callback(noteError);
-  auto decoder = std::make_shared<Decoder>();
-  if (int status = decoder->open(path); status < 0)
-    return createStringError("this is neither a .npy file nor audio: " +
-                             describe(status));
-  return [decoder](int64_t count) { return decoder->read(count); };
+  return new FFmpegDecoder(path);
 }

@@ -3,9 +3,8 @@
 #ifndef QFFT_TOOLS_RUN_DECODER_H
 #define QFFT_TOOLS_RUN_DECODER_H
 
-#include "llvm/Support/Error.h"
-
-#include <functional>
+#include <cstdint>
+#include <string>
 #include <vector>
 
 namespace mlir::qfft {
@@ -17,14 +16,22 @@ struct Recording {
   std::vector<double> samples;
   int channels = 1;
   int rate = 1;
+  /// Unless it is empty, `error` stands for all the rest.
+  std::string error = {}, warning = {};
 };
-
-/// Gives the next `count` frames, or fewer at the end.
-using Listener = std::function<llvm::Expected<Recording>(int64_t count)>;
 
 /// Reads a file that can seek to its end, whatever its header says of its
 /// length.
-llvm::Expected<Listener> openRecording(const std::string &path);
+class Decoder {
+public:
+  virtual ~Decoder() = default;
+  /// Gives the next `count` frames, or fewer at the end.
+  virtual Recording read(int64_t count) = 0;
+};
+
+/// The caller owns the result. The Python package loads this function only when
+/// it is needed, so nothing here has a type of LLVM's.
+extern "C" Decoder *qfftOpenRecording(const char *path);
 
 } // namespace mlir::qfft
 

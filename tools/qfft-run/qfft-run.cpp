@@ -2,6 +2,7 @@
 
 #include "Driver.h"
 #include "Files.h"
+#include "Main.h"
 #include "Streaming.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "qfft/IR/ElementTypes.h"
@@ -9,7 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 
 #include <chrono>
 
@@ -97,7 +97,7 @@ static std::string formatSeconds(double seconds) {
   return formatv("{0:f1} ns", seconds * 1e9);
 }
 
-static LogicalResult run(int argc, char **argv) {
+LogicalResult qfft::runMain(int argc, char **argv) {
   Driver driver;
   cl::cat category(driver.category);
   cl::opt<std::string> entry(
@@ -208,9 +208,4 @@ static LogicalResult run(int argc, char **argv) {
   return report(
       writeResults(call->getResults(), outputs,
                    outputRate.getNumOccurrences() ? outputRate : sampleRate));
-}
-
-int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  return failed(run(argc, argv));
 }

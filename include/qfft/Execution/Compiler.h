@@ -69,6 +69,8 @@ public:
     SharedLibrary,
     /// An object with the further entry points that `Jit` calls.
     PackedObject,
+    /// A WebAssembly module that imports nothing.
+    WasmModule,
   };
   /// The contents of a file in `format`.
   FailureOr<std::string> emit(Format format) const;
@@ -95,6 +97,13 @@ LogicalResult checkSymbolsForHeader(ModuleOp module, StringRef symbolPrefix);
 /// A header, valid as C and as C++, that declares the entry points of
 /// `program`.
 std::string emitHeader(const Program &program, StringRef fileName);
+
+/// An ES module that calls a `Format::WasmModule` on typed arrays. By default
+/// it loads `wasmPath`, which is relative to its own folder.
+std::string emitJavaScript(StringRef wasmPath);
+
+/// The TypeScript declarations of that module, for `program`.
+std::string emitTypeScript(const Program &program);
 
 } // namespace mlir::qfft
 

@@ -14,7 +14,7 @@ struct Target {
   enum class Dot {
     /// Widened and multiplied one by one.
     Plain,
-    /// Pairs of i16: `pmaddwd`.
+    /// Pairs of i16: `pmaddwd`, or WebAssembly's `i32x4.dot_i16x8_s`.
     Pairs,
     /// Four ui8 by four i8, or pairs of i16: `vpdpbusd` and `vpdpwssd`.
     Vnni,
@@ -31,6 +31,7 @@ struct Target {
                                     llvm::StringRef emulate = "");
 
   bool isX86() const { return llvm::StringRef(triple).starts_with("x86"); }
+  bool isWasm() const { return llvm::StringRef(triple).starts_with("wasm"); }
   /// Whether the CPU has an LLVM feature, such as `avx2`.
   bool has(llvm::StringRef feature) const;
   int64_t getLanes(int64_t elementBytes) const {
@@ -55,7 +56,7 @@ struct Target {
   int64_t l2Bytes = 512 << 10;
 };
 
-/// Makes LLVM's x86 and AArch64 back ends available.
+/// Makes LLVM's x86, AArch64 and WebAssembly back ends available.
 void initializeBackends();
 
 } // namespace mlir::qfft

@@ -18,7 +18,8 @@ static DotTile chooseTile(Kernel &kernel, linalg::ContractOp op,
                           const Index &rows, const Index &columns) {
   const Target &target = kernel.target;
   Type sum = elementType(op.getResult(0));
-  bool isPaired = elementType(op->getOperand(0)) != sum && target.isX86();
+  bool isPaired = elementType(op->getOperand(0)) != sum &&
+                  findInstruction(Target::Dot::Pairs, target);
   int64_t lanes = target.getLanes(byteSize(sum)),
           sums = target.registers * 3 / 4;
   int64_t vectors = std::clamp<int64_t>(

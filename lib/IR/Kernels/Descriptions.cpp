@@ -2,6 +2,7 @@
 
 #include "qfft/IR/Descriptions.h"
 
+#include "Support/Target/Machines.h"
 #include "qfft/IR/Constant.h"
 #include "qfft/IR/ElementTypes.h"
 
@@ -119,7 +120,7 @@ static Target::Dot chooseDot(const ConvolutionDescription &conv,
   if (target.dot == Dot::Plain || target.dot == Dot::Pairs ||
       (isByte(elementType(conv.data)) && weightsFitBytes(conv)))
     return target.dot;
-  return target.isX86() ? Dot::Pairs : Dot::Plain;
+  return findInstruction(Dot::Pairs, target) ? Dot::Pairs : Dot::Plain;
 }
 
 static void swapAxes(Layout &layout, char first, char second) {

@@ -34,7 +34,8 @@ static constexpr VectorUnit kVectorUnits[] = {
     {"avx512bw avx512vl", 64, 32, "fma"},
     {"avx2", 32, 16, "fma"},
     {"64bit", 16, 16, "fma"},
-    {"", 16, 32, ""}, // AArch64
+    {"simd128", 16, 16, "relaxed-simd"}, // WebAssembly, as on x86
+    {"", 16, 32, ""},                    // AArch64
 };
 
 static constexpr CoreFamily kCoreFamilies[] = {
@@ -44,6 +45,7 @@ static constexpr CoreFamily kCoreFamilies[] = {
     {"gfni", 48, 1024, false},                     // Ice Lake and later
     {"avx512bw", 32, 1024, false},                 // Skylake servers
     {"64bit", 32, 256, false},                     // other x86
+    {"simd128", 32, 512, false},                   // WebAssembly
     {"", 64, 512, false},                          // AArch64
 };
 
@@ -62,6 +64,7 @@ static constexpr DotInstruction kInstructions[] = {
   {Dot::Pairs, Dot::Pairs, 64, "avx512bw",   "x86.avx512.pmaddw.d.512", Operands::InputsWeights},
   {Dot::Pairs, Dot::Pairs, 32, "avx2",       "x86.avx2.pmadd.wd",       Operands::InputsWeights},
   {Dot::Pairs, Dot::Pairs, 16, "64bit",      "x86.sse2.pmadd.wd",       Operands::InputsWeights},
+  {Dot::Pairs, Dot::Pairs, 16, "simd128",    "wasm.dot",                Operands::InputsWeights},
   {Dot::Smmla, Dot::Smmla, 16, "i8mm",       "aarch64.neon.smmla.v4i32.v16i8", Operands::SumInputsWeights},
   {Dot::Sdot,  Dot::Sdot,  16, "dotprod",    "aarch64.neon.sdot.v4i32.v16i8",  Operands::SumWeightsInputs},
 };
@@ -82,7 +85,8 @@ const DotInstruction *mlir::qfft::findInstruction(Dot dot,
                                                   const Target &target) {
   return findRow(kInstructions, [&](const DotInstruction &row) {
     return row.dot == dot && row.best == target.dot &&
-           row.vectorBytes == target.vectorBytes;
+           row.vectorBytes == target.vectorBytes &&
+           (target.isEmulated || target.has(row.feature));
   });
 }
 

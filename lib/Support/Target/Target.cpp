@@ -47,6 +47,42 @@ static std::string getFeaturesOfHost() {
   return join(present, ",") + "," + getFeaturesMissingFromHost();
 }
 
+/// LLVM's names for WebAssembly do not tell what the vectors can do.
+static Expected<std::string> getWasmFeatures(StringRef cpu) {
+  if (cpu == "simd128")
+    return "+simd128";
+  if (cpu == "relaxed-simd")
+    return "+simd128,+relaxed-simd";
+  return createStringError("unknown CPU '" + cpu +
+                           "' for wasm32, which has simd128 and relaxed-simd");
+}
+
+static Expected<std::string> getFeatures(const llvm::Target &backend,
+                                         const Triple &triple, StringRef cpu,
+                                         bool isHost) {
+  if (triple.isWasm())
+    return getWasmFeatures(cpu);
+  std::unique_ptr<MCSubtargetInfo> info(
+      backend.createMCSubtargetInfo(triple, "", ""));
+  if (!info->isCPUStringValid(cpu))
+    return createStringError("unknown CPU '" + cpu + "' for " + triple.str());
+  info.reset(backend.createMCSubtargetInfo(triple, cpu,
+                                           isHost ? getFeaturesOfHost() : ""));
+  SmallVector<std::string> features;
+  for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
+    features.push_back(std::string("+") + feature.Key);
+  if (isHost)
+    features.push_back(getFeaturesMissingFromHost());
+  return join(features, ",");
+}
+
+static bool isSupported(const Triple &triple) {
+  if (triple.getArch() == Triple::wasm32)
+    return triple.isOSBinFormatWasm();
+  return triple.isOSBinFormatELF() && !triple.isX32() &&
+         is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch());
+}
+
 Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
                                          StringRef emulate) {
   initializeBackends();
@@ -59,10 +95,10 @@ Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
   bool isPlain = all_of(tripleName, [](char c) {
     return isAlnum(c) || StringRef("_-.").contains(c);
   });
-  if (!backend || !isPlain || !triple.isOSBinFormatELF() || triple.isX32() ||
-      !is_contained({Triple::x86_64, Triple::aarch64}, triple.getArch()))
-    return createStringError("unsupported triple '" + triple.str() +
-                             "': qfft compiles for x86_64 and aarch64 Linux");
+  if (!backend || !isPlain || !isSupported(triple))
+    return createStringError(
+        "unsupported triple '" + triple.str() +
+        "': qfft compiles for x86_64 and aarch64 Linux, and for wasm32");
 
   bool isNative = triple.getArch() == host.getArch();
   if (cpu == "host" && !isNative)
@@ -70,25 +106,15 @@ Expected<qfft::Target> qfft::Target::get(StringRef cpu, StringRef tripleName,
   bool isHost = isNative && (cpu.empty() || cpu == "host");
   if (isHost)
     cpu = sys::getHostCPUName();
-  if (cpu.empty() || (cpu == "generic" && triple.isX86()))
-    cpu = triple.isX86() ? "x86-64" : "generic";
-
-  std::unique_ptr<MCSubtargetInfo> info(
-      backend->createMCSubtargetInfo(triple, "", ""));
-  if (!info->isCPUStringValid(cpu))
-    return createStringError("unknown CPU '" + cpu + "' for " + triple.str());
-  info.reset(backend->createMCSubtargetInfo(triple, cpu,
-                                            isHost ? getFeaturesOfHost() : ""));
+  else if (cpu.empty() || cpu == "generic")
+    cpu = triple.isX86() ? "x86-64" : triple.isWasm() ? "simd128" : "generic";
 
   Target target;
   target.triple = triple.str();
   target.cpu = cpu.str();
-  SmallVector<std::string> features;
-  for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
-    features.push_back(std::string("+") + feature.Key);
-  if (isHost)
-    features.push_back(getFeaturesMissingFromHost());
-  target.features = join(features, ",");
+  if (Error error =
+          getFeatures(*backend, triple, cpu, isHost).moveInto(target.features))
+    return error;
   if (triple.isX86() && !target.has("64bit"))
     return createStringError("the CPU '" + cpu + "' has no 64-bit mode");
   if (emulate.empty()) {

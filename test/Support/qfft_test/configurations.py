@@ -4,6 +4,8 @@ import platform
 import shutil
 from dataclasses import dataclass, replace
 
+from .wasm import find_relaxed_node
+
 
 @dataclass(frozen=True)
 class Configuration:
@@ -13,6 +15,8 @@ class Configuration:
     emulate: str | None = None
     # Runs under QEMU.
     is_aarch64: bool = False
+    # Runs under node.
+    is_wasm: bool = False
     # An earlier configuration whose results must be repeated bit for bit.
     same_bits_as: str | None = None
     # Flags for a run of qfft-opt before compiling.
@@ -64,6 +68,13 @@ AARCH64_TARGETS = tuple(
     )
     for cpu in ("generic", "neoverse-n1", "neoverse-v2")
 )
+WASM = Configuration("wasm", ("--triple", "wasm32"), is_wasm=True)
+RELAXED_WASM = replace(WASM, name="relaxed-wasm", flags=(*WASM.flags, "--cpu", "relaxed-simd"))
+
+
+def wasm_targets():
+    """Those that this machine's node can run."""
+    return [WASM] * bool(shutil.which("node")) + [RELAXED_WASM] * bool(find_relaxed_node())
 
 
 def runnable_targets():
@@ -73,4 +84,4 @@ def runnable_targets():
         targets += X86_TARGETS
     if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
         targets += AARCH64_TARGETS
-    return targets
+    return targets + wasm_targets()

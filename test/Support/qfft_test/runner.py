@@ -17,6 +17,7 @@ from .host import HostProgram
 from .ir import DYNAMIC
 from .stock import StockProgram
 from .tools import run_tool
+from .wasm import WasmProgram
 
 _INVALID_SIZES = 1
 
@@ -97,6 +98,7 @@ def _run_module(functions, configuration, stem):
 
 def _compile(functions, configuration, stem):
     program_type = AArch64Program if configuration.is_aarch64 else HostProgram
+    program_type = WasmProgram if configuration.is_wasm else program_type
     source, output = Path(f"{stem}.mlir"), Path(f"{stem}{program_type.SUFFIX}")
     source.write_text(configuration.module(function.text for function in functions))
     if configuration.passes:

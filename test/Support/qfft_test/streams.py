@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+from contextlib import closing
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .abi import DIRTY_BYTE, Fault
 from .ir import DYNAMIC
 from .runner import Failure
 from .tools import run_tool
+from .wasm import WasmModule
 
 _MARGIN = 64
 _CHUNKS = [1], [0, 1, 2, 3, 17], [0, 50, 130], [10_000]
@@ -27,11 +29,14 @@ def find_stream_failures(numbered_cases, configurations, scratch):
 
 
 def _check(case, source, configuration, rng):
-    axis, library = case.arguments[0].shape.index(DYNAMIC), source.with_suffix(".so")
-    flags = "--stream", f"--axis={axis}", *configuration.flags
-    run_tool("qfft-compile", source, "-o", library, *flags)
-    stream = _Stream(ctypes.CDLL(str(library.resolve())), case)
-    library.unlink()
+    axis = case.arguments[0].shape.index(DYNAMIC)
+    path = source.with_suffix(".wasm" if configuration.is_wasm else ".so")
+    run_tool("qfft-compile", source, "-o", path, "--stream", f"--axis={axis}", *configuration.flags)
+    with closing((WasmModule if configuration.is_wasm else _SharedLibrary)(path)) as library:
+        _feed(_Stream(library, case), case, axis, rng)
+
+
+def _feed(stream, case, axis, rng):
     for call in range(case.call_count):
         signal, *others = (np.ascontiguousarray(value.sample(call)) for value in case.arguments)
         for sizes in _CHUNKS:
@@ -50,9 +55,22 @@ def _check(case, source, configuration, rng):
                     raise Fault(f"in chunks of {sizes}, {problem}")
 
 
+class _SharedLibrary:
+    def __init__(self, path):
+        self._library = ctypes.CDLL(str(path.resolve()))
+        self.close = path.unlink
+
+    def call(self, name, *arguments):
+        function = getattr(self._library, name)
+        function.restype = ctypes.c_int64
+        return function(
+            *(ctypes.c_int64(a if isinstance(a, int) else a.ctypes.data) for a in arguments)
+        )
+
+
 class _Stream:
     def __init__(self, library, case):
-        self._library, self._results = library, [result.value for result in case.results]
+        self._ask, self._results = library.call, [result.value for result in case.results]
         self._state = _allocate(self._ask("f_state_size"))
         self._ask("f_reset", self._state)
 
@@ -74,13 +92,6 @@ class _Stream:
             np.ndarray(_with_time(value, count), value.dtype, buffer)
             for value, count, buffer in zip(self._results, counts, buffers, strict=True)
         ]
-
-    def _ask(self, name, *arguments):
-        function = getattr(self._library, name)
-        function.restype = ctypes.c_int64
-        return function(
-            *(ctypes.c_int64(a if isinstance(a, int) else a.ctypes.data) for a in arguments)
-        )
 
 
 def _with_time(value, count):

@@ -14,7 +14,7 @@ from bench.harness.buffers import Array
 from bench.harness.settings import Settings
 
 SOURCES = Path(__file__).resolve().parent.parent / "native"
-_WRAPPERS = ("Ducc.cpp", "Ipp.cpp")
+_WRAPPERS = ("Ducc.cpp", "Ipp.cpp", "Pocketfft.cpp")
 """Each needs its rival's headers."""
 
 

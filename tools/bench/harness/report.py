@@ -64,11 +64,12 @@ def describe_row(row: RowResult) -> str:
         label = "not scored" if entry in row.rivals else "ERROR"
         facts += [f"{label}: {entry.mark}"] if entry.mark else []
         lines.append(f"{entry.name:<15}{format_duration(entry.seconds):>9}  {'  '.join(facts)}")
-    lines.append(f"{'copy':<15}{format_duration(row.copy_seconds):>9}")
+    if row.copy_seconds is not None:
+        lines.append(f"{'copy':<15}{format_duration(row.copy_seconds):>9}")
+    facts = []
+    if row.speedup and row.fastest_rival:
+        facts.append(f"{_ratio(row.speedup)} over {row.fastest_rival.name}")
     if row.compile_seconds is not None:
-        facts = []
-        if row.speedup and row.fastest_rival:
-            facts.append(f"{_ratio(row.speedup)} over {row.fastest_rival.name}")
         if row.slowdown:
             facts.append(f"{_ratio(row.slowdown)} the tuned program's time")
         if serial := row.qfft_one_thread:
@@ -76,6 +77,7 @@ def describe_row(row: RowResult) -> str:
             facts.append(f"the control loop gains {_ratio(row.control_gain)}")
         facts.append(f"compiled in {row.compile_seconds:.2f} s")
         facts.append(f"workspace {_size(row.workspace_bytes)}, tables {_size(row.table_bytes)}")
+    if facts:
         lines.append("=> " + ", ".join(facts))
     return "\n".join(f"    {line}".rstrip() for line in lines)
 

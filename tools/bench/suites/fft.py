@@ -126,10 +126,10 @@ def _program(transform: Transform, source: Array, problem: Problem) -> str:
 
 
 def write_program(transform: Transform) -> str:
-    return _program(transform, *_make_problem(transform))
+    return _program(transform, *make_problem(transform))
 
 
-def _reference(problem: Problem) -> Reference:
+def make_reference(problem: Problem) -> Reference:
     """NumPy's transform, in the next wider type."""
     wide = np.longdouble if problem.is_double else np.float64
     source = problem.source.astype(np.promote_types(problem.source.dtype, wide))
@@ -145,7 +145,7 @@ def _reference(problem: Problem) -> Reference:
     return Reference(expected, tolerance, tolerance)
 
 
-def _make_problem(transform: Transform) -> tuple[Array, Problem]:
+def make_problem(transform: Transform) -> tuple[Array, Problem]:
     """The row's input, and the floating-point transform that it leads to."""
     kind, shape, axes = transform.kind, transform.shape, transform.axes
     real, complex_ = ("f8", "c16") if transform.element == "f64" else ("f4", "c8")
@@ -217,13 +217,13 @@ def _variants(
 
 
 def _prepare(transform: Transform, settings: Settings) -> Task:
-    source, problem = _make_problem(transform)
+    source, problem = make_problem(transform)
     rivals = {
         library.name: partial(_variants, settings, library, source, problem)
         for library in fft_libraries.load(settings)
     }
     program = _program(transform, source, problem)
-    return Task(program, [source], problem.target, _reference(problem), rivals)
+    return Task(program, [source], problem.target, make_reference(problem), rivals)
 
 
 def row(suite: str, name: str) -> Row:

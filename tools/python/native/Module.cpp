@@ -1,5 +1,6 @@
 //===- Module.cpp - The extension module qfft._native ---------------------===//
 
+#include "../standalone/Tools.h"
 #include "Native.h"
 
 namespace nb = nanobind;
@@ -16,4 +17,10 @@ NB_MODULE(_native, module) {
   error.attr("__doc__") = "The compiler's diagnostics, one to a line.";
   bindCompiler(module);
   bindKernel(module);
+  module.def("become_tool", [](const char *name, const nb::list &command) {
+    std::vector<std::string> words;
+    for (nb::handle word : command)
+      words.emplace_back(nb::cast<nb::bytes>(word).c_str());
+    becomeTool(name, std::move(words));
+  });
 }

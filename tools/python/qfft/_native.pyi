@@ -1,9 +1,11 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 version: str
+
+def become_tool(name: str, command: list[bytes], /) -> NoReturn: ...
 
 class CompileError(ValueError): ...
 

@@ -20,7 +20,7 @@ OTHERS = (
     "unary binary slice " * 2 + "power clip reduce cast reshape squeeze transpose split gather "
 )
 OTHERS += "concatenate pad window shape from_sizes constant other "
-OTHERS += "scatter shuffle pool resize"
+OTHERS += "scatter shuffle pool resize index_elements triangle accumulate"
 RUNS = [["compare", "choose"], ["shape", "of_sizes", "from_sizes"]]
 
 

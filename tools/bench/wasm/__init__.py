@@ -1,0 +1,1 @@
+"""The race of FFTs in WebAssembly."""
