@@ -13,6 +13,7 @@ qfft_add_library(Execution
   Symbols.cpp
   Toolchain.cpp
   Tuner.cpp
+  WasmOffsets.cpp
   Wrappers.cpp
   LINK QFFT::Pipelines ${CMAKE_DL_LIBS})
 

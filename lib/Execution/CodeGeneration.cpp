@@ -3,6 +3,7 @@
 #include "CodeGeneration.h"
 
 #include "CpuFeatures.h"
+#include "WasmOffsets.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
@@ -95,6 +96,13 @@ void qfft::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   functions.clear();
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
       .run(module, modules);
+  if (machine.getTargetTriple().isWasm()) {
+    shareAddresses(module);
+    llvm::ModulePassManager sweep;
+    llvm::cantFail(
+        builder.parsePassPipeline(sweep, "function(invalidate<all>,adce)"));
+    sweep.run(module, modules);
+  }
 }
 
 /// `addPassesToEmitFile`, less the instruction schedulers. The kernels come in

@@ -28,11 +28,13 @@ Efforts Efforts::operator*(double times) const {
 }
 
 double FftCosts::getCycles(const Efforts &efforts) const {
-  static constexpr std::array<double, 4> kWeights[] = {
+  static constexpr std::array<double, 5> kWeights[] = {
 #define QFFT_EFFORT(NAME, ...) {__VA_ARGS__},
 #include "FftEfforts.def"
   };
-  size_t machine = 2 * (target.vectorBytes == 64) + !target.hasSeparateAdders;
+  size_t machine = target.isWasm() ? 4
+                                   : 2 * (target.vectorBytes == 64) +
+                                         !target.hasSeparateAdders;
   double cycles = 0;
   for (auto [count, weights] : llvm::zip_equal(efforts.counts, kWeights))
     cycles += count * weights[machine];
@@ -80,6 +82,9 @@ Efforts FftCosts::ofButterfly(int64_t n, Kind kind) {
                      butterfly.countSpills(target.registers - 3)) +
              Efforts(Effort::Multiplications,
                      butterfly.countMultiplications()) +
+             Efforts(Effort::Crowded,
+                     arithmetic *
+                         std::max(0.0, 1 - 0.5 * target.registers / floats)) +
              Efforts(Effort::Moves, floats) +
              Efforts(Effort::Conflicts, conflicts * floats) +
              Efforts(Effort::Butterflies, 1) +
