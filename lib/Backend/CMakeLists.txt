@@ -19,5 +19,6 @@ qfft_add_library(Backend
   OneShot.cpp
   PackConstants.cpp
   PackNibbles.cpp
+  WasmMath.cpp
   Workspace.cpp
   LINK QFFT::Transforms)

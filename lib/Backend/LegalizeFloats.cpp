@@ -1,6 +1,7 @@
 //===- LegalizeFloats.cpp - Float ops that LLVM would turn into calls -----===//
 
 #include "Elementary.h"
+#include "WasmMath.h"
 
 #include "Builders/NarrowFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -26,33 +27,6 @@ using namespace mlir::qfft;
 static constexpr int64_t kRebias = 112;
 
 static bool isNarrowFloat(Type type) { return isHalf(type) || isFloat8(type); }
-
-/// The product is exact in f64. The sum is rounded to odd there, so that only
-/// the rounding to f32 counts.
-static Expr fuseInF64(const Expr &x, const Expr &y, const Expr &z) {
-  ImplicitLocOpBuilder &b = x.getBuilder();
-  Type f64 = b.getF64Type(), i64 = b.getI64Type();
-  Expr wide = x.to(f64), product = wide * y.to(f64), addend = z.to(f64);
-  Expr sum = product + addend, share = sum - product;
-  Expr rest = product - (sum - share);
-  Expr error = rest + (addend - share);
-  // This has the sign of the error along the sum, or is NaN if the sum is not
-  // finite. It cannot underflow.
-  Expr outwards = error * sum;
-  Expr bits = sum.bitcast(i64), isBeyond = outwards < 0;
-  bits = select(isBeyond, bits - 1, bits);
-  Expr isInexact = outwards.apply<math::AbsFOp>() > 0;
-  return select(isInexact, bits | 1, bits).bitcast(f64).to(x.getElementType());
-}
-
-static void replaceFma(math::FmaOp op) {
-  if (!elementType(op).isF32() || isa<TensorType>(op.getType()) || isHostOp(op))
-    return;
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  op.replaceAllUsesWith(
-      Value(fuseInF64({b, op.getA()}, {b, op.getB()}, {b, op.getC()})));
-  op.erase();
-}
 
 namespace {
 
@@ -186,10 +160,10 @@ struct LegalizeFloats final
         op->erase();
       }
     });
-    if (failed(lowerElementaryFunctions(getOperation())))
-      return signalPassFailure();
-    if (!target->hasFma)
-      getOperation().walk(replaceFma);
+    if (failed(target->isWasm()
+                   ? lowerElementaryFunctionsForWasm(getOperation())
+                   : lowerElementaryFunctions(getOperation())))
+      signalPassFailure();
   }
 };
 

@@ -3,7 +3,6 @@ qfft_add_library(Execution
   Compiler.cpp
   CpuFeatures.cpp
   Header.cpp
-  JavaScript.cpp
   Jit.cpp
   Link.cpp
   PerfMap.cpp
@@ -13,7 +12,9 @@ qfft_add_library(Execution
   Symbols.cpp
   Toolchain.cpp
   Tuner.cpp
-  WasmOffsets.cpp
+  Wasm/Extrema.cpp
+  Wasm/JavaScript.cpp
+  Wasm/Offsets.cpp
   Wrappers.cpp
   LINK QFFT::Pipelines ${CMAKE_DL_LIBS})
 
@@ -29,8 +30,8 @@ foreach(path QFFT_OPENMP_DIR QFFT_WASM_LD QFFT_WASM_LIBC QFFT_WASM_BUILTINS)
 endforeach()
 
 foreach(file loader.js loader.d.ts)
-  file(READ ${file} text)
+  file(READ Wasm/${file} text)
   file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"qfft(@text@)qfft\"\n" @ONLY)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Wasm/${file})
 endforeach()
 target_include_directories(QFFTExecution PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,7 +3,7 @@
 #include "CodeGeneration.h"
 
 #include "CpuFeatures.h"
-#include "WasmOffsets.h"
+#include "Wasm/Rewrites.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
@@ -98,6 +98,7 @@ void qfft::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
       .run(module, modules);
   if (machine.getTargetTriple().isWasm()) {
     shareAddresses(module);
+    keepExtremaExact(module);
     llvm::ModulePassManager sweep;
     llvm::cantFail(
         builder.parsePassPipeline(sweep, "function(invalidate<all>,adce)"));

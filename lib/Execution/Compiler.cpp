@@ -3,9 +3,9 @@
 #include "qfft/Execution/Compiler.h"
 
 #include "CodeGeneration.h"
-#include "JavaScript.h"
 #include "Link.h"
 #include "Progress.h"
+#include "Wasm/JavaScript.h"
 #include "Wrappers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"

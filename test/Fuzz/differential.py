@@ -1,6 +1,6 @@
-# RUN: %python %s %t --count 108 --batch 12
+# RUN: %python %s %t --count 108 --batch 9
 # RUN: %python %s %t --first 108 --count 24 --batch 8 --stock
-# RUN: %python %s %t --count 12 --batch 2 --stream --one-target
+# RUN: %python %s %t --count 16 --batch 2 --stream --one-target
 """Compiles seeded random programs, and compares their results with the oracles'.
 
 Each batch of programs runs on the portable path and on one tuned target. The targets take turns,
@@ -33,12 +33,17 @@ parser.add_argument(
 parser.add_argument(
     "--stream", action="store_true", help="feed programs of a signal in random chunks instead"
 )
+parser.add_argument("--target", action="append", help="let only those of this name take turns")
 options = parser.parse_args()
 
 draw, check, targets = random_program, find_failures, [*runnable_targets(), HOSTED, TILED]
 if options.stream:
     draw, check = random_signal_program, find_stream_failures
     targets = [target for target in runnable_targets() if not target.is_aarch64]
+if options.target:
+    targets = [target for target in targets if target.name in options.target]
+    if len(targets) < len(set(options.target)):
+        parser.error(f"this machine cannot run all of {options.target}")
 end = options.first + options.count
 failed = 0
 for first in range(options.first, end, options.batch):

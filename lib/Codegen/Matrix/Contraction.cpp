@@ -25,7 +25,8 @@ static DotTile chooseTile(Kernel &kernel, linalg::ContractOp op,
   int64_t vectors = std::clamp<int64_t>(
       llvm::divideCeil(columns.getConstant().value_or(kMaxSize), lanes), 1,
       sums / 6);
-  int64_t most = std::min<int64_t>(sums / vectors, 12);
+  int64_t most = target.isWasm() ? countWasmTileRows(vectors, target)
+                                 : std::min<int64_t>(sums / vectors, 12);
   int64_t count = std::max<int64_t>(rows.getConstant().value_or(most), 1);
   return {kernel,
           {sum, isPaired ? Target::Dot::Pairs : Target::Dot::Plain, 0, false},

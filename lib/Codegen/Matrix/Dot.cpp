@@ -90,10 +90,11 @@ Expr DotTile::multiplyAdd(const Expr &sum, const Expr &inputs,
   if (instruction.operands == Operands::SumWeightsInputs)
     return call({sum, weights, inputs});
   Expr total = sum + call({inputs, weights});
+  if (!kernel.target.isX86())
+    return total;
   // LLVM would regroup the sums of an unrolled loop, and run out of registers.
   return {b, LLVM::InlineAsmOp::create(
-                 b, total.getType(), ValueRange{total}, "",
-                 kernel.target.isWasm() ? "=r,0" : "=v,0",
+                 b, total.getType(), ValueRange{total}, "", "=v,0",
                  /*has_side_effects=*/false, /*is_align_stack=*/false,
                  LLVM::TailCallKind::None, nullptr, nullptr)
                  .getRes()};

@@ -18,7 +18,8 @@ struct Tap {
                       weights.from(step * packing * tile.vectors * tile.lanes));
     };
     // A large tile hides the cost of the loop, and has no register to spare.
-    int64_t unrolled = registers.size() >= 10 ? 1 : 2;
+    size_t large = tile.kernel.target.isWasm() ? 6 : 10;
+    int64_t unrolled = registers.size() >= large ? 1 : 2;
     registers = tile.kernel.reduce(count / unrolled, registers,
                                    [&](const Index &i, Values values) {
                                      for (int64_t step : llvm::seq(unrolled))

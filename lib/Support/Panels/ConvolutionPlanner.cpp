@@ -42,10 +42,12 @@ public:
 
   /// How many sites' accumulators fit beside the weights and the temporaries.
   int64_t getMostSites() const {
-    bool needsProduct = problem.dot == Target::Dot::Plain
-                            ? (target.isX86() || target.isWasm()) &&
-                                  !(problem.isFloat && target.hasFma)
-                            : addsApart();
+    if (target.isWasm())
+      return countWasmTileRows(base.vectors, target);
+    bool needsProduct =
+        problem.dot == Target::Dot::Plain
+            ? target.isX86() && !(problem.isFloat && target.hasFma)
+            : addsApart();
     int64_t weights = base.vectors * getFormat(problem.dot).rows;
     int64_t free = target.registers - weights - 1 - needsProduct;
     return std::min<int64_t>(free / base.vectors, 14);

@@ -90,6 +90,11 @@ const DotInstruction *mlir::qfft::findInstruction(Dot dot,
   });
 }
 
+int64_t mlir::qfft::countWasmTileRows(int64_t vectors, const Target &target) {
+  constexpr int64_t kTemporaries = 4;
+  return (target.registers - kTemporaries - vectors) / (vectors + 1);
+}
+
 void mlir::qfft::describeMachine(Target &target) {
   auto hasAll = [&](llvm::StringRef features) {
     return llvm::all_of(llvm::split(features, ' '),

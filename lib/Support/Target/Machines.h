@@ -34,6 +34,10 @@ struct DotInstruction {
 /// Null for `Plain`, which needs no special instruction.
 const DotInstruction *findInstruction(Target::Dot dot, const Target &target);
 
+/// How many rows of `vectors` sums a matrix tile may have in WebAssembly, whose
+/// engines load all inputs of a step before they multiply any.
+int64_t countWasmTileRows(int64_t vectors, const Target &target);
+
 /// Sets the members of `target` that follow from its features.
 void describeMachine(Target &target);
 

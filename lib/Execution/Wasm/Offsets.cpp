@@ -1,7 +1,6 @@
-//===- WasmOffsets.cpp - Constant offsets for loads and stores in WebAssembly
-//===//
+//===- Offsets.cpp - Constant offsets for loads and stores ----------------===//
 
-#include "WasmOffsets.h"
+#include "Rewrites.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AssumptionCache.h"

@@ -2,7 +2,7 @@
 
 #include "JavaScript.h"
 
-#include "Symbols.h"
+#include "Execution/Symbols.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "qfft/IR/ElementTypes.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 //===- JavaScript.h - What JavaScript learns of a WebAssembly module ------===//
 
-#ifndef QFFT_EXECUTION_JAVASCRIPT_H
-#define QFFT_EXECUTION_JAVASCRIPT_H
+#ifndef QFFT_EXECUTION_WASM_JAVASCRIPT_H
+#define QFFT_EXECUTION_WASM_JAVASCRIPT_H
 
 #include "qfft/Execution/Compiler.h"
 
@@ -18,4 +18,4 @@ void describeForJavaScript(llvm::Module &module,
 
 } // namespace mlir::qfft
 
-#endif // QFFT_EXECUTION_JAVASCRIPT_H
+#endif // QFFT_EXECUTION_WASM_JAVASCRIPT_H
