@@ -1,5 +1,5 @@
 // The power spectrogram of 16-bit speech: frames of 400 samples, 160 apart,
-// under a Hann window. The whole function becomes one kernel.
+// under a Hann window. All but the making of the window is one kernel.
 
 #each = affine_map<(frame, bin) -> (frame, bin)>
 

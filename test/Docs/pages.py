@@ -1,5 +1,5 @@
 # REQUIRES: python-package, onnx, onnxruntime, ort-headers, scipy, torch
-# REQUIRES: plugin, recording, x86_64
+# REQUIRES: node, plugin, recording, x86_64
 # RUN: %python %s %t %root %build %recording "%preload"
 """Runs the examples of each page, and follows its links. docs/testing.md has the conventions."""
 

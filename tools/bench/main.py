@@ -26,7 +26,7 @@ def _make_parser() -> argparse.ArgumentParser:
         "filters",
         nargs="*",
         metavar="FILTER",
-        help="a suite (fft, conv, conv-f32, elementwise, narrow, pipeline, chains, pairs, "
+        help="a suite (fft, conv, conv-f32, elementwise, narrow, linalg, pipeline, chains, pairs, "
         "extra, extra-fft, extra-conv, extra-conv-f32, extra-chains), or a substring or regular "
         "expression of row names",
     )

@@ -31,5 +31,6 @@ if(QFFT_IS_TOP_LEVEL)
     "libmlir-22, libllvm22, libsndfile1, libavformat59, libavcodec59, libswresample4")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "gcc, libmlir-22-dev, mlir-22-tools, llvm-22-dev, libomp-22-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "lld-22, wasi-libc, libclang-rt-22-dev-wasm32")
   include(CPack)
 endif()

@@ -127,7 +127,7 @@ def compound_ops():
 
 
 def fused_sums():
-    """Each sum is a tie but for the last bits of the product, which a second rounding would lose."""
+    """Each sum is a tie but for the last bits of the product, which rounding it would lose."""
     for dtype in F32, F64:
         eps = np.finfo(dtype).eps
         signs = np.array([1, -1, 1, -1, 1], dtype)

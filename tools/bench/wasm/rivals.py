@@ -14,7 +14,7 @@ _FLAGS = [
 ]
 DESCRIPTIONS = {
     "PFFFT": f"WebRTC's copy, from webrtc-noise-gain {_WEBRTC}, with its SSE macros as SIMD128",
-    "pocketfft": f"the C++ header of 2024, from gemmi {_GEMMI}, with 16-byte vectors and cached plans",
+    "pocketfft": f"its C++ header, from gemmi {_GEMMI}, with 16-byte vectors and cached plans",
 }
 
 
