@@ -7,6 +7,7 @@ qfft_add_library(Support
   Fft/Shuffles.cpp
   FixedPoint.cpp
   Layout.cpp
+  Panels/ConvolutionPanels.cpp
   Panels/ConvolutionPlan.cpp
   Panels/ConvolutionPlanner.cpp
   Target/Machines.cpp

@@ -36,6 +36,9 @@ struct ConvolutionAxis {
 
 struct ConvolutionGeometry {
   bool isForward() const { return axes[0].isForward; }
+  bool hasBlockedLayout() const {
+    return data.isBlocked() || kernel.isBlocked() || out.isBlocked();
+  }
   /// The depth if there is one, then the height and the width.
   llvm::SmallVector<ConvolutionAxis, 3> getSpatialAxes() const {
     llvm::SmallVector<ConvolutionAxis, 3> all(axes.begin(), axes.end());

@@ -141,8 +141,7 @@ static SmallVector<int64_t> getSizes(Value tensor, const Layout &layout,
 static void lengthenRows(ConvolutionDescription &conv) {
   constexpr int64_t kLeastWidth = 4, kMostWeights = 1 << 18;
   ConvolutionGeometry &geometry = conv.geometry;
-  if (geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
-      geometry.out.isBlocked())
+  if (geometry.hasBlockedLayout())
     return;
   SmallVector<int64_t> data = getSizes(conv.data, geometry.data, "HWN");
   int64_t shortest = geometry.out.str().ends_with("C") ? kLeastWidth : 2;

@@ -31,8 +31,7 @@ struct ConvolutionWindows : WindowModel<ConvolutionWindows<OpTy>, OpTy> {
 
   std::string findObstacle(Operation *op) const {
     ConvolutionGeometry geometry = cast<OpTy>(op).getGeometry();
-    if (geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
-        geometry.out.isBlocked())
+    if (geometry.hasBlockedLayout())
       return "it has a blocked layout";
     // Whether there is a kernel does not depend on the machine.
     return ConvolutionDescription::get(op, Target()) ? "" : kUntuned;

@@ -16,9 +16,7 @@ using namespace mlir::qfft;
 
 template <typename OpTy>
 static bool hasBlockedLayout(OpTy op) {
-  ConvolutionGeometry geometry = op.getGeometry();
-  return geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
-         geometry.out.isBlocked();
+  return op.getGeometry().hasBlockedLayout();
 }
 
 /// Moves blocked layouts into transforms that are fused with the convolution.

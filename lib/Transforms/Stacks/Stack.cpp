@@ -23,8 +23,7 @@ static constexpr int64_t kLargestFactor = 1 << 20;
 static std::optional<char> findTimeLetter(ConvolutionOpInterface conv) {
   ConvolutionGeometry geometry = conv.getGeometry();
   if (!ConvolutionDescription::get(conv, Target()) ||
-      geometry.data.isBlocked() || geometry.kernel.isBlocked() ||
-      geometry.out.isBlocked())
+      geometry.hasBlockedLayout())
     return std::nullopt;
   for (auto [unit, time] : {std::pair('H', 'W'), {'W', 'H'}})
     if (tensorType(conv.getData()).getDimSize(geometry.data.findOuter(unit)) ==

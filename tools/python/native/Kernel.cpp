@@ -346,8 +346,7 @@ private:
                nb::cast<std::string>(nb::str(
                    arguments[i].isSize ? inputs[i]
                                        : nb::object(inputs[i].attr("shape"))));
-    throw nb::value_error(
-        ("the sizes " + found + " break a constraint of @" + name).c_str());
+    throw SizeError("the sizes " + found + " break a constraint of @" + name);
   }
 
   std::string name;

@@ -15,6 +15,7 @@ NB_MODULE(_native, module) {
   nb::exception<CompileError> error(module, "CompileError", PyExc_ValueError);
   error.attr("__module__") = "qfft";
   error.attr("__doc__") = "The compiler's diagnostics, one to a line.";
+  nb::exception<SizeError> sizeError(module, "SizeError", PyExc_ValueError);
   bindCompiler(module);
   bindKernel(module);
   module.def("become_tool", [](const char *name, const nb::list &command) {

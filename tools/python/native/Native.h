@@ -19,6 +19,11 @@ struct CompileError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Becomes a `ValueError` that a stream can tell from the others.
+struct SizeError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 inline MlirStringRef toRef(std::string_view text) {
   return {text.data(), text.size()};
 }

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from qfft._compile import Program, choose_entry, describe, read_source
-from qfft._native import Module
+from qfft._native import Module, SizeError
 
 
 class Stream:
@@ -49,14 +49,13 @@ class Stream:
                 states = self._start(*arguments)
                 self._states = states if isinstance(states, tuple) else (states,)
             results = self._advance(arguments, ends=False)
+        except SizeError:
+            raise ValueError(
+                f"the sizes {', '.join(str(np.shape(x)) for x in arguments)} do not suit the "
+                "stream: its signals need chunks of one length, and other sizes must stay"
+            ) from None
         except (TypeError, ValueError) as error:
-            message = re.sub(r"(@\w+)_(start|step)\b", r"\1", str(error))
-            if "break a constraint" in message:
-                message = (
-                    f"the sizes {', '.join(str(np.shape(x)) for x in arguments)} do not suit the "
-                    "stream: its signals need chunks of one length, and other sizes must stay"
-                )
-            raise type(error)(message) from None
+            raise type(error)(re.sub(r"(@\w+)_(start|step)\b", r"\1", str(error))) from None
         self._position += np.shape(arguments[0])[self._axes[0]]
         self._arguments = arguments
         return results
@@ -75,9 +74,7 @@ class Stream:
                 for argument, axis in zip(self._arguments, self._axes, strict=True)
             ]
             return self._advance(arguments, ends=True)
-        except ValueError as error:
-            if "break a constraint" not in str(error):
-                raise
+        except SizeError:
             raise ValueError(f"the function takes no signal of {self._position} steps") from None
         finally:
             self.reset()
