@@ -22,7 +22,7 @@ using llvm::numbers::ln2;
 
 using Values = SmallVector<Value, 2>;
 
-static bool mayApproximate(Operation *op) {
+bool qfft::mayApproximate(Operation *op) {
   auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
   return flagged &&
          bitEnumContainsAll(flagged.getFastMathFlagsAttr().getValue(),

@@ -7,6 +7,9 @@
 
 namespace mlir::qfft {
 
+/// Whether `op` has the flag `afn`.
+bool mayApproximate(Operation *op);
+
 /// `--qfft-expand-complex`, on the ops under `root`.
 void expandComplexFunctions(Operation *root);
 

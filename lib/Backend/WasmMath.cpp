@@ -71,23 +71,35 @@ static void guard(Operation *op) {
           select(isSaturated, x.like(1), magnitude).apply<math::CopySignOp>(x));
 }
 
+/// wasi-libc's `expm1f` overflows a little early, and its `sinhf` with it.
+static void computeInF64(Operation *op) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Expr wide = Expr(b, op->getOperand(0)).to(b.getF64Type());
+  wide = isa<math::SinhOp>(op) ? wide.apply<math::SinhOp>()
+                               : wide.apply<math::ExpM1Op>();
+  replace(op, wide.to(b.getF32Type()));
+}
+
 LogicalResult qfft::lowerElementaryFunctionsForWasm(ModuleOp module) {
   DenseSet<Operation *> exact;
   auto isOurs = [](Operation *op) {
     return !isa<TensorType>(op->getResult(0).getType()) && !isHostOp(op);
   };
   module.walk([&](Operation *op) {
-    if (!isa<math::AcoshOp, math::FmaOp, math::TanhOp>(op) || !isOurs(op))
+    using namespace math;
+    if (!isa<AcoshOp, ExpM1Op, FmaOp, SinhOp, TanhOp>(op) || !isOurs(op))
       return;
     ImplicitLocOpBuilder b(op->getLoc(), op);
     auto operand = [&](int i) { return Expr(b, op->getOperand(i)); };
     bool isF32 = elementType(op->getResult(0)).isF32();
-    if (isa<math::FmaOp>(op) && isF32)
+    if (isa<FmaOp>(op) && isF32)
       replace(op, fuseInF64(operand(0), operand(1), operand(2)));
-    else if (isa<math::FmaOp>(op))
+    else if (isa<FmaOp>(op))
       exact.insert(op);
-    else if (isa<math::AcoshOp>(op) || isF32)
+    else if (isa<AcoshOp>(op) || (isa<TanhOp>(op) && isF32))
       guard(op);
+    else if (isF32 && (isa<SinhOp>(op) || !mayApproximate(op)))
+      computeInF64(op);
   });
   if (failed(lowerElementaryFunctions(module)))
     return failure();

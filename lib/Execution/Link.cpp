@@ -130,7 +130,8 @@ static Error checkNoImports(StringRef contents) {
   return createStringError(
       "a .wasm file imports nothing, but a function without a body needs '" +
       (*linked)->imports().front().Field +
-      "'; write an object, and link it yourself");
+      "', itself or through the C library; write an object, and link it "
+      "yourself");
 }
 
 Expected<std::string> qfft::linkWasmModule(StringRef object,

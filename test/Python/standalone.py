@@ -34,6 +34,10 @@ subprocess.run(
 refusal = subprocess.run(["qfft-opt"], input="%x = qfft.nothing", capture_output=True, text=True)
 assert refusal.returncode == 1 and "<stdin>:1:6: error" in refusal.stderr, refusal
 
+# A link to one command finds the others.
+Path("link").symlink_to("bin/qfft-compile")
+subprocess.run(["./link", "model.onnx", "-o", "model.o"], check=True, env=os.environ | {"PATH": ""})
+
 # Without FFmpeg, only audio is lost.
 Path("qfft/support/decoder.so").unlink()
 command = ["qfft-run", root / "docs/examples/spectrogram.mlir", "--input", recording, "--benchmark"]

@@ -41,7 +41,9 @@ importModel(StringRef path, const char *tool) {
   namespace sys = llvm::sys;
   // In the Python package, the executable is the interpreter.
   std::string self = sys::fs::getMainExecutable(tool, nullptr);
-  SmallVector<StringRef> folders = {sys::path::parent_path(tool),
+  SmallString<128> script;
+  std::ignore = sys::fs::real_path(tool, script);
+  SmallVector<StringRef> folders = {sys::path::parent_path(script),
                                     sys::path::parent_path(self)};
   auto importer = sys::findProgramByName("qfft-onnx", folders);
   if (!importer)

@@ -1,7 +1,9 @@
 """Builds a stand-alone wheel of HEAD into build/wheel, and tests it away from the checkout."""
 
 import argparse
+import importlib.metadata
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -58,12 +60,16 @@ def _build(out: Path) -> Path:
     ffmpeg = _build_ffmpeg()
     _run(*install.PIP, "wheel", "--no-deps", "-w", "built", f"git+{_ROOT.as_uri()}")
     repair = [sys.executable, "-m", "auditwheel", "repair", "-w", "repaired"]
+    repair.append(f"--plat=manylinux_2_35_{platform.machine()}")
     _run(*repair, *Path("built").iterdir(), LD_LIBRARY_PATH=str(ffmpeg))
     _run(sys.executable, "-m", "wheel", "unpack", "-d", "unpacked", *Path("repaired").iterdir())
     [licences] = Path("unpacked").glob("*/*.dist-info/licenses")
     for package in _BUNDLED:
         shutil.copy(f"/usr/share/doc/{package}/copyright", licences / package)
     shutil.copy("/usr/share/common-licenses/LGPL-2.1", licences)
+    nanobind = importlib.metadata.distribution("nanobind").read_text("licenses/LICENSE")
+    assert nanobind
+    (licences / "nanobind").write_text(nanobind)
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
     _run(sys.executable, "-m", "wheel", "pack", "-d", out, licences.parents[1])

@@ -116,6 +116,13 @@ LogicalResult qfft::compileMain(int argc, char **argv) {
       return report("a stream in C needs static sizes apart from time, but @" +
                     StringRef(signature.name).drop_back(kStepSuffix.size()) +
                     " has others");
+  // `await` would call it, as it calls that of a promise.
+  if (!script.empty() &&
+      llvm::any_of(program->getSignatures(), [](const Signature &function) {
+        return function.symbol == "then";
+      }))
+    return report("JavaScript cannot load a function named 'then'; rename it "
+                  "or give a symbol prefix");
   FailureOr<std::string> code = program->emit(*format);
   if (failed(code))
     return failure();

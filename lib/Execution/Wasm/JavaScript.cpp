@@ -120,6 +120,8 @@ std::string qfft::emitJavaScript(StringRef wasmPath) {
 }
 
 static std::string getTypeScriptType(Type type, bool isInput) {
+  if (isa<ShapedType>(type) && isInput && getArrayName(type) == "Uint8Array")
+    return "Input<Uint8Array | Uint8ClampedArray>";
   if (isa<ShapedType>(type))
     return formatv("{0}<{1}>", isInput ? "Input" : "Tensor",
                    getArrayName(type));

@@ -167,7 +167,7 @@ function getIntegers(inputs) {
 
 function refuseSizes(name, inputs) {
   const sizes = inputs.map(({ shape, scalar }) => (shape ? `[${shape}]` : scalar)).join(", ");
-  throw new RangeError(`inputs of ${sizes} break a size constraint of ${name}, or need 2 GiB`);
+  throw new RangeError(`the sizes ${sizes} break a constraint of ${name}, or its limit of 2 GiB`);
 }
 
 function checkStatus(status, name, inputs) {

@@ -65,7 +65,10 @@ static Expected<std::string> getFeatures(const llvm::Target &backend,
   std::unique_ptr<MCSubtargetInfo> info(
       backend.createMCSubtargetInfo(triple, "", ""));
   if (!info->isCPUStringValid(cpu))
-    return createStringError("unknown CPU '" + cpu + "' for " + triple.str());
+    return createStringError("unknown CPU '" + cpu + "' for " + triple.str() +
+                             (errorToBool(getWasmFeatures(cpu).takeError())
+                                  ? ""
+                                  : "; it needs the triple wasm32"));
   info.reset(backend.createMCSubtargetInfo(triple, cpu,
                                            isHost ? getFeaturesOfHost() : ""));
   SmallVector<std::string> features;

@@ -135,6 +135,14 @@ def fused_sums():
         yield exactly(mapped("math.fma", operands, dtype), signs * (1 + eps))
 
 
+def hard_arguments():
+    """Just short of overflow, and where tanh is furthest off."""
+    for op, x in ("expm1", [88.7225]), ("sinh", [88.7225, -88.7225]), ("tanh", [5.8565717]):
+        x, bound = np.array(x, F32), float(BOUNDS[f"math.{op}"]["f32"])
+        bound = 7 if op == "tanh" and IN_WASM else bound
+        yield within_ulps(mapped(f"math.{op}", [x], F32), bound, getattr(np, op)(ulps.extend(x)))
+
+
 def extrema():
     x, y = ulps.pairs(*[np.array([np.nan, -np.inf, -1, 2, np.inf], F32)] * 2)
     oracles = {
@@ -150,6 +158,7 @@ def extrema():
 with np.errstate(all="ignore"):
     CASES = [
         *fused_sums(),
+        *hard_arguments(),
         *extrema(),
         *bounds(),
         *exact_powers(),

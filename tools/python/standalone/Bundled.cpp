@@ -9,6 +9,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <dlfcn.h>
+#include <random>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(wasm)
@@ -50,6 +51,10 @@ Expected<int> qfft::runWasmLinker(ArrayRef<std::string> arguments,
         lld::lldMain(command, said, said, {{lld::Wasm, &lld::wasm::link}})
             .retCode);
 }
+
+/// LLVM names its temporary files by this, which alone would need glibc 2.36.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" uint32_t arc4random() noexcept { return std::random_device()(); }
 
 namespace {
 

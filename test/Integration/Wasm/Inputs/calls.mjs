@@ -46,7 +46,7 @@ for (const [action, message] of [
   [() => f.main({ data: rows, shape: [4, 2] }), /the shape is \[4,2\]/],
   [() => f.main({ data: rows, shape: [3, 4] }), /8 numbers do not fill \[3,4\]/],
   [() => f.any_length(new Float64Array(4)), /needs { data, shape }/],
-  [() => f.scalars(-1, 0, true, 0), /break a size constraint of scalars/],
+  [() => f.scalars(-1, 0, true, 0), /break a constraint of scalars/],
   [() => f.scalars(2 ** 32, 0, true, 0), /2 GiB/],
   [() => f.scalars(1.5, 0, true, 0), /cannot hold 1.5/],
   [() => f.scalars(1, 128, true, 0), /cannot hold 128/],
