@@ -44,6 +44,13 @@ class Functions(Case):
             self.check(onnx.parser.parse_model(text.format(call)), [-1], [expected])
 
 
+class Broadcasts(Case):
+    def test_a_slope_may_be_larger_than_its_input(self):
+        body = "z = PRelu(x, slopes)\n n = Size(z)\n k = Cast<to = 1>(n)\n y = Mul(k, z)"
+        model = make_model("(float[1] x) => (float[] y)", body, slopes=np.float32([1, 2, 3]))
+        self.check(model, [-1], [-3, -6, -9])
+
+
 class Constants(Case):
     def fold(self, opset, expression, expected, **constants):
         body = f"k = {expression}\n y = Mul(x, k)"

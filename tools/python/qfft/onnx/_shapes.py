@@ -95,6 +95,9 @@ class Shapes:
         model.opset_import.extend(helper.make_opsetid(*entry) for entry in opsets.items())
         model.graph.node.extend(member.proto for member in nodes)
         for inner in all_nodes(model.graph.node):
+            # ONNX Runtime also broadcasts the input to the slope.
+            if inner.op_type == "PRelu" and not inner.domain and graph.opset >= 7:
+                inner.op_type = "Mul"
             for body in inner_graphs(inner):
                 _forget_shapes(body)
 
