@@ -20,7 +20,8 @@ set_target_properties(qfft-unit-tests PROPERTIES
 function(qfft_add_fuzzer name)
   add_executable(${name} ${ARGN})
   qfft_configure_target(${name} QFFT::Execution)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tools/qfft-run)
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tools/qfft-run)
   set_target_properties(${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
