@@ -266,10 +266,11 @@ private:
                                         integer.getValue().getBitWidth())
             : !cast<FloatAttr>(fill).getValue().isZero())
       return data.tensor;
-    for (unsigned axis : pad.getPaddedDims().set_bits())
+    llvm::SmallBitVector padded = pad.getPaddedDims();
+    for (unsigned axis : padded.set_bits())
       if (!findAxis(dataRoles[axis]))
         return data.tensor;
-    for (unsigned axis : pad.getPaddedDims().set_bits()) {
+    for (unsigned axis : padded.set_bits()) {
       findAxis(dataRoles[axis])->padBegin = pad.getStaticLow()[axis];
       findAxis(dataRoles[axis])->padEnd = pad.getStaticHigh()[axis];
     }

@@ -44,7 +44,8 @@ with subprocess.Popen(["cat", short], stdout=subprocess.PIPE) as pipe:
     run("-", OUTPUT, stdin=pipe.stdout)
 np.testing.assert_array_equal(np.load(OUTPUT), actual)
 
-# Twenty minutes are 77 MB of floats.
+# Twenty minutes are 77 MB of floats. AddressSanitizer would hold on to what is freed.
+os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
 assert run(record("long.wav", 1200), "long.out.wav") < run(short, "short.out.wav") + 20_000
 for path in Path().glob("long*"):
     path.unlink()
