@@ -42,7 +42,9 @@ importModel(StringRef path, const char *tool) {
   // In the Python package, the executable is the interpreter.
   std::string self = sys::fs::getMainExecutable(tool, nullptr);
   SmallString<128> script;
-  std::ignore = sys::fs::real_path(tool, script);
+  // A bare name came from PATH, not from the working folder.
+  if (sys::path::has_parent_path(tool))
+    std::ignore = sys::fs::real_path(tool, script);
   SmallVector<StringRef> folders = {sys::path::parent_path(script),
                                     sys::path::parent_path(self)};
   auto importer = sys::findProgramByName("qfft-onnx", folders);
