@@ -57,14 +57,17 @@ static void unfuse(math::FmaOp op) {
   replace(op, high == factor ? most : x * (factor - high) + most);
 }
 
-/// Mends what the lowerings get wrong here.
-static void guard(Operation *op) {
+/// wasi-libc gives numbers for some negative arguments.
+static void guardAcosh(Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Expr x(b, op->getOperand(0)), y(b, b.clone(*op)->getResult(0));
-  // wasi-libc gives numbers for some negative arguments.
-  if (isa<math::AcoshOp>(op))
-    return replace(op, select(x < 1, x.like(NAN), y));
-  // Upstream's approximation ends at exactly 1 only with FMAs.
+  replace(op, select(x < 1, x.like(NAN), y));
+}
+
+/// Upstream's approximation ends at exactly 1 only with FMAs.
+static void saturateTanh(Operation *op) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Expr x(b, op->getOperand(0)), y(b, b.clone(*op)->getResult(0));
   Expr magnitude = min(1, y.apply<math::AbsFOp>());
   Expr isSaturated = x.apply<math::AbsFOp>() > 8.5;
   replace(op,
@@ -96,8 +99,10 @@ LogicalResult qfft::lowerElementaryFunctionsForWasm(ModuleOp module) {
       replace(op, fuseInF64(operand(0), operand(1), operand(2)));
     else if (isa<FmaOp>(op))
       exact.insert(op);
-    else if (isa<AcoshOp>(op) || (isa<TanhOp>(op) && isF32))
-      guard(op);
+    else if (isa<AcoshOp>(op))
+      guardAcosh(op);
+    else if (isa<TanhOp>(op) && isF32)
+      saturateTanh(op);
     else if (isF32 && (isa<SinhOp>(op) || !mayApproximate(op)))
       computeInF64(op);
   });

@@ -56,6 +56,12 @@ class Outcome:
         return all(_bits(mine) == _bits(theirs) for mine, theirs in pairs)
 
 
+def allocate_dirty(size, offset=0):
+    """Bytes that start `offset` past a multiple of the workspace's alignment."""
+    raw = np.full(size + WORKSPACE_ALIGNMENT, DIRTY_BYTE, np.uint8)
+    return raw[(offset - raw.ctypes.data) % WORKSPACE_ALIGNMENT :][:size]
+
+
 def _bits(array):
     array = widen(array).ravel()
     if array.dtype.kind not in "fc":

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from .abi import DIRTY_BYTE, Fault
+from .abi import DIRTY_BYTE, Fault, allocate_dirty
 from .ir import DYNAMIC
 from .runner import Failure
 from .tools import run_tool
@@ -100,5 +100,4 @@ def _with_time(value, count):
 
 def _allocate(size):
     """Aligned to 64 bytes, dirty, and with a margin."""
-    raw = np.full(size + _MARGIN + 63, DIRTY_BYTE, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][: size + _MARGIN]
+    return allocate_dirty(size + _MARGIN)

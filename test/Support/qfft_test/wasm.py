@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .abi import DIRTY_BYTE, SIZE_MAX, TIMEOUT_SECONDS, Fault, Outcome
+from .abi import SIZE_MAX, TIMEOUT_SECONDS, Fault, Outcome, allocate_dirty
 from .dtypes import count_bytes, from_buffer, to_buffer
 
 # A function that takes three vectors and gives their `f32x4.relaxed_madd`.
@@ -68,11 +68,6 @@ def _encode(array):
     return {"bytes": base64.b64encode(array.tobytes()).decode(), "offset": array.ctypes.data % 64}
 
 
-def _allocate(size, offset=0):
-    raw = np.full(size + 64, DIRTY_BYTE, np.uint8)
-    return raw[(offset - raw.ctypes.data) % 64 :][:size]
-
-
 class WasmProgram:
     SUFFIX = ".wasm"
 
@@ -82,17 +77,17 @@ class WasmProgram:
     def execute(self, call):
         name, ask = call.function, self._module.call
         workspace_size = ask(f"{name}_workspace_size", *call.shape_arguments)
-        sizes = _allocate(8 * len(call.result_sizes))
+        sizes = allocate_dirty(8 * len(call.result_sizes))
         shapes_status = ask(f"{name}_result_shapes", *call.shape_arguments, sizes)
 
         # Buffers are aligned only to their elements.
-        inputs = [_allocate(len(to_buffer(array)), array.itemsize) for array in call.inputs]
+        inputs = [allocate_dirty(len(to_buffer(array)), array.itemsize) for array in call.inputs]
         for buffer, array in zip(inputs, call.inputs, strict=True):
             buffer[:] = np.frombuffer(to_buffer(array), np.uint8)
-        results = [_allocate(count_bytes(s, t), t.itemsize) for s, t in call.result_types]
+        results = [allocate_dirty(count_bytes(s, t), t.itemsize) for s, t in call.result_types]
         buffers = iter(inputs)
         arguments = [a if isinstance(a, int) else next(buffers) for a in call.arguments]
-        arguments += [*results, *call.dynamic_sizes, _allocate(max(workspace_size, 0))]
+        arguments += [*results, *call.dynamic_sizes, allocate_dirty(max(workspace_size, 0))]
         status = ask(name, *arguments)
         first = [buffer.tobytes() for buffer in results]
         ran_again = status == 0 and ask(f"{name}_again", *arguments) is not None
